@@ -1,0 +1,1 @@
+"""Anchors to passages: regions worth a look, their tiles, and the best-scoring spans."""

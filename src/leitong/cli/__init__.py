@@ -1,0 +1,23 @@
+"""The command line: a thin shell over the jobs."""
+
+import io
+import logging
+import sys
+
+from leitong.cli.commands import app
+from leitong.cli.terminal import printable
+from leitong.errors import LeitongError, SettingsError
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Chinese Windows would write GBK to a file.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    logger = logging.getLogger("leitong")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="leitong")
+    except (LeitongError, OSError) as error:
+        print(f"leitong: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, SettingsError) else 1)

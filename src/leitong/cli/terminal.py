@@ -1,0 +1,37 @@
+"""Plain aligned tables. A row is one line, so it can be searched, and users' text stays text."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+FIGURE = re.compile(r"[\d.,%–-]*")
+
+
+def printable(text: str) -> str:
+    return CONTROLS.sub("\ufffd", text)
+
+
+def excerpt(text: str, length: int = 30) -> str:
+    words = " ".join(text[: 20 * length].split())
+    return words if len(words) <= length else words[: length - 1] + "…"
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    columns = []
+    for heading, *cells in zip(headings, *rows, strict=True):
+        are_figures = all(map(FIGURE.fullmatch, cells))
+        cells = [heading, *map(printable, cells)]
+        widths = list(map(cell_len, cells))
+        widest = max(widths)
+        cells.insert(1, "─" * widest)
+        widths.insert(1, widest)
+        pads = (" " * (widest - width) for width in widths)
+        columns.append([p + c if are_figures else c + p for c, p in zip(cells, pads, strict=True)])
+    print("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))

@@ -1,0 +1,1 @@
+"""The one index: sorted 64-bit keys and their postings."""

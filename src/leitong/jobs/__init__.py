@@ -1,0 +1,1 @@
+"""The verbs. The command line and the Python interface both call these."""

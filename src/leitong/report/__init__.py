@@ -1,0 +1,1 @@
+"""The HTML report, which opens from disk with no network."""

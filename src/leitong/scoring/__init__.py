@@ -1,0 +1,1 @@
+"""Exact arithmetic on bags of features. Hashing proposes; this decides."""

@@ -1,0 +1,33 @@
+"""Inverse document frequency, smoothed so that it is never below 1."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.arrays import F32, I32, U64
+from leitong.index.sorted_keys import Index, find
+from leitong.scoring.bags import Bags
+
+
+class Idf(NamedTuple):
+    """Frozen counts: a text weighed with them later gets the same weights."""
+
+    terms: U64
+    holders: I32
+    documents: int
+
+    @classmethod
+    def fit(cls, bags: Bags) -> "Idf":
+        index = Index.build(bags.terms)
+        return cls(index.keys, np.diff(index.bounds).astype(np.int32), bags.rows)
+
+    def of(self, terms: U64) -> F32:
+        found = find(self.terms, terms)
+        holders = np.where(found >= 0, self.holders[found], 0) if len(self.terms) else found + 1
+        return np.asarray(1 + np.log((1 + self.documents) / (1 + holders)), np.float32)
+
+    def weigh(self, bags: Bags) -> Bags:
+        return bags._replace(weights=bags.weights * self.of(bags.terms))
+
+    def equals(self, other: "Idf") -> bool:
+        return self is other or all(map(np.array_equal, self, other))

@@ -1,0 +1,1 @@
+"""Tokens to anchors: places where two documents agree on something rare."""

@@ -1,0 +1,1 @@
+"""Whole-document similarity: each method's candidates, decided by its exact score."""

@@ -1,0 +1,44 @@
+"""Scoring candidates, and keeping those that reach the threshold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.arrays import F64, I32, I64, join
+from leitong.index.join import Postings
+from leitong.scoring.bags import Bags
+from leitong.similarity.measures import Measure
+
+BINS = 20
+
+
+class Found(NamedTuple):
+    a: I32
+    b: I32
+    scores: F64
+    candidates: I64
+    """A histogram of all candidates' scores, from 0 to 1."""
+
+    @classmethod
+    def join(cls, parts: list["Found"]) -> "Found":
+        a, b, scores, candidates = zip(*parts, strict=True)
+        return cls(join(a), join(b), join(scores), np.sum(candidates, axis=0))
+
+
+def verify(measure: Measure, ours: Bags, a: I32, theirs: Bags, b: I32) -> Found:
+    scores = measure.score(ours, a, theirs, b)
+    kept = scores >= measure.threshold
+    bins = (scores * BINS).astype(np.int64).clip(0, BINS - 1)
+    return Found(a[kept], b[kept], scores[kept], np.bincount(bins, minlength=BINS))
+
+
+def find_pairs(measure: Measure, rows: Bags, postings: Postings | None = None) -> Found:
+    """Pairs of rows, the earlier one first and in order."""
+    postings = postings or measure.postings(rows)
+    return Found.join(postings.join_itself(lambda a, b: verify(measure, rows, a, rows, b)))
+
+
+def score_all(measure: Measure, query: Bags, rows: Bags) -> F64:
+    """The first row of `query` against every row."""
+    every = np.arange(rows.rows, dtype=np.int32)
+    return measure.score(query, np.zeros_like(every), rows, every)

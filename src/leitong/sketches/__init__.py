@@ -1,0 +1,1 @@
+"""Shingles to short summaries whose keys collide when the texts are alike."""

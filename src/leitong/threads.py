@@ -1,0 +1,29 @@
+"""Running work on every core. Results keep their order, so the thread count never shows."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from leitong.errors import SettingsError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count() -> int:
+    """`LEITONG_THREADS` if it is set, else the cores this process may use."""
+    if chosen := os.environ.get("LEITONG_THREADS"):
+        if not chosen.isdecimal() or int(chosen) < 1:
+            raise SettingsError(f"LEITONG_THREADS must be 1 or more, not {chosen!r}")
+        return int(chosen)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def thread_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    if len(items) < 2 or (threads := thread_count()) == 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))

@@ -1,0 +1,1 @@
+"""Text to one stream of tokens, and tokens to shingles."""

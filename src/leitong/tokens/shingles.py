@@ -1,0 +1,69 @@
+"""Runs of tokens to well-mixed 64-bit keys."""
+
+from collections.abc import Sequence
+from itertools import chain as flatten
+
+import numpy as np
+
+from leitong.arrays import I64, U64, Array, bounds_of, ranges
+from leitong.kernels import chain, kernel, mix
+from leitong.tokens.stream import Texts, Tokens
+
+MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
+
+
+def shingle(tokens: Tokens, size: int, texts: Texts | None = None) -> Tokens:
+    """Every run of `size` tokens. Every row gets at least one shingle.
+
+    A shorter row is one shingle. A row with no tokens is known by the bytes of its text, so that
+    it is like an identical text and nothing else.
+    """
+    lengths = np.diff(tokens.bounds)
+    bounds = bounds_of(np.maximum(lengths - size + 1, 1))
+    shingles = np.empty(bounds[-1], np.uint64)
+    _roll(tokens.ids, tokens.bounds, size, shingles, bounds)
+    if texts is not None and len(bare := np.flatnonzero(lengths == 0)):
+        sizes = np.diff(texts.bounds)[bare]
+        shingles[bounds[bare]] = hash_rows(texts.data[ranges(texts.bounds[bare], sizes)], sizes)
+    return Tokens(shingles, bounds)
+
+
+def hash_token_lists(lists: Sequence[Sequence[str]]) -> Tokens:
+    """A caller's own tokens, as they are: nothing is folded or dropped."""
+    tokens = list(flatten.from_iterable(lists))
+    codes = np.frombuffer("".join(tokens).encode("utf-32-le", "surrogatepass"), "<u4")
+    sizes = np.fromiter(map(len, tokens), np.int64, len(tokens))
+    return Tokens(hash_rows(codes, sizes), bounds_of(list(map(len, lists))))
+
+
+def hash_rows(values: Array, lengths: I64) -> U64:
+    bounds = bounds_of(lengths)
+    return hash_runs(values.astype(np.uint64, copy=False), bounds[:-1], bounds[1:])
+
+
+@kernel
+def hash_runs(values: U64, starts: I64, ends: I64) -> U64:
+    keys = np.empty(len(starts), np.uint64)
+    for run, start in enumerate(starts):
+        state = MULTIPLIER
+        for value in values[start : ends[run]]:
+            state = chain(state, value)
+        keys[run] = mix(state)
+    return keys
+
+
+@kernel
+def _roll(ids: U64, token_bounds: I64, size: int, shingles: U64, bounds: I64) -> None:
+    outgoing = np.uint64(1)
+    for _ in range(size):
+        outgoing *= MULTIPLIER
+    for row in range(len(bounds) - 1):
+        tokens = ids[token_bounds[row] : token_bounds[row + 1]]
+        keys, state = shingles[bounds[row] : bounds[row + 1]], np.uint64(0)
+        for token in tokens[:size]:
+            state = state * MULTIPLIER + token
+        keys[0] = mix(state)
+        incoming, later_keys = tokens[size:], keys[1:]
+        for at in range(len(incoming)):
+            state = state * MULTIPLIER + (incoming[at] - tokens[at] * outgoing)
+            later_keys[at] = mix(state)
