@@ -17,6 +17,7 @@ import numpy as np
 from corpora import Extent
 
 from leitong.alignment.aligner import Aligner
+from leitong.alignment.matches import Match
 from leitong.alignment.weights import WEIGHTS, Weights
 from leitong.threads import thread_map
 
@@ -113,6 +114,9 @@ class PlantedTrial:
         self.bystanders = range(len(texts), len(texts) + len(spare))
         self.aligner = Aligner(texts + [papers[name] for name in spare], weights)
         self.tilings = {d: self.aligner.tiling(d) for d in [*self.plants, *self.bystanders]}
+        self.plain_runs = {
+            d: t.tiles[t.tiles[:, 2] >= PLAIN_RUN].tolist() for d, t in self.tilings.items()
+        }
 
     def figures(self, weights: Weights) -> dict[str, float]:
         figures = defaultdict(list)
@@ -132,18 +136,17 @@ class PlantedTrial:
         return 100 * sum(flagged) / (bounds[-1] - bounds[self.bystanders[0]])
 
     def _unsupported(self, paper: int, weights: Weights) -> int:
-        tiling = self.tilings[paper]
-        tiles = tiling.tiles[: tiling.bounds[-1]]
-        runs = tiles[tiles[:, 2] >= PLAIN_RUN].tolist()
-        flagged = set()
-        for match in self.aligner.judge(paper, tiling, weights):
-            if match.matched < PLAIN_SHARE * (match.end - match.start):
-                tokens = set(range(match.start, match.end))
-                for start, source_start, length in runs:
-                    if match.source_start - length < source_start < match.source_end:
-                        tokens.difference_update(range(start - NEARBY, start + length + NEARBY))
-                flagged |= tokens
-        return len(flagged)
+        matches = self.aligner.judge(paper, self.tilings[paper], weights)
+        return len(set().union(*(self.unsupported_tokens(paper, match) for match in matches)))
+
+    def unsupported_tokens(self, paper: int, match: Match) -> set[int]:
+        if match.matched >= PLAIN_SHARE * (match.end - match.start):
+            return set()
+        tokens = set(range(match.start, match.end))
+        for start, source_start, length in self.plain_runs[paper]:
+            if match.source_start - length < source_start < match.source_end:
+                tokens.difference_update(range(start - NEARBY, start + length + NEARBY))
+        return tokens
 
 
 def trials(fudan: Path, weights: Weights) -> tuple[PlantedTrial, PlantedTrial]:

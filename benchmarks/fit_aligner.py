@@ -1,59 +1,104 @@
-"""Fit the aligner's two scoring profiles, and print them for alignment/weights.py.
+"""Fit how rewordings are cut out and judged, and print the result for alignment/weights.py.
 
-    pip install cma && python benchmarks/fit_aligner.py FUDAN PAN [GENERATIONS]
+    pip install scikit-learn && python benchmarks/fit_aligner.py FUDAN PAN [PROFILE_FIELD...]
 
-Every third PAN pair is fitted on, so the other two thirds show whether the fit carries over.
+The evidence is a logistic regression on the measurements of true and false spans, with its base
+set by the false alarms tolerated. Named fields of the profile are each tried a step up and down.
+Only every third PAN pair is used, so the others show whether the fit carries over.
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import mean
 
 import accuracy
-import cma
 import corpora
 import numpy as np
+from accuracy import PanTrial, PlantedTrial, share_under, touching
+from sklearn.linear_model import LogisticRegression
 
-from leitong.alignment.weights import WEIGHTS, Profile, Weights
+from leitong.alignment.evidence import Evidence
+from leitong.alignment.matches import Match
+from leitong.alignment.spans import find_spans
+from leitong.alignment.weights import WEIGHTS, Weights
 
-# The rest of `copied` is set by hand: it must keep finding any long enough run of equal tokens.
-FITTED = {
-    "copied": ("pointer_base", "single_scale", "patience", "miss_cost", "rare_miss_cost"),
-    "reworded": Profile._fields,
-}
-FALSE_ALARMS_TOLERATED = 0.15  # Percent of text.
+FALSE_ALARMS_TOLERATED = 0.13  # Percent of text.
+UNFITTED = ("base", "gain", "matched")  # Copied text is not to make its surroundings convincing.
+STEP = 1.25
 
-
-def weights_at(exponents: np.ndarray) -> Weights:
-    factors, profiles = iter(np.exp(exponents)), {}
-    for name, fields in FITTED.items():
-        start = getattr(WEIGHTS, name)
-        values = {field: float(f"{getattr(start, field) * next(factors):.3g}") for field in fields}
-        profiles[name] = start._replace(**values)
-    return WEIGHTS._replace(**profiles)
+Example = tuple[np.ndarray, bool, float]  # Measurements, whether true, weight.
 
 
-def main(fudan: str, pan_folder: str, generations: str = "80") -> None:
-    pan = accuracy.PanTrial(corpora.pan(Path(pan_folder))[::3], WEIGHTS)
+def spans(aligner, tiling, weights: Weights) -> Iterator[tuple[Match, np.ndarray]]:
+    found = find_spans(aligner.batch.stream, tiling, weights.reworded, weights.reworded.fewest_gain)
+    for extent, measured in zip(found.extents.tolist(), found.measurements, strict=True):
+        yield Match(*extent, Evidence(*measured).matched), measured
+
+
+def chinese_examples(trial: PlantedTrial, weights: Weights) -> Iterator[Example]:
+    for paper, tiling in trial.tilings.items():
+        for match, measured in spans(trial.aligner, tiling, weights):
+            if paper in trial.bystanders:
+                yield measured, False, len(trial.unsupported_tokens(paper, match)) / 150
+            elif match.source == trial.plants[paper][1]:
+                plant = trial.plants[paper][2]
+                found = touching(plant, [trial.aligner.extent(paper, match)])
+                yield measured, True, 5 * share_under(plant, found, (0,))
+
+
+def english_examples(trial: PanTrial, weights: Weights) -> Iterator[Example]:
+    for pair, aligner, tiling in zip(trial.pairs, trial.aligners, trial.tilings, strict=True):
+        for match, measured in spans(aligner, tiling, weights):
+            is_true = bool(touching(aligner.extent(0, match), pair.cases))
+            if not (is_true and pair.kind == "no-obfuscation"):
+                yield measured, is_true, 0.5
+
+
+def fit_evidence(pan: PanTrial, reworded: PlantedTrial, weights: Weights) -> Weights:
+    chinese = list(chinese_examples(reworded, weights))
+    measured, truth, weight = map(
+        np.array, zip(*chinese, *english_examples(pan, weights), strict=True)
+    )
+    fitted = np.array([name not in UNFITTED for name in Evidence._fields])
+    spread = measured[:, fitted].std(axis=0)
+    model = LogisticRegression(solver="newton-cholesky").fit(
+        measured[:, fitted] / spread, truth, weight
+    )
+    values = np.zeros(len(fitted))
+    values[fitted] = model.coef_[0] / spread
+    evidence = Evidence(*(float(f"{value:.3g}") for value in values))
+
+    def with_base(base: float) -> Weights:
+        return weights._replace(reworded_evidence=evidence._replace(base=round(float(base), 2)))
+
+    low, high = model.intercept_[0] - 4, model.intercept_[0] + 4
+    while high - low > 0.1:
+        middle = (low + high) / 2
+        too_many = reworded.false_alarms(with_base(middle)) > FALSE_ALARMS_TOLERATED
+        low, high = (low, middle) if too_many else (middle, high)
+    return with_base(low)
+
+
+def main(fudan: str, pan_folder: str, *fields: str) -> None:
+    pan = PanTrial(corpora.pan(Path(pan_folder))[::3], WEIGHTS)
     reworded, copied = accuracy.trials(Path(fudan), WEIGHTS)
 
-    def loss(weights: Weights) -> float:
+    def merit(weights: Weights) -> float:
         hard, easy = reworded.figures(weights), copied.figures(weights)
-        merit = (
-            3 * pan.figures(weights)["all"][0] + 2 * mean(hard.values()) + 4 * mean(easy.values())
-        )
-        alarms = reworded.false_alarms(weights)
-        return 0.2 * alarms + np.log1p(max(0, alarms - FALSE_ALARMS_TOLERATED)) - merit
+        return 4 * pan.figures(weights)["all"][0] + sum(hard.values()) + 2 * sum(easy.values())
 
-    start = np.zeros(sum(map(len, FITTED.values())))
-    search = cma.CMAEvolutionStrategy(start, 0.15, {"seed": 1, "verbose": -9})
-    for generation in range(int(generations)):
-        points = search.ask()
-        losses = [loss(weights_at(point)) for point in points]
-        search.tell(points, losses)
-        fitted = weights_at(search.mean)
-        print(generation, f"{min(losses):.4f}", fitted.copied, fitted.reworded, flush=True)
-    accuracy.report(pan, reworded, copied, fitted)
+    best = fit_evidence(pan, reworded, WEIGHTS)
+    for field in fields:
+        for factor in (STEP, 1 / STEP):
+            value = float(f"{getattr(best.reworded, field) * factor:.3g}")
+            tried = best._replace(reworded=best.reworded._replace(**{field: value}))
+            tried = fit_evidence(pan, reworded, tried)
+            if merit(tried) > merit(best):
+                best = tried
+                break
+        print(field, f"{merit(best):.4f}", best.reworded, best.reworded_evidence, flush=True)
+    print(best.reworded, best.reworded_evidence)
+    accuracy.report(pan, reworded, copied, best)
 
 
 if __name__ == "__main__":

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from leitong.alignment.batch import prepare
-from leitong.alignment.matches import Match, settle
+from leitong.alignment.matches import Match, convincing, settle
 from leitong.alignment.regions import find_regions
-from leitong.alignment.spans import score_spans
+from leitong.alignment.spans import find_spans
 from leitong.alignment.tiles import Tiling, tile_regions
 from leitong.alignment.weights import WEIGHTS, Weights
 from leitong.arrays import U8
 from leitong.seeds.anchors import find_anchors
 
 SHORT_TEXT = 40  # Below this many tokens, a text needs evidence in proportion to its length,
-SHORT_TEXT_BITS = 35.0  # but no less than this, unless it is equal to its source.
+LEAST_DEMAND = 0.3  # but no less than this share, unless it is equal to its source.
+LARGE_BATCH = 2_000_000  # Tokens. A smaller batch has time for less promising regions.
 OPENING_MARKS = "“‘「『《〈（(［[【"
 CLOSING_MARKS = "”’」』》〉）)］]】。．.！!？?…，,；;：:、%％"
 
@@ -31,17 +32,24 @@ class Aligner:
         return self.judge(document, self.tiling(document), self.weights)
 
     def tiling(self, document: int) -> Tiling:
-        batch = self.batch
-        anchors = find_anchors(document, self.bounds[document], batch.short_seeds, batch.long_seeds)
-        regions = find_regions(anchors, batch.bounds, self.weights, self._demand(document))
-        return tile_regions(batch, document, regions, self.weights.margin)
+        batch, weights = self.batch, self.weights
+        is_short = self._demand(document) < 1  # It has few seeds, so one long one is worth a look.
+        regions = find_regions(
+            find_anchors(batch.seeds, document),
+            weights,
+            weights.worth.long - 0.01 if is_short else 1.0,
+        )
+        promise = 0.0 if is_short else weights.promise * min(1.0, self.bounds[-1] / LARGE_BATCH)
+        return tile_regions(batch.stream, batch.bounds, document, regions, weights.margin, promise)
 
     def judge(self, document: int, tiling: Tiling, weights: Weights) -> list[Match]:
-        stream = self.batch.stream
-        fewest_bits = max(weights.copied.fewest_bits * self._demand(document), SHORT_TEXT_BITS)
-        copied = score_spans(stream, tiling, weights.copied, fewest_bits)
-        reworded = score_spans(stream, tiling, weights.reworded, weights.reworded.fewest_bits)
-        matches = settle(copied, reworded, weights)
+        stream, demand = self.batch.stream, max(self._demand(document), LEAST_DEMAND)
+        copied = find_spans(stream, tiling, weights.copied, weights.copied.fewest_gain * demand)
+        reworded = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_gain)
+        evidence = weights.copied_evidence._replace(base=weights.copied_evidence.base * demand)
+        matches = settle(
+            convincing(copied, evidence), convincing(reworded, weights.reworded_evidence), weights
+        )
         if self._demand(document) < 1:
             equal = {m.source: m for m in self._equal_texts(document, tiling)}
             matches = [match for match in matches if match.source not in equal] + [*equal.values()]
@@ -82,9 +90,7 @@ class Aligner:
     def _equal_texts(self, document: int, tiling: Tiling) -> list[Match]:
         start, end = self.bounds[document : document + 2]
         wholes = (
-            Match(
-                source, start, end, self.bounds[source], self.bounds[source + 1], 0.0, end - start
-            )
+            Match(source, start, end, self.bounds[source], self.bounds[source + 1], end - start)
             for source in np.unique(tiling.windows[:, 0]).tolist()
         )
         return [match for match in wholes if self.is_verbatim(match)]

@@ -9,6 +9,7 @@ from leitong.alignment.batch import Prepared
 from leitong.alignment.matches import Match
 from leitong.arrays import Bool, ranges
 from leitong.seeds.anchors import LISTED_SOURCES
+from leitong.seeds.postings import NO_KEY
 
 SHORTEST = 20  # Tokens. Less is the ragged edge of another span.
 HELD = 0.5  # The share of a span that makes a document one of its holders.
@@ -56,10 +57,12 @@ def _holders_by_alignment(matches: list[Match], start: int, end: int) -> Crowd:
 
 
 def _holders_by_seeds(batch: Prepared, document: int, start: int, end: int) -> Crowd:
-    index = batch.long_seeds
+    index = batch.seeds
     seeds = np.arange(index.bounds[document], index.bounds[document + 1])
     positions = index.positions[seeds]
     seeds = seeds[(positions >= start) & (positions + index.lengths[seeds] <= end)]
+    seeds = seeds[index.keys[seeds] != NO_KEY]
+    seeds = seeds[index.is_long[index.keys[seeds]] > 0]
     seeds = seeds[np.unique(index.keys[seeds], return_index=True)[1]]
     lows, highs = (
         index.posting_bounds[index.keys[seeds]],

@@ -4,10 +4,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
+import numpy as np
+
+from leitong.alignment.evidence import Evidence
+from leitong.alignment.spans import Spans
 from leitong.alignment.weights import Weights
-from leitong.arrays import F64
 
 EXPLAINED = 0.8  # A reworded span with this much copied text in it adds only doubtful edges.
+FAINT = 0.7  # Below this density, a gap is more likely rewording than the author's own text.
 
 
 class Match(NamedTuple):
@@ -18,40 +22,42 @@ class Match(NamedTuple):
     end: int
     source_start: int
     source_end: int
-    evidence: float
     matched: int
     """Tokens in tiles."""
 
+    @property
+    def density(self) -> float:
+        return self.matched / (self.end - self.start)
+
     def trimmed(self, start: int, end: int) -> "Match":
-        """The part from `start` to `end`, with the source side and the scores in proportion."""
+        """The part from `start` to `end`, with the source side and the count in proportion."""
         length, source_length = self.end - self.start, self.source_end - self.source_start
         share = (end - start) / length
         source_start = self.source_start + (start - self.start) * source_length // length
         source_end = self.source_end - (self.end - end) * source_length // length
         source_start = min(source_start, self.source_end - 1)
         source_end = max(source_end, source_start + 1)
-        evidence, matched = self.evidence * share, int(self.matched * share)
-        return Match(self.source, start, end, source_start, source_end, evidence, matched)
+        return Match(self.source, start, end, source_start, source_end, int(self.matched * share))
 
 
-def settle(copied: F64, reworded: F64, weights: Weights) -> list[Match]:
+def convincing(spans: Spans, evidence: Evidence) -> list[Match]:
+    totals = (spans.measurements * np.array(evidence)).sum(axis=1)
+    matched = spans.measurements[:, Evidence._fields.index("matched")].astype(np.int64)
+    kept = (totals > 0) & (matched > 0)
+    return [Match(*row) for row in np.c_[spans.extents[kept], matched[kept]].tolist()]
+
+
+def settle(copied: list[Match], reworded: list[Match], weights: Weights) -> list[Match]:
     """The passages of one document, by source and position. One source's never overlap."""
-    all_copied, all_reworded = _by_source(copied), _by_source(reworded)
+    by_source = defaultdict[int, tuple[list[Match], list[Match]]](lambda: ([], []))
+    for kind, found in enumerate((copied, reworded)):
+        for match in found:
+            by_source[match.source][kind].append(match)
     matches = []
-    for source in sorted(all_copied.keys() | all_reworded.keys()):
-        plain = _joined(all_copied[source], weights)
-        faint = [match for match in all_reworded[source] if not _is_explained(match, plain)]
+    for _, (plain, faint) in sorted(by_source.items()):
+        plain = _joined(plain, weights)
+        faint = [match for match in faint if not _is_explained(match, plain)]
         matches += _joined(plain + faint, weights) if faint else plain
-    return matches
-
-
-def _by_source(spans: F64) -> defaultdict[int, list[Match]]:
-    matches = defaultdict(list)
-    for source, start, end, low, high, evidence, matched in spans.tolist():
-        match = Match(
-            int(source), int(start), int(end), int(low), int(high), evidence, int(matched)
-        )
-        matches[match.source].append(match)
     return matches
 
 
@@ -63,7 +69,7 @@ def _is_explained(match: Match, disjoint: list[Match]) -> bool:
 
 
 def _joined(fragments: list[Match], weights: Weights) -> list[Match]:
-    """Neighbours on both sides become one. Of two claims to the same text, the stronger wins."""
+    """Neighbours on both sides become one. Of two claims to the same text, the fuller wins."""
     kept: list[Match] = []
     for fragment in sorted(fragments):
         while kept and fragment.start < fragment.end:
@@ -71,7 +77,7 @@ def _joined(fragments: list[Match], weights: Weights) -> list[Match]:
                 fragment = _union(kept.pop(), fragment)
             elif fragment.start >= kept[-1].end:
                 break
-            elif fragment.evidence <= kept[-1].evidence and fragment.start >= kept[-1].start:
+            elif fragment.matched <= kept[-1].matched and fragment.start >= kept[-1].start:
                 fragment = fragment.trimmed(kept[-1].end, fragment.end)
             elif (last := kept.pop()).start < fragment.start:
                 kept.append(last.trimmed(last.start, fragment.start))
@@ -83,10 +89,13 @@ def _joined(fragments: list[Match], weights: Weights) -> list[Match]:
 
 def _continues(first: Match, second: Match, weights: Weights) -> bool:
     gap = second.start - first.end
-    source_gap = max(second.source_start - first.source_end, first.source_start - second.source_end)
-    # One source passage used twice in a row is two passages.
-    repeats = gap >= 0 and source_gap < -weights.join_gap
-    return gap <= weights.join_gap and source_gap <= weights.join_source_gap and not repeats
+    onward = second.source_start - first.source_end
+    source_gap = max(onward, first.source_start - second.source_end)
+    if max(first.density, second.density) < FAINT:
+        return gap <= weights.faint_gap and source_gap <= weights.faint_source_gap
+    # Whole passages that were swapped, or one used twice in a row, stay two passages.
+    goes_back = gap >= 0 and onward < -weights.gap and min(first.density, second.density) == 1
+    return gap <= weights.gap and source_gap <= weights.source_gap and not goes_back
 
 
 def _union(first: Match, second: Match) -> Match:
@@ -99,6 +108,5 @@ def _union(first: Match, second: Match) -> Match:
         max(first.end, second.end),
         min(first.source_start, second.source_start),
         max(first.source_end, second.source_end),
-        first.evidence + second.evidence - twice * min(first.evidence, second.evidence),
         first.matched + second.matched - int(twice * lesser.matched),
     )

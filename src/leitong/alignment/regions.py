@@ -1,4 +1,8 @@
-"""Gathering anchors that lie close together on both sides. Most lie alone, and are dropped."""
+"""Gathering anchors that lie close together on both sides. Most lie alone, and are dropped.
+
+Anchors come in the order of the document. A table remembers the latest one in each stretch of the
+sources, so an anchor finds its neighbours in three look-ups and nothing has to be sorted.
+"""
 
 from typing import NamedTuple
 
@@ -9,7 +13,7 @@ from leitong.arrays import F32, I32, I64, U8
 from leitong.kernels import kernel
 from leitong.seeds.anchors import Anchors
 
-LOOK_BACK = 32  # Anchors tried as neighbours, which bounds the time on repetitive text.
+STRETCH_BITS = 6  # Neighbours are within 64 to 128 tokens in the source.
 NEAR_DIAGONAL = 20  # An anchor this far off a neighbour's diagonal gets half the bonus.
 
 
@@ -22,60 +26,74 @@ class Regions(NamedTuple):
     source_starts: I32
 
 
-def find_regions(anchors: Anchors, bounds: I64, weights: Weights, demand: float) -> Regions:
-    return Regions(*_gather(*anchors, bounds, int(weights.reach), weights.diagonal_bonus, demand))
+def find_regions(anchors: Anchors, weights: Weights, fewest_weight: float) -> Regions:
+    """The regions that weigh enough, source by source."""
+    kept, regions = _gather(*anchors, weights.reach, weights.diagonal_bonus, fewest_weight)
+    keys = anchors.sources[kept].astype(np.int64) << 32 | regions
+    order = np.argsort(keys, kind="stable")
+    kept, keys = kept[order], keys[order]
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    starts = anchors.starts[anchors.bounds.searchsorted(kept, side="right") - 1]
+    bounds = np.append(firsts, len(keys))
+    return Regions(anchors.sources[kept[firsts]], bounds, starts, anchors.source_starts[kept])
 
 
 @kernel
 def _gather(
-    source_starts: I32,
     starts: I32,
     lengths: U8,
     weights: F32,
     bounds: I64,
+    sources: I32,
+    source_starts: I32,
     reach: int,
     diagonal_bonus: float,
     fewest_weight: float,
-) -> tuple[I32, I64, I32, I32]:
-    # A region is known by its first anchor.
-    count = len(starts)
-    region_of, sizes = np.zeros(count, np.int32), np.zeros(count, np.int32)
-    sources, covered = np.zeros(count, np.int32), np.zeros(count, np.int32)
-    totals = np.zeros(count, np.float32)
-    source = 0
-    for anchor, there in enumerate(source_starts):
-        while bounds[source + 1] <= there:
-            source += 1
-        region, here, jump, repeated = anchor, starts[anchor], reach, False
-        for earlier in range(anchor - 1, max(anchor - LOOK_BACK, 0) - 1, -1):
-            if source_starts[earlier] < max(there - reach, bounds[source]):
-                break
-            if abs(starts[earlier] - here) > reach:
+) -> tuple[I32, I32]:
+    """The anchors to keep, and their regions. A region is known by its first anchor."""
+    count, size = bounds[-1], 64
+    while size < min(count, 1 << 18):
+        size *= 2
+    latest = np.zeros(size + 2, np.int32)  # One more than an anchor's number.
+    region_of, totals = np.empty(count, np.int32), np.empty(count, np.float32)
+    heres, covered = np.empty(count, np.int32), np.empty(count, np.int32)
+    oldest = 0
+    for run, here in enumerate(starts):
+        while starts[oldest] < here - reach:
+            oldest += 1
+        within_reach, end = bounds[oldest], here + lengths[run]
+        for number in range(bounds[run], bounds[run + 1]):
+            anchor = np.uint64(number)
+            there = source_starts[anchor]
+            slot = np.uint64(there >> STRETCH_BITS & size - 1)
+            region_of[anchor], totals[anchor] = number, weights[run]
+            heres[anchor], covered[anchor] = here, end
+            neighbours = (latest[slot], latest[slot + np.uint64(1)], latest[slot + np.uint64(2)])
+            latest[slot + np.uint64(1)] = number + 1
+            if max(neighbours) <= within_reach:
                 continue
-            if region == anchor or totals[region_of[earlier]] > totals[region]:
-                region = region_of[earlier]
-            if source_starts[earlier] + lengths[earlier] <= there:
-                jump = min(jump, abs(starts[earlier] - here - source_starts[earlier] + there))
-                repeated |= abs(starts[earlier] - here) < 2
-        fresh = there + lengths[anchor] - max(there, covered[region])
-        if fresh > 0 and not repeated:  # Overlapping seeds count for what they add.
-            in_order = 1 + diagonal_bonus * NEAR_DIAGONAL / (NEAR_DIAGONAL + jump)
-            totals[region] += weights[anchor] * in_order * fresh / lengths[anchor]
-            covered[region] = there + lengths[anchor]
-        region_of[anchor], sources[anchor] = region, source
-        sizes[region] += 1
 
-    region_bounds, next_free = np.zeros(count + 1, np.int64), np.zeros(count, np.int32)
-    kept_starts, kept_source_starts = np.zeros(count, np.int32), np.zeros(count, np.int32)
+            region, jump, repeats = number, reach, False
+            for neighbour in neighbours:
+                other = neighbour - 1
+                if other < within_reach or sources[other] != sources[anchor]:
+                    continue
+                if abs(source_starts[other] - there) > reach:
+                    continue
+                if region == number or totals[region_of[other]] > totals[region]:
+                    region = region_of[other]
+                jump = min(jump, abs(source_starts[other] - heres[other] - there + here))
+                repeats |= source_starts[other] == there
+            fresh = end - max(here, covered[region])  # Overlapping seeds count for what they add.
+            if fresh > 0 and not repeats:
+                bonus = diagonal_bonus * NEAR_DIAGONAL / (NEAR_DIAGONAL + jump)
+                is_apart = fresh == lengths[run]
+                totals[region] += weights[run] * (1 + bonus if is_apart else fresh / lengths[run])
+                covered[region] = end
+            region_of[anchor] = region
+
     kept = 0
-    for anchor, region in enumerate(region_of):
-        if totals[region] < fewest_weight:
-            continue
-        if region == anchor:
-            sources[kept], next_free[region] = sources[anchor], region_bounds[kept]
-            region_bounds[kept + 1] = region_bounds[kept] + sizes[region]
-            kept += 1
-        kept_starts[next_free[region]] = starts[anchor]
-        kept_source_starts[next_free[region]] = source_starts[anchor]
-        next_free[region] += 1
-    return sources[:kept], region_bounds[: kept + 1], kept_starts, kept_source_starts
+    for number, region in enumerate(region_of):  # Two spent arrays take the answer.
+        heres[kept], covered[kept] = number, region
+        kept += totals[np.uint32(region)] >= fewest_weight
+    return heres[:kept], covered[:kept]

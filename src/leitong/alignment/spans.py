@@ -5,9 +5,12 @@ the diagonal of a neighbour. Each token costs a little. What remains is, roughly
 describing the text as a copy.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from leitong.alignment.batch import Stream
+from leitong.alignment.stream import Stream
+from leitong.alignment.evidence import MEASUREMENTS, measure
 from leitong.alignment.tiles import Tiling
 from leitong.alignment.weights import Profile
 from leitong.arrays import F32, F64, I32, U8
@@ -16,33 +19,49 @@ from leitong.kernels import kernel, step
 NEIGHBOURS = 3  # Tiles on each side whose diagonal a tile may continue.
 CLEAN_EDGE = 16  # Cutting at the end of a tile this long is as natural as at a full stop.
 OWN_SIDE = 0.75  # Rarity in the checked text, against rarity in the source.
-COMMON_BITS = 10  # A token is rare by what it has above this.
 SOURCE_SLACK = 32  # How far past its last tile a source span may look for a full stop.
-REPEAT_SLOTS = 1024
+
+
+class Spans(NamedTuple):
+    extents: I32
+    """Rows of source, start, end, source start and source end."""
+    measurements: F64
+    """Rows in the order of `Evidence`."""
+
+
+def find_spans(stream: Stream, tiling: Tiling, profile: Profile, fewest_gain: float) -> Spans:
+    return Spans(*_cut_spans(stream, tiling, profile, fewest_gain))
 
 
 @kernel
-def score_spans(stream: Stream, tiling: Tiling, profile: Profile, fewest_bits: float) -> F64:
-    """Rows of source, start, end, source start, source end, evidence and tokens matched."""
-    spans = np.zeros((tiling.bounds[-1], 7), np.float64)
+def _cut_spans(
+    stream: Stream, tiling: Tiling, profile: Profile, fewest_gain: float
+) -> tuple[I32, F64]:
+    most = tiling.bounds[-1]
+    extents, measurements = (
+        np.empty((most, 5), np.int32),
+        np.empty((most, MEASUREMENTS), np.float64),
+    )
     count = 0
     for region in range(len(tiling.windows)):
         window = tiling.windows[region]
         offset, source_offset = window[1], window[3]
         tiles = tiling.tiles[tiling.bounds[region] : tiling.bounds[region + 1]]
-        gains = _gains(stream.alone, stream.following, tiles, profile)
+        rarities, gains, total = _gains(stream.alone, stream.following, tiles, profile)
+        if total < fewest_gain:
+            continue
         ours, our_cuts = _side(stream.pauses, offset, window[2], tiles, 0, profile)
         theirs, their_cuts = _side(stream.pauses, source_offset, window[4], tiles, 1, profile)
         _spread(ours, offset, tiles, gains, 0, source_offset, window[4])
 
         done, first = 0, 0
-        while done < len(ours):
+        while done < len(ours) and count < most:
             start, done, score = _next_span(
                 ours, our_cuts, done, len(ours), profile.drift, profile.patience
             )
             if score <= 0:
                 break
-            if score + profile.drift * (done - start) < fewest_bits:
+            if score + profile.drift * (done - start) < fewest_gain:
                 continue
             # The span's tiles show where its source is; those from there alone then trim it.
             while tiles[first, 0] + tiles[first, 2] <= offset + start:
@@ -60,38 +79,41 @@ def score_spans(stream: Stream, tiling: Tiling, profile: Profile, fewest_bits: f
             low, high = source_offset + low, source_offset + high
             _spread(ours, offset, inside, inside_gains, 0, low, high)
             start, end = _best_span(ours, our_cuts, start, done, profile.drift)
-            start, end = offset + start, offset + end
-
-            evidence, matched = _weigh(stream, inside, inside_gains, start, end, low, high, profile)
-            if matched and evidence >= fewest_bits and count < len(spans):
-                span = spans[count]
-                span[0], span[1], span[2], span[3], span[4] = window[0], start, end, low, high
-                span[5], span[6] = evidence, matched
+            if start < end and low < high:
+                extent = (offset + start, offset + end, low, high)
+                measure(
+                    stream, inside, rarities[first:last], inside_gains, extent, measurements[count]
+                )
+                row = extents[count]
+                row[0] = window[0]
+                row[1], row[2], row[3], row[4] = extent
                 count += 1
-    return spans[:count]
+    return extents[:count], measurements[:count]
 
 
 @step
-def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> F32:
-    """Each tile's gain, for each of its tokens."""
-    gains = np.zeros(len(tiles), np.float32)
+def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> tuple[F32, F32, float]:
+    """Each tile's rarity, its gain for each of its tokens, and the gain of all."""
+    rarities, gains = np.zeros(len(tiles), np.float32), np.zeros(len(tiles), np.float32)
+    total = 0.0
     for tile in range(len(tiles)):
         here, there, length = tiles[tile, 0], tiles[tile, 1], tiles[tile, 2]
         later = 0.0
         for at in range(1, length):
             later += OWN_SIDE * following[here + at] + (1 - OWN_SIDE) * following[there + at]
         first = OWN_SIDE * alone[here] + (1 - OWN_SIDE) * alone[there]
-        bits = (first + profile.following_scale * later) / 2
+        rarities[tile] = (first + later) / 2
         jump = 1 << 20
         for other in range(max(tile - NEIGHBOURS, 0), min(tile + NEIGHBOURS + 1, len(tiles))):
             if other != tile:
                 gap = max(tiles[other, 0] - here - length, here - tiles[other, 0] - tiles[other, 2])
                 jump = min(jump, abs(tiles[other, 1] - tiles[other, 0] - there + here) + gap // 4)
         pointer = profile.pointer_base + profile.pointer_slope * np.log2(np.float32(1 + jump))
-        gain = min(max(bits - min(pointer, profile.pointer_most), 0.0), profile.tile_most)
-        gain += profile.following_floor * (length - 1)
+        gain = (first + profile.following_scale * later) / 2 - min(pointer, profile.pointer_most)
+        gain = min(max(gain, 0.0), profile.tile_most) + profile.following_floor * (length - 1)
         gains[tile] = gain / length if length > 1 else gain * profile.single_scale
-    return gains
+        total += gains[tile] * length
+    return rarities, gains, total
 
 
 @step
@@ -150,46 +172,3 @@ def _best_span(scores: F32, cuts: F32, low: int, high: int, drift: float) -> tup
         if score > best:
             best_start, best_end, best = start, low, score
     return best_start, best_end
-
-
-@step
-def _weigh(
-    stream: Stream,
-    tiles: I32,
-    gains: F32,
-    start: int,
-    end: int,
-    low: int,
-    high: int,
-    profile: Profile,
-) -> tuple[float, int]:
-    """The evidence that `start:end` comes from `low:high`, and the tokens matched."""
-    seen = np.zeros(REPEAT_SLOTS, np.int64)
-    stretch, width = (high - low) / max(end - start, 1), profile.order_width + (end - start) / 50
-    misses = _miss_cost(stream.alone[start:end], profile) + _miss_cost(
-        stream.alone[low:high], profile
-    )
-    evidence, matched = 0.0, 0
-    for tile in range(len(tiles)):
-        here, there, length = tiles[tile, 0], tiles[tile, 1], tiles[tile, 2]
-        skip, stop = max(0, start - here, low - there), min(length, end - here, high - there)
-        if skip >= stop:
-            continue
-        astray = abs(low + (here + skip - start) * stretch - there - skip)
-        gain = gains[tile] * (stop - skip)
-        gain *= 1 - profile.order_share * astray / (astray + width)
-        key = (stream.symbols[here] * 31 + stream.symbols[here + length - 1]) * 31 + length
-        evidence += gain * profile.repeat_scale if seen[key % REPEAT_SLOTS] == key else gain
-        seen[key % REPEAT_SLOTS] = key
-        misses -= _miss_cost(stream.alone[here + skip : here + stop], profile)
-        misses -= _miss_cost(stream.alone[there + skip : there + stop], profile)
-        matched += stop - skip
-    return evidence - max(misses, 0.0), matched
-
-
-@step
-def _miss_cost(alone: U8, profile: Profile) -> float:
-    rare = 0
-    for half_bits in alone:
-        rare += max(half_bits - 2 * COMMON_BITS, 0)
-    return profile.miss_cost * len(alone) + profile.rare_miss_cost * rare / 2

@@ -1,7 +1,8 @@
-"""The aligner's tuned constants. `benchmarks/fit_aligner.py` fits the two profiles."""
+"""The aligner's tuned constants. `benchmarks/fit_aligner.py` fits the two named `reworded`."""
 
 from typing import NamedTuple
 
+from leitong.alignment.evidence import Evidence
 from leitong.seeds.postings import Worth
 
 
@@ -29,83 +30,81 @@ class Profile(NamedTuple):
     word_cut: float
     patience: float
     """A span ends where its score has fallen this far, so lower values split more."""
-
-    # A span is reported on its evidence.
-    order_share: float
-    """The part of a gain that a tile earns by lying at the same place in both spans."""
-    order_width: float
-    repeat_scale: float
-    """For a tile that repeats an earlier one of the span."""
-    miss_cost: float
-    """For each token that no tile covers."""
-    rare_miss_cost: float
-    """For each bit by which such a token is rare: rewording keeps the rare words."""
-    fewest_bits: float
-    """Higher values mean fewer false alarms, and more misses."""
+    fewest_gain: float
+    """A span whose tiles gain less is not measured."""
 
 
 class Weights(NamedTuple):
     copied: Profile
     reworded: Profile
+    reworded_evidence: Evidence
+    copied_evidence: Evidence = Evidence(base=-130.0, gain=1.0, missed=-2.5, missed_rarity=-0.1)
 
     # Seeds and regions: these trade faint passages against time.
     fewest_seed_bits: float = 17.0
     seed_bits_under_batch: float = 5.0
     """A short seed may be this much commoner than one in the batch's token count."""
     long_seed_bits: float = 52.0
-    most_short_holders: int = 100
-    short_seed: Worth = Worth(0.52, 0.3, 0.7)
-    long_seed: Worth = Worth(0.35)
+    worth: Worth = Worth(long=0.35, short=0.58, crowd_decay=0.3, own_decay=0.7, most_short_uses=100)
     diagonal_bonus: float = 0.5
     reach: int = 120
     """Anchors this many tokens apart on both sides belong to one region."""
     margin: int = 160
     """How far past its anchors, and off their diagonal, a region is searched."""
+    promise: float = 60.0
+    """The bits in runs of several tokens for which a region's lone tokens are matched too."""
 
     # Fragments of one source join across gaps of so many tokens.
-    join_gap: int = 20
-    join_source_gap: int = 100
+    gap: int = 20
+    source_gap: int = 100
+    faint_gap: int = 50
+    faint_source_gap: int = 500
 
 
 WEIGHTS = Weights(
     copied=Profile(
         following_scale=0.7,
-        pointer_base=3.32,
+        pointer_base=3.0,
         pointer_slope=1.5,
         pointer_most=12.0,
         tile_most=1e9,
-        single_scale=0.673,
+        single_scale=0.7,
         following_floor=2.5,
         drift=2.0,
         source_drift=2.0,
         clause_cut=6.0,
         word_cut=12.0,
-        patience=84.7,
-        order_share=0.2,
-        order_width=20.0,
-        repeat_scale=0.3,
-        miss_cost=2.46,
-        rare_miss_cost=0.101,
-        fewest_bits=130.0,
+        patience=70.0,
+        fewest_gain=100.0,
     ),
     reworded=Profile(
-        following_scale=0.607,
-        pointer_base=4.84,
-        pointer_slope=0.802,
-        pointer_most=8.36,
-        tile_most=12.1,
-        single_scale=1.46,
-        following_floor=0.209,
-        drift=0.699,
-        source_drift=0.819,
-        clause_cut=5.44,
-        word_cut=13.6,
-        patience=28.5,
-        order_share=0.606,
-        order_width=27.6,
-        repeat_scale=0.197,
-        miss_cost=0.115,
-        rare_miss_cost=0.195,
-        fewest_bits=84.8,
+        following_scale=0.6,
+        pointer_base=4.8,
+        pointer_slope=0.8,
+        pointer_most=8.5,
+        tile_most=12.0,
+        single_scale=1.4,
+        following_floor=0.25,
+        drift=0.65,
+        source_drift=0.65,
+        clause_cut=6.0,
+        word_cut=13.0,
+        patience=30.0,
+        fewest_gain=70.0,
+    ),
+    reworded_evidence=Evidence(
+        base=-3.05,
+        missed=0.000169,
+        missed_rarity=-0.0132,
+        root_length=-0.186,
+        singles_in_order=0.344,
+        singles_rarity=0.0296,
+        runs=-0.00728,
+        runs_in_order=-0.0926,
+        runs_rarity=0.0572,
+        continuations=0.11,
+        repeats=-0.109,
+        numbers=-0.333,
+        words=0.162,
     ),
 )

@@ -11,7 +11,6 @@ from leitong.jobs.tally import passages_of, tally
 from leitong.reading import Batch, read_batches
 from leitong.reading.batch import Input
 from leitong.results import Comparison
-from leitong.seeds.anchors import MOST_TOKENS
 
 
 def compare(a: Input, b: Input) -> Comparison:
@@ -35,7 +34,7 @@ def compare(a: Input, b: Input) -> Comparison:
 
 
 def _only(batch: Batch, given: Input) -> Document:
-    if isinstance(given, str) and len(given) <= MOST_TOKENS:
+    if isinstance(given, str):
         return batch.documents[0]  # A text was read in full, so it may well be empty.
     documents = comparable(batch).required("to compare").documents
     if len(documents) > 1:

@@ -1,54 +1,47 @@
 """Looking up one document's seeds in all the others, at a cost that no crowd can make quadratic.
 
-A seed with many holders is followed to `LISTED_SOURCES` of them: first those that share the most
-with the document overall, then the next ones in the batch. The latter link all holders of a
-passage in a ring, through which it is later gathered as one shared span.
+A long seed with many holders is followed to `LISTED_SOURCES` of them: first those that share the
+most with the document overall, then the next ones in the batch.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import F32, I32, I64, U8, U64
+from leitong.arrays import F32, I32, I64, U8
 from leitong.kernels import kernel, step
-from leitong.seeds.postings import SeedIndex
+from leitong.seeds.postings import LONG_REPEATS, NO_KEY, SeedIndex
 
 LISTED_SOURCES = 10
 VOTING_HOLDERS = 256  # A crowded seed votes for this many holders. More is slower, and more exact.
 
-# An anchor sorts as one integer: source position, position, length, weight.
-WEIGHT_BITS, LENGTH_BITS, POSITION_BITS = 6, 4, 23
-LENGTH_SHIFT = WEIGHT_BITS
-POSITION_SHIFT = LENGTH_SHIFT + LENGTH_BITS
-SOURCE_SHIFT = POSITION_SHIFT + POSITION_BITS
-MOST_TOKENS = 1 << POSITION_BITS
-WEIGHT_STEPS = 64
-
 
 class Anchors(NamedTuple):
-    """Equal runs of tokens in one document and its sources, in the order of the sources."""
+    """Runs of one document's tokens, in order, and where each is also found.
 
-    source_starts: I32
+    Run `r` is at `source_starts[bounds[r]:bounds[r + 1]]`.
+    """
+
     starts: I32
     lengths: U8
     weights: F32
-    """What each is worth, where 1 earns a closer look."""
+    bounds: I64
+    sources: I32
+    source_starts: I32
 
 
-def find_anchors(document: int, start: int, short: SeedIndex, long: SeedIndex) -> Anchors:
-    """The anchors of the document whose tokens begin at `start`."""
-    votes = np.zeros(len(long.bounds) - 1, np.float32)
-    _vote(document, long, votes)
+def find_anchors(index: SeedIndex, document: int) -> Anchors:
+    seeds = slice(*index.bounds[document : document + 2])
+    keys = index.keys[seeds]
+    votes = np.zeros(len(index.bounds) - 1, np.float32)
+    most = _vote(index, document, keys, votes)
     voted = votes.nonzero()[0]
     closest = voted[np.argsort(-votes[voted], kind="stable")[:LISTED_SOURCES]]
-    packed = np.concatenate(
-        [
-            _follow(document, start, short, closest[:0], len(votes) * short.repeats),
-            _follow(document, start, long, closest, LISTED_SOURCES),
-        ]
+    bounds, found = np.zeros(len(keys) + 1, np.int64), np.empty((2, most), np.int32)
+    _follow(index, document, keys, closest, bounds, *found)
+    return Anchors(
+        index.positions[seeds], index.lengths[seeds], index.weights[seeds], bounds, *found
     )
-    packed.sort()
-    return Anchors(*_unpack(packed, start))
 
 
 @step
@@ -63,75 +56,67 @@ def _first_from(documents: I32, low: int, high: int, document: int) -> int:
 
 
 @kernel
-def _vote(document: int, index: SeedIndex, votes: F32) -> None:
-    """Each seed shares one vote among its holders, so that what few share counts most."""
-    holders = index.posted_documents
-    for key in index.keys[index.bounds[document] : index.bounds[document + 1]]:
-        low, high = index.posting_bounds[key], index.posting_bounds[key + 1]
-        at = _first_from(holders, low, high, document)
-        for _ in range(min(high - low, VOTING_HOLDERS)):
-            votes[holders[at]] += 1 / (high - low)
-            at = at + 1 if at + 1 < high else low
-    votes[document] = 0
-
-
-@kernel
-def _follow(document: int, start: int, index: SeedIndex, closest: I64, quota: int) -> U64:
-    """Packed anchors to `quota` holders of each seed, the closest first, and always one more."""
-    holders = index.posted_documents
-    seeds = range(index.bounds[document], index.bounds[document + 1])
-    most = 0
-    for seed in seeds:
-        postings = (
-            index.posting_bounds[index.keys[seed] + 1] - index.posting_bounds[index.keys[seed]]
-        )
-        most += min(postings, (quota + 1) * index.repeats) * (2 if len(closest) else 1)
-    anchors, count = np.empty(most, np.uint64), 0
-    for seed in seeds:
-        low, high = (
-            index.posting_bounds[index.keys[seed]],
-            index.posting_bounds[index.keys[seed] + 1],
-        )
-        ours = np.uint64(
-            (index.positions[seed] - start) << POSITION_SHIFT
-            | index.lengths[seed] << LENGTH_SHIFT
-            | min(int(index.weights[seed] * WEIGHT_STEPS + 0.5), (1 << WEIGHT_BITS) - 1)
-        )
-        at, found = low, 0
-        if high - low > quota:
-            for other in closest:
-                at = _first_from(holders, low, high, other)
-                found += at < high and holders[at] == other
-                while at < high and holders[at] == other:
-                    anchors[count] = np.uint64(index.posted_positions[at]) << SOURCE_SHIFT | ours
-                    count, at = count + 1, at + 1
-            at = _first_from(holders, low, high, document + 1)
-        # A holder reached both ways gives equal anchors, which `_unpack` drops.
-        wanted, previous = max(quota - found, 1), document
-        for _ in range(high - low):
-            at = at if at < high else low
-            if holders[at] != document:
-                wanted -= holders[at] != previous
-                if wanted < 0:
-                    break
-                anchors[count] = np.uint64(index.posted_positions[at]) << SOURCE_SHIFT | ours
-                count, previous = count + 1, holders[at]
-            at += 1
-    return anchors[:count]
-
-
-@kernel
-def _unpack(packed: U64, start: int) -> tuple[I32, I32, U8, F32]:
-    source_starts, starts = np.zeros(len(packed), np.int32), np.zeros(len(packed), np.int32)
-    lengths, weights = np.zeros(len(packed), np.uint8), np.zeros(len(packed), np.float32)
-    count = 0
-    for at, anchor in enumerate(packed):
-        if at and anchor == packed[at - 1]:
+def _vote(index: SeedIndex, document: int, keys: I32, votes: F32) -> int:
+    """Each long seed shares one vote among its holders. Returns the most anchors there can be."""
+    holders, most = index.posted_documents, 0
+    for key in keys:
+        if key == NO_KEY:
             continue
-        low_bits = np.int64(anchor & np.uint64((1 << SOURCE_SHIFT) - 1))
-        source_starts[count] = anchor >> np.uint64(SOURCE_SHIFT)
-        starts[count] = start + (low_bits >> POSITION_SHIFT)
-        lengths[count] = low_bits >> LENGTH_SHIFT & (1 << LENGTH_BITS) - 1
-        weights[count] = (low_bits & (1 << WEIGHT_BITS) - 1) / WEIGHT_STEPS
-        count += 1
-    return source_starts[:count], starts[:count], lengths[:count], weights[:count]
+        low, high = index.posting_bounds[key], index.posting_bounds[key + 1]
+        most += min(high - low, LISTED_SOURCES * LONG_REPEATS) if index.is_long[key] else high - low
+        if index.is_long[key]:
+            at = _first_from(holders, low, high, document)
+            for _ in range(min(high - low, VOTING_HOLDERS)):
+                votes[holders[at]] += 1 / (high - low)
+                at = at + 1 if at + 1 < high else low
+    votes[document] = 0
+    return most
+
+
+@kernel
+def _follow(
+    index: SeedIndex,
+    document: int,
+    keys: I32,
+    closest: I64,
+    bounds: I64,
+    sources: I32,
+    source_starts: I32,
+) -> None:
+    holders, positions = index.posted_documents, index.posted_positions
+    count = 0
+    for seed, key in enumerate(keys):
+        low = index.posting_bounds[max(key, 0)]
+        high = index.posting_bounds[key + 1]  # Equal to `low` for `NO_KEY`.
+        if high - low <= LISTED_SOURCES or not index.is_long[key]:
+            for posting in range(low, high):
+                taken, free = np.uint64(posting), np.uint64(count)
+                sources[free], source_starts[free] = holders[taken], positions[taken]
+                count += holders[taken] != document
+        else:
+            wanted, following = LISTED_SOURCES, _first_from(holders, low, high, document + 1)
+            for turn in range(len(closest) + high - low):
+                if turn < len(closest):
+                    other = closest[turn]
+                else:
+                    following = following if following < high else low
+                    other = holders[following]
+                    following = _first_from(holders, following, high, other + 1)
+                    if other == document or not wanted:
+                        break
+                    if _is_among(other, closest):
+                        continue
+                at = _first_from(holders, low, high, other)
+                wanted -= at < high and holders[at] == other
+                while at < high and holders[at] == other:
+                    sources[count], source_starts[count] = other, positions[at]
+                    count, at = count + 1, at + 1
+        bounds[seed + 1] = count
+
+
+@step
+def _is_among(document: int, documents: I64) -> bool:
+    found = False
+    for other in documents:
+        found |= other == document
+    return found

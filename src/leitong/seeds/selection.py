@@ -1,8 +1,8 @@
 """Which runs of tokens serve as seeds.
 
-A seed is the shortest run from a token that reaches a given rarity, so it is two words of a rare
-term but six of a stock phrase, in any language. Short seeds survive rewording, and are used only
-where the batch holds few of them. Long seeds are sampled, and used however many hold them.
+A seed is the shortest run from a token that reaches a given rarity, so it is two characters of a
+rare term but six of a stock phrase, in any language. Short seeds survive rewording, and are used
+only where the batch holds few of them. Long seeds are sampled, and used however many hold them.
 """
 
 from typing import NamedTuple
@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import I32, I64, U8, U64
-from leitong.kernels import chain, kernel, mix
+from leitong.kernels import chain, kernel, mix, step
 from leitong.seeds.rarity import Rarity
 from leitong.tokens.stream import Tokens
 
 FEWEST_TOKENS, MOST_TOKENS = 2, 12
+LONG = np.uint64(1)  # The bit of a key that tells the two kinds apart.
 
 
 class Seeds(NamedTuple):
@@ -25,44 +26,64 @@ class Seeds(NamedTuple):
     lengths: U8
 
 
-def select_seeds(tokens: Tokens, background: Rarity, bits: float, sampled: bool) -> Seeds:
-    """Seeds of at least `bits`. Sampling keeps those with a smaller key than both neighbours."""
-    count = len(tokens.ids)
-    seeds = Seeds(np.empty(count, np.uint64), np.empty(count, np.int32), np.empty(count, np.uint8))
-    count = _select(tokens.ids, tokens.bounds, *background, round(2 * bits), sampled, *seeds)
+def select_seeds(tokens: Tokens, background: Rarity, short_bits: float, long_bits: float) -> Seeds:
+    most = 2 * len(tokens.ids)
+    seeds = Seeds(np.empty(most, np.uint64), np.empty(most, np.int32), np.empty(most, np.uint8))
+    count = _select(*tokens, *background, round(2 * short_bits), round(2 * long_bits), *seeds)
     return Seeds(*(column[:count].copy() for column in seeds))
+
+
+@step
+def _runs(ids: U64, alone: U8, following: U8, half_bits: int) -> tuple[U64, U8]:
+    """The key and length of the run from each token. Where the text ends too soon, no length."""
+    keys, lengths = np.zeros(len(ids) + 1, np.uint64), np.zeros(len(ids), np.uint8)
+    for start in range(len(ids)):
+        key, weight, end = mix(ids[start]), int(alone[start]), start + 1
+        limit = min(len(ids), start + MOST_TOKENS)
+        while end < limit and (weight < half_bits or end - start < FEWEST_TOKENS):
+            at = np.uint64(end)
+            key, weight, end = chain(key, ids[at]), weight + following[at], end + 1
+        # A text shorter than a seed is its own seed, so that its copies are found.
+        if weight >= half_bits or end - start == MOST_TOKENS or start == 0:
+            keys[start], lengths[start] = mix(key), end - start
+    return keys, lengths
 
 
 @kernel
 def _select(
-    ids: U64,
+    all_ids: U64,
     bounds: I64,
-    alone: U8,
-    following: U8,
-    half_bits: int,
-    sampled: bool,
+    all_alone: U8,
+    all_following: U8,
+    short_half_bits: int,
+    long_half_bits: int,
     keys: U64,
     positions: I32,
     lengths: U8,
 ) -> int:
     count = 0
     for row in range(len(bounds) - 1):
-        first, stop = count, bounds[row + 1]
-        for start in range(bounds[row], stop):
-            key, weight, end = mix(ids[start]), int(alone[start]), start + 1
-            limit = min(stop, start + MOST_TOKENS)
-            while end < limit and (weight < half_bits or end - start < FEWEST_TOKENS):
-                key, weight, end = chain(key, ids[end]), weight + following[end], end + 1
-            # A text shorter than a seed is its own seed, so that its copies are found.
-            if weight >= half_bits or end < stop or count == first:
-                keys[count], positions[count], lengths[count] = mix(key), start, end - start
-                count += 1
-        if sampled and count > first:
-            kept, before = first + 1, keys[first]
-            for at in range(first + 1, count - 1):
-                key = keys[at]
-                keys[kept], positions[kept], lengths[kept] = key, positions[at], lengths[at]
-                kept += (key <= before) & (key <= keys[at + 1])
-                before = key
-            count = kept
+        start, stop = bounds[row], bounds[row + 1]
+        ids, alone, following = (
+            all_ids[start:stop],
+            all_alone[start:stop],
+            all_following[start:stop],
+        )
+        short, short_lengths = _runs(ids, alone, following, short_half_bits)
+        long, long_lengths = _runs(ids, alone, following, long_half_bits)
+        for at in range(len(ids)):
+            # One long seed in three has a smaller key than both its neighbours.
+            is_sampled = (at == 0) | (long[at] <= long[at - 1]) & (long[at] <= long[at + 1])
+            keys[count], positions[count], lengths[count] = (
+                long[at] | LONG,
+                start + at,
+                long_lengths[at],
+            )
+            count += is_sampled & (long_lengths[at] > 0)
+            keys[count], positions[count], lengths[count] = (
+                short[at] & ~LONG,
+                start + at,
+                short_lengths[at],
+            )
+            count += short_lengths[at] > 0
     return count
