@@ -1,6 +1,7 @@
 """The public corpora, read as their makers publish them. docs/benchmarks.md says where they are."""
 
 import json
+import lzma
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -20,6 +21,14 @@ def fudan(folder: Path) -> dict[str, str]:
     """The Fudan papers by file name, which begins with their subject."""
     paths = sorted(folder.rglob("*.txt"))
     return {path.name: path.read_bytes().decode("gb18030", "replace") for path in paths}
+
+
+def texts(path: Path) -> list[str]:
+    """The Fudan papers from a folder, or the `text` fields of a JSONL file, which may be xz."""
+    if path.is_dir():
+        return list(fudan(path).values())
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line)["text"] for line in lines]
 
 
 def rewordings() -> list[dict]:

@@ -22,7 +22,7 @@ from leitong.alignment.matches import Match
 from leitong.alignment.spans import find_spans
 from leitong.alignment.weights import WEIGHTS, Weights
 
-FALSE_ALARMS_TOLERATED = 0.13  # Percent of text.
+FALSE_ALARMS_TOLERATED = 0.07  # Percent of text.
 UNFITTED = ("base", "gain", "matched")  # Copied text is not to make its surroundings convincing.
 STEP = 1.25
 

@@ -78,7 +78,8 @@ def others() -> Iterator[Fact]:
     bits = dict(SYMBOL_BITS)
     for character in map(chr, range(0xFFFF)):
         name = unicodedata.name(character, "")
-        bits |= {character: b for script, b in SCRIPT_BITS.items() if name.startswith(script)}
+        for script in filter(name.startswith, SCRIPT_BITS):
+            bits[character] = SCRIPT_BITS[script]
     for ids, weight in zip(tokenized(list(bits)), bits.values(), strict=True):
         if ids:
             yield 0, ids[0], 2.0**-weight, 1 + 2.0**-weight
@@ -94,12 +95,14 @@ def slots_of(before: U64, tokens: U64) -> I64:
 
 def main() -> None:
     table = np.zeros(SLOTS, np.uint16)
-    facts = sorted([*chinese(), *english(), *others()], key=lambda fact: fact[3])
+    facts = sorted([*chinese(), *english(), *others()], key=lambda fact: -fact[3])
     before, tokens = np.array([fact[:2] for fact in facts], np.uint64).T.copy()
     slots, fingerprints = slots_of(before, tokens)
     for slot, fingerprint, fact in zip(slots, fingerprints, facts, strict=True):
-        # Where two facts want one slot, the later and more frequent one stays.
-        table[slot] = fingerprint | min(max(1, round(-2 * log2(fact[2]))), rarity.HALF_BITS)
+        # The most frequent facts come first, so it is rare ones that find no room.
+        half_bits = min(max(1, round(-2 * log2(fact[2]))), rarity.HALF_BITS)
+        if not table[place := slot ^ 1 if table[slot] else slot]:
+            table[place] = fingerprint | half_bits
     np.savez_compressed(Path(rarity.__file__).with_name("background.npz"), table=table)
 
 

@@ -7,22 +7,49 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from leitong.errors import LeitongError, SettingsError
+from leitong.settings import Settings
 
 if TYPE_CHECKING:
     from leitong.jobs.check import check
     from leitong.jobs.compare import compare
+    from leitong.jobs.evaluate import evaluate
     from leitong.jobs.pairs import pairs
+    from leitong.jobs.search import search
+    from leitong.jobs.tune import tune
+    from leitong.jobs.unique import unique
+    from leitong.similarity.lsh_index import LSHIndex
+    from leitong.similarity.sketching import Fingerprints, Signatures, minhash, simhash
 
-__all__ = ["LeitongError", "SettingsError", "check", "compare", "pairs"]
+__all__ = [
+    "Fingerprints",
+    "LSHIndex",
+    "LeitongError",
+    "Settings",
+    "SettingsError",
+    "Signatures",
+    "check",
+    "compare",
+    "evaluate",
+    "minhash",
+    "pairs",
+    "search",
+    "simhash",
+    "tune",
+    "unique",
+]
 
-# Loaded on first use, so that `leitong --help` does not wait for Numba.
-_HOMES = {"check": "jobs.check", "compare": "jobs.compare", "pairs": "jobs.pairs"}
+# Each is loaded on first use, so that `leitong --help` does not wait for Numba.
+_BUILDING_BLOCKS = {
+    "LSHIndex": "similarity.lsh_index",
+    **dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "similarity.sketching"),
+}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'leitong' has no attribute {name!r}")
-    return getattr(import_module(f"leitong.{_HOMES[name]}"), name)
+    home = _BUILDING_BLOCKS.get(name, f"jobs.{name}")
+    return getattr(import_module(f"leitong.{home}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,8 @@
-"""Array types, and the one ragged layout: flat values, with row `i` at `bounds[i]:bounds[i + 1]`."""
+"""Array types, and the one ragged layout: flat values, row `i` at `bounds[i]:bounds[i + 1]`."""
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,7 @@ I32: TypeAlias = NDArray[np.int32]
 I64: TypeAlias = NDArray[np.int64]
 F32: TypeAlias = NDArray[np.float32]
 F64: TypeAlias = NDArray[np.float64]
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 
 def bounds_of(lengths: ArrayLike) -> I64:
@@ -35,6 +36,11 @@ def join_bounds(parts: Sequence[I64]) -> I64:
 def join(parts: Sequence[Array]) -> Array:
     """Concatenate, without copying a lone part."""
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def head(columns: Columns, count: int) -> Columns:
+    """The first `count` rows of a named tuple of arrays, in arrays no larger than that."""
+    return type(columns)(*(column[:count].copy() for column in columns))
 
 
 def rows_of(bounds: I64) -> I32:

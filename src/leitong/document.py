@@ -1,7 +1,21 @@
 """The one model of a document. Readers fill it in; later stages only read it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+# A line break inside a sentence is only wrapping.
+PARAGRAPH_BREAK = re.compile(r"(?<=[。！？.!?…”」])[^\S\r\n]*+[\r\n]\s*|\n[^\S\n]*\n\s*")
+
+
+def paragraphs(text: str) -> list[tuple[int, int]]:
+    """The start and end of each."""
+    edges = [len(text) - len(text.lstrip())]
+    for found in PARAGRAPH_BREAK.finditer(text, edges[0]):
+        edges += found.span()
+    edges.append(len(text))
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [(start, start + len(text[start:end].rstrip())) for start, end in spans if start < end]
 
 
 @dataclass(frozen=True, slots=True)

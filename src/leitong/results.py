@@ -101,6 +101,19 @@ class CheckResult(Result):
     """Every document by id, with the text that offsets refer to."""
 
 
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """Two documents as wholes."""
+
+    jaccard: float
+    containment: float
+    """The share of the first one's features that the second has."""
+    source_containment: float
+    cosine: float
+    simhash_distance: int
+    """Of 64 bits. Unrelated texts differ in about 32."""
+
+
 @dataclass(frozen=True)
 class Comparison(Result):
     a: str
@@ -113,12 +126,38 @@ class Comparison(Result):
     """The share of `b` that it shares with `a`."""
     passages: tuple[Passage, ...]
     """In `a`, with `b` as their source."""
+    scores: Scores
     read: Mapping[str, Document] = field(repr=False, compare=False)
+    settings: Settings = field(repr=False)
 
 
 @dataclass(frozen=True)
 class PairsResult(Result):
     pairs: tuple[Pair, ...]
+    """Most alike first."""
+    documents: int
+    skipped: tuple[Skipped, ...]
+    settings: Settings = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    similarity: float
+    paragraph: Paragraph | None = None
+    """From `search`: the one that is most like the query."""
+
+
+@dataclass(frozen=True)
+class SearchResult(Result):
+    hits: tuple[Hit, ...]
     """Most alike first."""
     documents: int
     skipped: tuple[Skipped, ...]

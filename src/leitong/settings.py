@@ -90,9 +90,8 @@ class Settings:
             )
         for name, (owner, needed) in _BELONGS_TO.items():
             if getattr(self, name) != getattr(Settings, name) and getattr(self, owner) != needed:
-                raise SettingsError(
-                    f"{name.replace('_', '-')} applies to {owner} {needed}, not {getattr(self, owner)}"
-                )
+                option, actual = name.replace("_", "-"), getattr(self, owner)
+                raise SettingsError(f"{option} applies to {owner} {needed}, not {actual}")
 
     @property
     def shingle_size(self) -> int:

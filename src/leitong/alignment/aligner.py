@@ -15,6 +15,9 @@ from leitong.seeds.anchors import find_anchors
 
 SHORT_TEXT = 40  # Below this many tokens, a text needs evidence in proportion to its length,
 LEAST_DEMAND = 0.3  # but no less than this share, unless it is equal to its source.
+# In a language that the background model does not know, every stock phrase looks rare. Only copied
+# text is sought there.
+FAMILIAR = 0.1
 LARGE_BATCH = 2_000_000  # Tokens. A smaller batch has time for less promising regions.
 OPENING_MARKS = "“‘「『《〈（(［[【"
 CLOSING_MARKS = "”’」』》〉）)］]】。．.！!？?…，,；;：:、%％"
@@ -44,12 +47,13 @@ class Aligner:
 
     def judge(self, document: int, tiling: Tiling, weights: Weights) -> list[Match]:
         stream, demand = self.batch.stream, max(self._demand(document), LEAST_DEMAND)
-        copied = find_spans(stream, tiling, weights.copied, weights.copied.fewest_gain * demand)
-        reworded = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_gain)
+        spans = find_spans(stream, tiling, weights.copied, weights.copied.fewest_gain * demand)
         evidence = weights.copied_evidence._replace(base=weights.copied_evidence.base * demand)
-        matches = settle(
-            convincing(copied, evidence), convincing(reworded, weights.reworded_evidence), weights
-        )
+        copied, reworded = convincing(spans, evidence), []
+        if self.batch.familiarity[document] >= FAMILIAR:
+            spans = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_gain)
+            reworded = convincing(spans, weights.reworded_evidence)
+        matches = settle(copied, reworded, weights)
         if self._demand(document) < 1:
             equal = {m.source: m for m in self._equal_texts(document, tiling)}
             matches = [match for match in matches if match.source not in equal] + [*equal.values()]

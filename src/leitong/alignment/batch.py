@@ -8,11 +8,11 @@ import numpy as np
 
 from leitong.alignment.stream import Stream, symbols_of
 from leitong.alignment.weights import Weights
-from leitong.arrays import I64, blocks, bounds_of, join, join_bounds
+from leitong.arrays import F64, I64, Array, blocks, bounds_of, join, join_bounds
 from leitong.errors import LeitongError
 from leitong.index.sorted_keys import MOST_ENTRIES, Index
 from leitong.seeds.postings import SeedIndex
-from leitong.seeds.rarity import background_rarity, topical_rarity
+from leitong.seeds.rarity import background_rarity, familiarity, topical_rarity
 from leitong.seeds.selection import Seeds, select_seeds
 from leitong.threads import thread_map
 from leitong.tokens.stream import Places, Texts, locate, tokenize
@@ -26,6 +26,7 @@ class Prepared(NamedTuple):
     stream: Stream
     places: Places
     seeds: SeedIndex
+    familiarity: F64
 
 
 def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
@@ -36,14 +37,18 @@ def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
     if count > MOST_TOKENS:
         raise LeitongError(f"too much text for one run: over {MOST_TOKENS:,} tokens")
     places = Places.empty(count)
-    stream = Stream(np.empty(count, np.uint32), *np.empty((2, count), np.uint8), places.pauses)
+    alone, following = np.empty((2, count), np.uint8)
+    stream = Stream(np.empty(count, np.uint32), alone, following, places.pauses)
+    wholes: tuple[Array, ...] = (*places, stream.symbols, alone, following)
+    familiar = np.empty(len(texts))
     short_bits = max(weights.fewest_seed_bits, log2(count + 1) - weights.seed_bits_under_batch)
 
     def prepare_block(block: slice) -> Seeds:
         tokens, found = locate(Texts.of(texts[block]))
         background = background_rarity(tokens, found.sizes)
+        familiar[block] = familiarity(tokens, background)
         columns = (*found, symbols_of(tokens.ids), *topical_rarity(tokens, background))
-        for whole, part in zip((*places, *stream[:3]), columns, strict=True):
+        for whole, part in zip(wholes, columns, strict=True):
             whole[bounds[block.start] : bounds[block.stop]] = part
         seeds = select_seeds(tokens, background, short_bits, weights.long_seed_bits)
         seeds.positions[:] += bounds[block.start]
@@ -52,6 +57,5 @@ def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
     keys, positions, lengths = map(join, zip(*thread_map(prepare_block, rows), strict=True))
     index = Index.build(keys, fewest=2)
     del keys
-    return Prepared(
-        bounds, stream, places, SeedIndex.build(index, positions, lengths, bounds, weights.worth)
-    )
+    seeds = SeedIndex.build(index, positions, lengths, bounds, weights.worth)
+    return Prepared(bounds, stream, places, seeds, familiar)

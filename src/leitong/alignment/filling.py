@@ -63,7 +63,7 @@ def lay_runs(ours: U32, theirs: U32, mates: I32, diagonals: I32, band: int, widt
 
 
 @step
-def _bucket(symbols: U32, at: int, width: int, mask: int) -> int:
+def _bucket(symbols: U32, at: int, width: int, mask: int) -> np.int64:
     return np.int64(symbols[np.uint64(at)] * 40502 + symbols[np.uint64(at + width - 1)]) & mask
 
 
@@ -77,9 +77,9 @@ def _occurrences(symbols: U32, width: int) -> tuple[I32, I32]:
     for place in range(runs):
         buckets[_bucket(symbols, place, width, size - 1)] += 1
     total = 0
-    for bucket, count in enumerate(buckets):
-        total += count
-        buckets[bucket] = total
+    for number, count in enumerate(buckets):
+        total += int(count)
+        buckets[number] = total
     for place in range(runs - 1, -1, -1):
         bucket = _bucket(symbols, place, width, size - 1)
         buckets[bucket] -= 1

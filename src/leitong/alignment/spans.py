@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.alignment.stream import Stream
 from leitong.alignment.evidence import MEASUREMENTS, measure
+from leitong.alignment.stream import Stream
 from leitong.alignment.tiles import Tiling
 from leitong.alignment.weights import Profile
 from leitong.arrays import F32, F64, I32, U8

@@ -1,16 +1,22 @@
-"""The commands and their options."""
+"""The commands."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import leitong
-from leitong.cli import tables
+from leitong import settings
+from leitong.cli import advice, tables
+from leitong.cli import options as shared
+from leitong.cli.options import chosen
 from leitong.cli.terminal import note
+from leitong.errors import SettingsError
+from leitong.report.spreadsheet import write_csv
 from leitong.results import Result
+from leitong.settings import Method, Settings
 
 app = typer.Typer(
     help="Find copied and near-duplicate text, Chinese first. Nothing leaves this machine.",
@@ -21,10 +27,6 @@ app = typer.Typer(
 )
 
 Shown = TypeVar("Shown", bound=Result)
-Paths = Annotated[
-    list[Path], Argument(metavar="PATH...", help="Files and folders.", readable=False)
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON object, not a table.")]
 
 
 def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> None:
@@ -37,7 +39,7 @@ def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> Non
 
 @app.command()
 def check(
-    paths: Paths,
+    paths: shared.Paths,
     against: Annotated[
         list[Path] | None,
         Option(help="More sources, which are not checked themselves. Repeatable."),
@@ -45,7 +47,7 @@ def check(
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
         "leitong-report"
     ),
-    as_json: Json = False,
+    as_json: shared.Json = False,
 ) -> None:
     """Show which documents share text, how much, and where."""
     show(leitong.check(paths, against=against or (), output=output), as_json, tables.show_check)
@@ -53,16 +55,111 @@ def check(
 
 
 @app.command()
-def compare(a: Path, b: Path, as_json: Json = False) -> None:
-    """Show the passages that two documents share."""
-    show(leitong.compare(a, b), as_json, tables.show_comparison)
+def compare(
+    context: Context,
+    a: Path,
+    b: Path,
+    unit: shared.UnitOption = Settings.unit,
+    ngram: shared.Ngram = None,
+    stopwords: shared.Stopwords = None,
+    user_dict: shared.UserDict = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Show the passages that two documents share, and how alike they are as wholes."""
+    show(leitong.compare(a, b, **chosen(context)), as_json, tables.show_comparison)
 
 
 @app.command()
 def pairs(
-    paths: Paths,
-    threshold: Annotated[float, Option(help="The least similarity, from 0 to 1.")] = 0.6,
-    as_json: Json = False,
+    context: Context,
+    paths: shared.Paths,
+    method: shared.MethodOption = Settings.method,
+    threshold: shared.Threshold = None,
+    unit: shared.UnitOption = Settings.unit,
+    ngram: shared.Ngram = None,
+    stopwords: shared.Stopwords = None,
+    user_dict: shared.UserDict = None,
+    containment: shared.Containment = False,
+    num_perm: shared.NumPerm = Settings.num_perm,
+    bands: shared.Bands = None,
+    rows: shared.Rows = None,
+    bits: shared.Bits = Settings.bits,
+    distance: shared.Distance = None,
+    weights: shared.WeightsOption = Settings.weights,
+    heaviest: shared.Heaviest = None,
+    seed: shared.Seed = Settings.seed,
+    csv: shared.Csv = None,
+    as_json: shared.Json = False,
 ) -> None:
     """List the pairs of documents that are alike as wholes."""
-    show(leitong.pairs(paths, threshold=threshold), as_json, tables.show_pairs)
+    result = leitong.pairs(paths, **chosen(context))
+    show(result, as_json, tables.show_pairs)
+    if csv:
+        write_csv(csv, ("a", "b", "similarity"), ((p.a, p.b, p.similarity) for p in result.pairs))
+
+
+@app.command()
+def search(
+    context: Context,
+    within: Annotated[list[Path], Option("--in", help="Files and folders to search. Repeatable.")],
+    file: Annotated[Path | None, Argument(help="The document to search for.")] = None,
+    text: Annotated[str | None, Option(help="The text to search for, in place of a file.")] = None,
+    top: Annotated[int, Option(help="The most documents to list.")] = settings.TOP,
+    method: Annotated[
+        Method | None, Option(help="How to rank.", show_default="cosine; minhash for --containment")
+    ] = None,
+    containment: shared.Containment = False,
+    unit: shared.UnitOption = Settings.unit,
+    ngram: shared.Ngram = None,
+    stopwords: shared.Stopwords = None,
+    user_dict: shared.UserDict = None,
+    bits: shared.Bits = Settings.bits,
+    weights: shared.WeightsOption = Settings.weights,
+    heaviest: shared.Heaviest = None,
+    seed: shared.Seed = Settings.seed,
+    csv: shared.Csv = None,
+    as_json: shared.Json = False,
+) -> None:
+    """List the documents most like a file or a paragraph."""
+    if (file is None) == (text is None):
+        raise SettingsError("give either a FILE or --text to search for")
+    result = leitong.search(file or text or "", within, top=top, **chosen(context))
+    show(result, as_json, tables.show_search)
+    if csv:
+        found = ((h.id, h.similarity, h.paragraph.text if h.paragraph else "") for h in result.hits)
+        write_csv(csv, ("id", "similarity", "paragraph"), found)
+
+
+@app.command()
+def tune(
+    threshold: Annotated[float, Option(help="The least Jaccard similarity to find.")],
+    num_perm: shared.NumPerm = Settings.num_perm,
+    bands: shared.Bands = None,
+    rows: shared.Rows = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Choose MinHash bands and rows for a threshold, or see what given ones do."""
+    tuning = leitong.tune(threshold, num_perm=num_perm, bands=bands, rows=rows)
+    show(tuning, as_json, advice.show_tuning)
+
+
+@app.command()
+def evaluate(
+    context: Context,
+    paths: shared.Paths,
+    sample: Annotated[int, Option(help="Documents to rewrite.")] = settings.SAMPLE,
+    known: Annotated[
+        Path | None,
+        Option(metavar="CSV", help="Rows of two ids that are alike, in place of rewrites."),
+    ] = None,
+    threshold: shared.Threshold = settings.THRESHOLD,
+    unit: shared.UnitOption = Settings.unit,
+    ngram: shared.Ngram = None,
+    stopwords: shared.Stopwords = None,
+    user_dict: shared.UserDict = None,
+    seed: shared.Seed = Settings.seed,
+    as_json: shared.Json = False,
+) -> None:
+    """Measure every method on your own documents, and recommend settings."""
+    result = leitong.evaluate(paths, sample=sample, known=known, **chosen(context))
+    show(result, as_json, advice.show_evaluation)

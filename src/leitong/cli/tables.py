@@ -3,10 +3,19 @@
 from collections.abc import Iterable
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
-from leitong.report.wording import percent
-from leitong.results import CheckedDocument, CheckResult, Comparison, PairsResult, Skipped
+from leitong.report.wording import percent, verdict
+from leitong.results import (
+    CheckedDocument,
+    CheckResult,
+    Comparison,
+    PairsResult,
+    SearchResult,
+    Skipped,
+)
+from leitong.settings import Settings
 
 SOURCES_SHOWN = 3
+PARAGRAPH_SHOWN = 60
 
 
 def note_skipped(skipped: Iterable[Skipped]) -> None:
@@ -31,6 +40,18 @@ def _sources(document: CheckedDocument) -> str:
 def show_comparison(result: Comparison) -> None:
     print(printable(f"{percent(result.ratio)} of {result.a} is shared with {result.b}"))
     print(printable(f"{percent(result.source_ratio)} of {result.b} is shared with {result.a}"))
+    scores = result.scores
+    print()
+    print_table(
+        (f"By {result.settings.unit}", "Score", ""),
+        [
+            ("Jaccard", f"{scores.jaccard:.3f}", verdict(scores.jaccard, result.settings)),
+            ("First in second", f"{scores.containment:.3f}", ""),
+            ("Second in first", f"{scores.source_containment:.3f}", ""),
+            ("TF-IDF cosine", f"{scores.cosine:.3f}", ""),
+            ("SimHash distance", str(scores.simhash_distance), "of 64 bits"),
+        ],
+    )
     if result.passages:
         text = result.read[result.a].text
         print()
@@ -51,8 +72,34 @@ def show_comparison(result: Comparison) -> None:
 
 def show_pairs(result: PairsResult) -> None:
     if result.pairs:
-        print_table(
-            ("A", "B", "Similarity"), ((p.a, p.b, f"{p.similarity:.3f}") for p in result.pairs)
+        rows = (
+            (p.a, p.b, f"{p.similarity:.3f}", _remark(p.similarity, result.settings))
+            for p in result.pairs
         )
+        print_table(("A", "B", "Similarity", ""), rows)
         print()
     print(f"Pairs found among {result.documents:,} documents: {len(result.pairs):,}")
+
+
+def show_search(result: SearchResult) -> None:
+    if not result.hits:
+        print(f"None of {result.documents:,} documents has anything in common with the query.")
+        return
+    print_table(
+        ("Document", "Similarity", "", "Closest paragraph"),
+        (
+            (
+                hit.id,
+                f"{hit.similarity:.3f}",
+                _remark(hit.similarity, result.settings),
+                excerpt(hit.paragraph.text, PARAGRAPH_SHOWN) if hit.paragraph else "",
+            )
+            for hit in result.hits
+        ),
+    )
+
+
+def _remark(similarity: float, settings: Settings) -> str:
+    if settings.method == "simhash":
+        return f"distance {round((1 - similarity) * settings.bits)}"
+    return verdict(similarity, settings)

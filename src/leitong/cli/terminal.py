@@ -26,11 +26,13 @@ def note(message: str) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     columns = []
     for heading, *cells in zip(headings, *rows, strict=True):
+        if not heading and not any(cells):
+            continue
         are_figures = all(map(FIGURE.fullmatch, cells))
         cells = [heading, *map(printable, cells)]
         widths = list(map(cell_len, cells))
         widest = max(widths)
-        cells.insert(1, "─" * widest)
+        cells.insert(1, ("─" if heading else " ") * widest)
         widths.insert(1, widest)
         pads = (" " * (widest - width) for width in widths)
         columns.append([p + c if are_figures else c + p for c, p in zip(cells, pads, strict=True)])

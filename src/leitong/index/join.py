@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from leitong.arrays import F32, I32, I64, U64, blocks, bounds_of, rows_of
+from leitong.arrays import F32, I32, I64, U64, blocks, bounds_of, join, join_bounds, rows_of
 from leitong.index.sorted_keys import Index, find
 from leitong.kernels import kernel
 from leitong.threads import thread_map
@@ -33,6 +33,10 @@ class Keys(NamedTuple):
         count, width = keys.shape
         bounds, needs = np.arange(count + 1) * width, np.zeros(count, np.float32)
         return cls(keys.ravel(), np.ones(keys.size, np.float32), bounds, needs)
+
+    def extended(self, later: "Keys") -> "Keys":
+        keys, weights, bounds, needs = zip(*[self, later], strict=True)
+        return Keys(join(keys), join(weights), join_bounds(bounds), join(needs))
 
 
 class Postings:

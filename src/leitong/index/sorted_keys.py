@@ -27,8 +27,8 @@ class Index(NamedTuple):
     entries: I32
 
     @classmethod
-    def build(cls, keys: U64, fewest: int = 1, most: int = MOST_ENTRIES) -> "Index":
-        """Index well-mixed keys, leaving out those with under `fewest` or over `most` entries.
+    def build(cls, keys: U64, fewest: int = 1) -> "Index":
+        """Index well-mixed keys, leaving out those with under `fewest` entries.
 
         An entry is a position in `keys`.
         """
@@ -40,7 +40,7 @@ class Index(NamedTuple):
         def build_partition(partition: int) -> Index:
             packed = _pack(keys, partition, partition_bits, entry_mask)
             packed.sort()
-            return cls(*_group(packed, keys, entry_mask, fewest, most))
+            return cls(*_group(packed, keys, entry_mask, fewest))
 
         parts = thread_map(build_partition, range(1 << partition_bits))
         return cls(
@@ -73,9 +73,7 @@ def _pack(keys: U64, partition: int, partition_bits: int, entry_mask: np.uint64)
 
 
 @kernel
-def _group(
-    packed: U64, keys: U64, entry_mask: np.uint64, fewest: int, most: int
-) -> tuple[U64, I64, I32]:
+def _group(packed: U64, keys: U64, entry_mask: np.uint64, fewest: int) -> tuple[U64, I64, I32]:
     distinct = np.empty(len(packed) // fewest, np.uint64)
     bounds = np.zeros(len(distinct) + 1, np.int64)
     entries = np.empty(len(packed), np.int32)
@@ -98,7 +96,7 @@ def _group(
                     packed[others] = packed[at]
                     others += 1
             left = others
-            if fewest <= filled - bounds[groups] <= most:
+            if filled - bounds[groups] >= fewest:
                 distinct[groups], bounds[groups + 1] = key, filled
                 groups += 1
         start = stop

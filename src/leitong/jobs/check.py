@@ -24,7 +24,7 @@ def check(inputs: Inputs, *, against: Inputs = (), output: Path | str | None = N
         ensure_writable(Path(output))
     checked, references = map(comparable, read_batches(inputs, against))
     checked.required("to check")
-    if references.skipped:
+    if against:
         references.required("to check against")
     documents = checked.documents + references.documents
     if len(documents) < 2:
@@ -98,7 +98,6 @@ def _closest_pairs(tallies: list[Tally], ids: list[str]) -> tuple[Pair, ...]:
     for document, found in enumerate(tallies):
         for source, ratio in list(found.ratios.items())[:1]:
             back = tallies[source].ratios.get(document, 0.0) if source < len(tallies) else 0.0
-            pairs.add(
-                Pair(*(ids[number] for number in sorted((document, source))), max(ratio, back))
-            )
+            a, b = sorted((document, source))
+            pairs.add(Pair(ids[a], ids[b], max(ratio, back)))
     return tuple(sorted(pairs, key=lambda pair: (-pair.similarity, pair.a, pair.b)))

@@ -2,7 +2,6 @@
 
 import re
 
-from leitong.document import Document
 from leitong.reading import Batch
 from leitong.results import Skipped
 

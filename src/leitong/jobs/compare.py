@@ -3,23 +3,44 @@
 import os
 from pathlib import Path
 
+import numpy as np
+
 from leitong.alignment.aligner import Aligner
 from leitong.document import Document
-from leitong.errors import LeitongError
 from leitong.jobs.comparable import comparable
 from leitong.jobs.tally import passages_of, tally
 from leitong.reading import Batch, read_batches
 from leitong.reading.batch import Input
-from leitong.results import Comparison
+from leitong.results import Comparison, Scores
+from leitong.scoring.bags import intersect
+from leitong.settings import Options, Settings, Unit, WordList
+from leitong.similarity.measures import Hamming, count_features
+from leitong.similarity.options import settings_from
+from leitong.sketches.simhash import distances
 
 
-def compare(a: Input, b: Input) -> Comparison:
-    """The passages of `a` that are also in `b`, and how much of each they are."""
+def compare(
+    a: Input,
+    b: Input,
+    *,
+    unit: Unit = Settings.unit,
+    ngram: int | None = None,
+    stopwords: WordList = (),
+    user_dict: WordList = (),
+) -> Comparison:
+    """The passages of `a` that are also in `b`, and how much of each they are.
+
+    The keyword arguments choose the features of `scores`; passages do not depend on them.
+    """
+    settings = settings_from(
+        Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
+    )
     same_file = isinstance(a, os.PathLike) and isinstance(b, os.PathLike)
     same_file = same_file and Path(a).resolve() == Path(b).resolve()
     batches = read_batches(a) * 2 if same_file else read_batches(a, b)
     first, second = (_only(batch, given) for batch, given in zip(batches, (a, b), strict=True))
-    aligner = Aligner([first.counted_text, second.counted_text])
+    texts = [first.counted_text, second.counted_text]
+    aligner = Aligner(texts)
     there, back = tally(aligner, 0), tally(aligner, 1)
     ratio, source_ratio = there.ratios.get(1, 0.0), back.ratios.get(0, 0.0)
     return Comparison(
@@ -29,14 +50,28 @@ def compare(a: Input, b: Input) -> Comparison:
         ratio=ratio,
         source_ratio=source_ratio,
         passages=passages_of(aligner, 0, there.listed, [first.id, second.id]),
+        scores=_scores(texts, settings),
         read={first.id: first, second.id: second},
+        settings=settings,
+    )
+
+
+def _scores(texts: list[str], settings: Settings) -> Scores:
+    counts = count_features(texts, settings)
+    first, second = np.arange(2, dtype=np.int32).reshape(2, 1)
+    hamming = Hamming(settings)
+    weighed = hamming.weigh(counts)
+    (shared,), (cosine,) = intersect(weighed, first, weighed, second)
+    size, source_size = np.diff(counts.bounds)
+    return Scores(
+        jaccard=float(shared / (size + source_size - shared)),
+        containment=float(shared / size),
+        source_containment=float(shared / source_size),
+        cosine=float(cosine),
+        simhash_distance=int(distances(*hamming.fingerprints(hamming.encode(counts)))),
     )
 
 
 def _only(batch: Batch, given: Input) -> Document:
-    if isinstance(given, str):
-        return batch.documents[0]  # A text was read in full, so it may well be empty.
-    documents = comparable(batch).required("to compare").documents
-    if len(documents) > 1:
-        raise LeitongError(f"{given} holds {len(documents)} documents; use check for many")
-    return documents[0]
+    # A text, unlike a file, is known to have been read in full, so it may be empty.
+    return (batch if isinstance(given, str) else comparable(batch)).single("to compare")

@@ -11,7 +11,7 @@ from leitong.similarity.pairing import find_pairs
 
 
 def pairs(inputs: Inputs, **options: Unpack[Options]) -> PairsResult:
-    """Every pair at or above the threshold, with its exact score. See `Settings` for the options."""
+    """Every pair at or above the threshold, with its exact score. `Settings` has the options."""
     settings = settings_from(options)
     batch = read_batch(inputs).required("to pair")
     measure = measure_for(settings)

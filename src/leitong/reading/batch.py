@@ -37,6 +37,11 @@ class Batch:
         more = f" (and {others} more)" if others else ""
         raise LeitongError(f"no readable file {what}: {first.id}: {first.reason}{more}")
 
+    def single(self, what: str) -> Document:
+        if (count := len(self.required(what).documents) + len(self.skipped)) > 1:
+            raise LeitongError(f"give one document {what}, not {count}")
+        return self.documents[0]
+
 
 def read_batch(inputs: Inputs) -> Batch:
     return read_batches(inputs)[0]

@@ -11,7 +11,7 @@ BAD_CHARACTERS = re.compile(r"[\ufffd\x00-\x08\x0e-\x19\x1c-\x1f]+")
 
 
 def decode(data: bytes) -> str:
-    encoding = cchardet.detect(data)["encoding"] or "utf-8"
+    encoding: str = cchardet.detect(data)["encoding"] or "utf-8"
     return data.decode(encoding, "replace").removeprefix("\ufeff")
 
 

@@ -30,12 +30,16 @@ class Bags(NamedTuple):
     bounds: I64
 
     @classmethod
-    def count(cls, shingles: Tokens) -> "Bags":
+    def of(cls, shingles: Tokens) -> "Bags":
         """Each distinct shingle, weighted by how often it occurs."""
         terms, counts = np.empty_like(shingles.ids), np.zeros(len(shingles.ids), np.float32)
         bounds = np.zeros_like(shingles.bounds)
         _count(*shingles, terms, counts, bounds)
         return cls(terms[: bounds[-1]].copy(), counts[: bounds[-1]].copy(), bounds)
+
+    @classmethod
+    def empty(cls) -> "Bags":
+        return cls(np.empty(0, np.uint64), np.empty(0, np.float32), np.zeros(1, np.int64))
 
     @classmethod
     def join(cls, parts: Sequence["Bags"]) -> "Bags":

@@ -30,4 +30,6 @@ class Idf(NamedTuple):
         return bags._replace(weights=bags.weights * self.of(bags.terms))
 
     def equals(self, other: "Idf") -> bool:
-        return self is other or all(map(np.array_equal, self, other))
+        return self is other or all(
+            np.array_equal(getattr(self, name), getattr(other, name)) for name in self._fields
+        )

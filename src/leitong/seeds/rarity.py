@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I32, I64, U8, U16, U64
+from leitong.arrays import F64, I32, I64, U8, U16, U64, bounds_of
 from leitong.kernels import chain, kernel, mix, step
 from leitong.tokens.stream import Tokens
 
@@ -45,6 +45,12 @@ def background_rarity(tokens: Tokens, sizes: U8) -> Rarity:
     return rarity
 
 
+def familiarity(tokens: Tokens, background: Rarity) -> F64:
+    """For each document, the share of its pairs of tokens that the background model knows."""
+    known = bounds_of(background.following != background.alone + UNKNOWN_PAIR)
+    return np.asarray(np.diff(known[tokens.bounds]) / np.maximum(np.diff(tokens.bounds), 1))
+
+
 def topical_rarity(tokens: Tokens, background: Rarity) -> Rarity:
     """Rarity within each document: the terms it keeps using prove little.
 
@@ -62,16 +68,19 @@ def pair_key(first: np.uint64, second: np.uint64) -> np.uint64:
 
 
 @step
-def slot_of(key: np.uint64, slots: int) -> tuple[int, int]:
-    """A key's place in the background table, and its fingerprint there."""
+def slot_of(key: np.uint64, slots: int) -> tuple[np.int64, np.int64]:
+    """A key's place in the background table, or else the neighbour's, and its fingerprint there."""
     return np.int64(key & np.uint64(slots - 1)), np.int64(key >> np.uint64(48)) & ~HALF_BITS
 
 
 @step
 def _stored(table: U16, key: np.uint64, default: int) -> int:
     slot, fingerprint = slot_of(key, len(table))
-    value = int(table[slot]) ^ fingerprint
-    return value if 0 < value <= HALF_BITS else default
+    for place in (slot, slot ^ 1):
+        value = int(table[place] ^ fingerprint)
+        if value and value <= HALF_BITS:
+            return value
+    return default
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I32, I64, U8, U64
+from leitong.arrays import I32, I64, U8, U64, head
 from leitong.kernels import chain, kernel, mix, step
 from leitong.seeds.rarity import Rarity
 from leitong.tokens.stream import Tokens
@@ -29,8 +29,8 @@ class Seeds(NamedTuple):
 def select_seeds(tokens: Tokens, background: Rarity, short_bits: float, long_bits: float) -> Seeds:
     most = 2 * len(tokens.ids)
     seeds = Seeds(np.empty(most, np.uint64), np.empty(most, np.int32), np.empty(most, np.uint8))
-    count = _select(*tokens, *background, round(2 * short_bits), round(2 * long_bits), *seeds)
-    return Seeds(*(column[:count].copy() for column in seeds))
+    half_bits = round(2 * short_bits), round(2 * long_bits)
+    return head(seeds, _select(*tokens, *background, *half_bits, seeds))
 
 
 @step
@@ -57,10 +57,9 @@ def _select(
     all_following: U8,
     short_half_bits: int,
     long_half_bits: int,
-    keys: U64,
-    positions: I32,
-    lengths: U8,
+    seeds: Seeds,
 ) -> int:
+    keys, positions, lengths = seeds
     count = 0
     for row in range(len(bounds) - 1):
         start, stop = bounds[row], bounds[row + 1]

@@ -20,7 +20,7 @@ ROUNDING = 1e-5  # Candidates are proposed in single precision.
 
 
 def count_features(items: Items, settings: Settings) -> Bags:
-    return Bags.join(map_shingles(items, settings, Bags.count))
+    return Bags.join(map_shingles(items, settings, Bags.of))
 
 
 def by_blocks(rows: Bags, work: Callable[[Bags], Array]) -> Array:
@@ -53,7 +53,7 @@ class Measure(ABC):
     @abstractmethod
     def _keys(self, rows: Bags) -> Keys: ...
 
-    def _weighed(self, counts: Bags) -> Bags:
+    def weigh(self, counts: Bags) -> Bags:
         if self.idf is None:
             self.idf = Idf.fit(counts)
         return self.idf.weigh(counts)
@@ -99,7 +99,7 @@ class Hamming(Measure):
 
     def encode(self, counts: Bags) -> Bags:
         chosen = self.settings
-        bags = self._weighed(counts) if chosen.weights == "tfidf" else counts
+        bags = self.weigh(counts) if chosen.weights == "tfidf" else counts
         bags = bags.heaviest(chosen.heaviest) if chosen.heaviest else bags
         prints = by_blocks(
             bags, lambda block: simhash.fingerprints(*block, chosen.bits, chosen.seed)
@@ -148,7 +148,7 @@ class Cosine(DenseCosine):
     PLANES_PER_VISIT = 12  # Projections made in the time it takes to visit one posting.
 
     def encode(self, counts: Bags) -> Bags:
-        return self._weighed(counts)
+        return self.weigh(counts)
 
     def postings(self, rows: Bags) -> Postings:
         """By hyperplanes where they prune, else by terms."""

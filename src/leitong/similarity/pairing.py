@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import F64, I32, I64, join
-from leitong.index.join import Postings
 from leitong.scoring.bags import Bags
 from leitong.similarity.measures import Measure
 
@@ -25,6 +24,9 @@ class Found(NamedTuple):
         return cls(join(a), join(b), join(scores), np.sum(candidates, axis=0))
 
 
+NOTHING = Found(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), np.zeros(BINS, np.int64))
+
+
 def verify(measure: Measure, ours: Bags, a: I32, theirs: Bags, b: I32) -> Found:
     scores = measure.score(ours, a, theirs, b)
     kept = scores >= measure.threshold
@@ -32,13 +34,7 @@ def verify(measure: Measure, ours: Bags, a: I32, theirs: Bags, b: I32) -> Found:
     return Found(a[kept], b[kept], scores[kept], np.bincount(bins, minlength=BINS))
 
 
-def find_pairs(measure: Measure, rows: Bags, postings: Postings | None = None) -> Found:
+def find_pairs(measure: Measure, rows: Bags) -> Found:
     """Pairs of rows, the earlier one first and in order."""
-    postings = postings or measure.postings(rows)
+    postings = measure.postings(rows)
     return Found.join(postings.join_itself(lambda a, b: verify(measure, rows, a, rows, b)))
-
-
-def score_all(measure: Measure, query: Bags, rows: Bags) -> F64:
-    """The first row of `query` against every row."""
-    every = np.arange(rows.rows, dtype=np.int32)
-    return measure.score(query, np.zeros_like(every), rows, every)

@@ -22,7 +22,7 @@ def map_shingles(
     """Apply `work` to the shingles of each block of items, on every core."""
     if isinstance(items, str):
         raise TypeError("give a list of texts, not one str")
-    items = list(items)  # type: ignore[assignment]
+    items = list(items)
     are_texts = {isinstance(item, str) for item in items}
     if len(are_texts) > 1:
         raise TypeError("give only texts (str), or only lists of tokens")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I32, I64, U8, U32, U64, bounds_of
+from leitong.arrays import I32, I64, U8, U32, U64, bounds_of, head
 from leitong.kernels import chain, kernel, mix
 
 KIND_SHIFT = 24
@@ -98,7 +98,7 @@ def locate(texts: Texts) -> tuple[Tokens, Places]:
     """The tokens of `tokenize`, and their places."""
     places = Places.empty(_most_tokens(texts))
     tokens = _tokenize(texts, folding_table(), places)
-    return tokens, Places(*(column[: len(tokens.ids)] for column in places))
+    return tokens, head(places, len(tokens.ids))
 
 
 def _most_tokens(texts: Texts) -> int:

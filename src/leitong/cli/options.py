@@ -1,0 +1,70 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option
+
+from leitong.settings import Method, Options, Unit, Weighting
+
+FEATURES, MINHASH, SIMHASH = "Features", "MinHash", "SimHash"
+
+Paths = Annotated[
+    list[Path], Argument(metavar="PATH...", help="Files and folders.", readable=False)
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, not a table.")]
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result as CSV.")]
+MethodOption = Annotated[Method, Option(help="Jaccard, fingerprint distance or TF-IDF cosine.")]
+Threshold = Annotated[
+    float | None, Option(help="The least similarity, from 0 to 1.", show_default="0.6")
+]
+Seed = Annotated[int, Option(help="Chooses the random hashes and samples.")]
+
+UnitOption = Annotated[
+    Unit, Option(help="A token is a Han character or a spaced word.", rich_help_panel=FEATURES)
+]
+Ngram = Annotated[
+    int | None,
+    Option(
+        help="Units in a shingle.",
+        show_default="5 tokens, 2 chars, 1 word",
+        rich_help_panel=FEATURES,
+    ),
+]
+Stopwords = Annotated[
+    Path | None, Option(metavar="FILE", help="More words to drop.", rich_help_panel=FEATURES)
+]
+UserDict = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Words to keep whole, one a line.", rich_help_panel=FEATURES),
+]
+
+Containment = Annotated[
+    bool,
+    Option("--containment", help="Find short texts inside long ones.", rich_help_panel=MINHASH),
+]
+NumPerm = Annotated[int, Option(help="Hashes in a signature.", rich_help_panel=MINHASH)]
+Bands = Annotated[
+    int | None, Option(help="By default, chosen from the threshold.", rich_help_panel=MINHASH)
+]
+Rows = Annotated[int | None, Option(help="Hashes in a band.", rich_help_panel=MINHASH)]
+
+Bits = Annotated[int, Option(help="64 or 128.", rich_help_panel=SIMHASH)]
+Distance = Annotated[
+    int | None, Option(help="The most bits that differ.", show_default="3", rich_help_panel=SIMHASH)
+]
+WeightsOption = Annotated[Weighting, Option(help="How features vote.", rich_help_panel=SIMHASH)]
+Heaviest = Annotated[
+    int | None,
+    Option(metavar="N", help="Use only the N heaviest features.", rich_help_panel=SIMHASH),
+]
+
+
+def chosen(context: Context) -> dict[str, Any]:
+    """Those of a command's arguments that choose the measure, as the jobs take them."""
+    given = {name: v for name, v in context.params.items() if v is not None}
+    return {
+        name: Path(value) if name in ("stopwords", "user_dict") else value
+        for name, value in given.items()
+        if name in Options.__annotations__
+    }

@@ -1,0 +1,1 @@
+"""Measuring the methods on a user's own documents."""

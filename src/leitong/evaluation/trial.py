@@ -1,0 +1,99 @@
+"""A set of texts in which some pairs are known to be alike."""
+
+import csv
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from leitong.document import Document
+from leitong.errors import LeitongError
+from leitong.evaluation.rewriting import LEVELS, Rewriter
+from leitong.reading.plain import read_text
+
+MOST_DOCUMENTS = 2000  # Brute force is quadratic, so a larger collection is sampled.
+DONORS = 50
+
+Two = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Trial:
+    texts: list[str]
+    known: dict[Two, str]
+    """The level of each pair, lower number first."""
+    origins: dict[int, int]
+    """The original of each rewrite."""
+
+    @classmethod
+    def of_rewrites(cls, documents: list[Document], sample: int, rng: Random) -> "Trial":
+        texts = [d.counted_text for d in rng.sample(documents, min(len(documents), MOST_DOCUMENTS))]
+        originals, known, origins = len(texts), {}, {}
+        for original in range(min(sample, originals)):
+            others = [
+                n for n in rng.sample(range(originals), min(DONORS, originals)) if n != original
+            ]
+            rewriter = Rewriter([texts[other] for other in others], rng)
+            for name, level in LEVELS.items():
+                known[original, len(texts)], origins[len(texts)] = name, original
+                texts.append(rewriter.rewrite(texts[original], level))
+        return cls(texts, known, origins)
+
+    @classmethod
+    def of_csv(cls, documents: list[Document], file: Path, rng: Random) -> "Trial":
+        by_id = {document.id: document for document in documents}
+        rows = _known_rows(file, set(by_id))
+        ids = list(dict.fromkeys(id_ for a, b, _ in rows for id_ in (a, b)))
+        others = sorted(by_id.keys() - set(ids))
+        ids += rng.sample(others, min(len(others), max(MOST_DOCUMENTS - len(ids), 0)))
+        numbers = {id_: number for number, id_ in enumerate(ids)}
+        known = {ordered(numbers[a], numbers[b]): level for a, b, level in rows}
+        return cls([by_id[id_].counted_text for id_ in ids], known, {})
+
+    def recall(self, found: set[Two]) -> dict[str, float]:
+        """By level, and for "all"."""
+        outcomes: dict[str, list[bool]] = {}
+        for pair, level in self.known.items():
+            outcomes.setdefault(level, []).append(pair in found)
+        outcomes["all"] = [pair in found for pair in self.known]
+        return {level: sum(hits) / len(hits) for level, hits in outcomes.items()}
+
+    def precision(self, found: set[Two]) -> float | None:
+        """Among the pairs that can be judged, or None if there are none."""
+        judged = [pair for pair in found if pair in self.known or self._is_wrong(pair, found)]
+        return sum(pair in self.known for pair in judged) / len(judged) if judged else None
+
+    def _is_wrong(self, pair: Two, found: set[Two]) -> bool:
+        # The documents may hold real duplicates, and those are like each other's rewrites too.
+        a, b = (self.origins.get(number, number) for number in pair)
+        return not self.origins or (a != b and ordered(a, b) not in found)
+
+
+def ordered(a: int, b: int) -> Two:
+    return (a, b) if a < b else (b, a)
+
+
+def _known_rows(file: Path, ids: set[str]) -> list[tuple[str, str, str]]:
+    """Rows of two ids and, optionally, a level. Rows above the first pair are headings."""
+    try:
+        text = read_text(file.read_bytes())
+    except (OSError, LeitongError) as error:
+        raise LeitongError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from error
+    tables = (list(csv.reader(io.StringIO(text, newline=""), delimiter=d)) for d in ",;\t")
+    table = max(tables, key=lambda rows: sum(cell.strip() in ids for row in rows for cell in row))
+    rows: list[tuple[str, str, str]] = []
+    for line, row in enumerate(table, 1):
+        a, b, level, *_ = [*filter(None, map(str.strip, row)), "", "", ""]
+        if not a or not (rows or a in ids or b in ids):
+            continue
+        if missing := [id_ for id_ in (a, b) if id_ not in ids]:
+            raise LeitongError(f"{file}, row {line}: no document has the id {missing[0]!r}")
+        if a == b:
+            raise LeitongError(f"{file}, row {line}: {a!r} is paired with itself")
+        is_level = (
+            level and not level.replace(".", "").isdecimal()
+        )  # `pairs --csv` has scores there.
+        rows.append((a, b, level if is_level else "known"))
+    if not rows:
+        raise LeitongError(f"{file} has no row of two document ids, such as {min(ids)!r}")
+    return rows

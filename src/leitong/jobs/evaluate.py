@@ -1,0 +1,83 @@
+"""`evaluate`: how each method does on the user's own documents, and which settings to use."""
+
+from pathlib import Path
+from random import Random
+
+from leitong.errors import LeitongError
+from leitong.evaluation.contest import Contest
+from leitong.evaluation.outcomes import Evaluation, Outcome
+from leitong.evaluation.trial import Trial
+from leitong.jobs.comparable import comparable
+from leitong.reading import Inputs, read_batch
+from leitong.settings import SAMPLE, THRESHOLD, Options, Settings, Unit, WordList, require_whole
+from leitong.similarity.options import settings_from
+
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+NUM_PERMS = (16, 32, 64, 128, 256)
+BASELINE_SHARE = 0.9
+
+
+def evaluate(
+    inputs: Inputs,
+    *,
+    sample: int = SAMPLE,
+    known: Path | None = None,
+    threshold: float = THRESHOLD,
+    seed: int = 0,
+    unit: Unit = Settings.unit,
+    ngram: int | None = None,
+    stopwords: WordList = (),
+    user_dict: WordList = (),
+) -> Evaluation:
+    """Rewrite `sample` of the documents, or take the pairs in the CSV file `known`, and seek them.
+
+    The same seed gives the same figures, but for the times.
+    """
+    require_whole("sample", sample, 1)
+    features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
+    settings = settings_from(features, threshold=threshold, seed=seed)
+    batch = comparable(read_batch(inputs)).required("to evaluate on")
+    if len(batch.documents) < 2:
+        raise LeitongError("evaluate needs at least two documents")
+    if known is None:
+        trial = Trial.of_rewrites(batch.documents, sample, Random(seed))
+    else:
+        trial = Trial.of_csv(batch.documents, Path(known), Random(seed))
+
+    contest = Contest(trial, settings)
+    minhash, found = contest.lsh()
+    methods = [
+        minhash,
+        contest.lsh(method="simhash", threshold=None)[0],
+        contest.lsh(method="cosine")[0],
+    ]
+    methods += [contest.passages(), contest.brute_force()]
+    baseline = contest.difflib()
+    by_threshold = [
+        contest.lsh(method=method, threshold=value)[0]
+        for method in ("minhash", "cosine")
+        for value in THRESHOLDS
+    ]
+    best = max(by_threshold, key=_merit)
+    swept = best.threshold if best.method == "minhash" else threshold
+    by_num_perm = [contest.lsh(threshold=swept, num_perm=value)[0] for value in NUM_PERMS]
+    return Evaluation(
+        documents=len(trial.texts),
+        known_pairs=len(trial.known),
+        methods=(*methods, baseline),
+        reaches_baseline={
+            outcome.method: outcome.recall["all"] >= BASELINE_SHARE * baseline.recall["all"]
+            for outcome in methods
+        },
+        threshold_sweep=tuple(by_threshold),
+        num_perm_sweep=tuple(by_num_perm),
+        recommended=max([best, *by_num_perm], key=_merit),
+        candidate_scores=tuple(found.candidates.tolist()),
+        skipped=tuple(batch.skipped),
+    )
+
+
+def _merit(outcome: Outcome) -> tuple[float, int]:
+    """F1, and then the least work."""
+    precision, recall = outcome.precision or 0.0, outcome.recall["all"]
+    return 2 * precision * recall / (precision + recall or 1), -outcome.candidates

@@ -1,0 +1,91 @@
+"""MinHash signatures and SimHash fingerprints, for callers who build on them."""
+
+from dataclasses import dataclass, replace
+from typing import Self, Unpack
+
+import numpy as np
+
+from leitong.arrays import F64, I64, U32, U64, Array, join
+from leitong.errors import SettingsError
+from leitong.scoring.idf import Idf
+from leitong.settings import Options, Settings
+from leitong.similarity import storage
+from leitong.similarity.measures import Hamming, count_features
+from leitong.similarity.options import settings_from
+from leitong.sketches.minhash import signatures
+from leitong.sketches.simhash import distances
+from leitong.tokens.features import Items, map_shingles
+
+HASH_SETTINGS = (
+    *("method", "unit", "shingle_size", "stopwords", "user_dict"),
+    *("seed", "num_perm", "bits", "weights", "heaviest"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Sketches:
+    """A row of `values` for each text. Indexing gives a smaller batch; one row broadcasts."""
+
+    values: Array
+    settings: Settings
+    idf: Idf | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: int | slice | list[int] | Array) -> Self:
+        return replace(self, values=np.atleast_2d(self.values[rows]))
+
+    def save(self, file: storage.File) -> None:
+        stored = storage.Stored(self.settings, self.idf, {}, {"values": self.values})
+        storage.save(file, type(self).__name__, stored)
+
+    @classmethod
+    def load(cls, file: storage.File) -> Self:
+        stored = storage.load(file, cls.__name__)
+        return cls(stored.arrays["values"], stored.settings, stored.idf)
+
+    def _require_comparable(self, other: "Sketches") -> None:
+        for name in HASH_SETTINGS:
+            ours, theirs = getattr(self.settings, name), getattr(other.settings, name)
+            if ours != theirs:
+                raise SettingsError(f"cannot compare {name} {ours!r} with {name} {theirs!r}")
+        if self.idf and other.idf and not self.idf.equals(other.idf):
+            raise SettingsError("these were weighed with different IDFs; pass idf=earlier.idf")
+
+
+class Signatures(Sketches):
+    values: U32
+
+    def jaccard(self, other: "Signatures") -> F64:
+        """An unbiased estimate, row by row."""
+        self._require_comparable(other)
+        return np.asarray((self.values == other.values).mean(axis=1))
+
+
+class Fingerprints(Sketches):
+    values: U64
+
+    def distance(self, other: "Fingerprints") -> I64:
+        """The bits that differ, row by row."""
+        self._require_comparable(other)
+        return distances(self.values, other.values)
+
+
+def minhash(items: Items, **options: Unpack[Options]) -> Signatures:
+    """A signature for each text (of token 5-grams, by default), or for each list of tokens."""
+    settings = settings_from({**options, "method": "minhash"}, unit="token")
+    parts = map_shingles(
+        items, settings, lambda s: signatures(*s, settings.num_perm, settings.seed)
+    )
+    return Signatures(join(parts), settings)
+
+
+def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options]) -> Fingerprints:
+    """A fingerprint for each text (of words, by default), or for each list of tokens.
+
+    TF-IDF weights come from these items, unless the `idf` of earlier fingerprints is given.
+    """
+    measure = Hamming(settings_from({**options, "method": "simhash"}), idf)
+    rows = measure.encode(count_features(items, measure.settings))
+    return Fingerprints(measure.fingerprints(rows), measure.settings, measure.idf)

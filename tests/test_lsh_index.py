@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from samples import PAPERS, filler
+
+import leitong
+from leitong import LSHIndex
+from leitong.similarity import storage
+
+STORED = Path(__file__).with_name("stored")
+
+
+def best(index, text):
+    return [(hit.id, hit.similarity) for hit in index.query([text], top=1)[0]]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "simhash"}, {"method": "cosine"}, {"containment": True}]
+)
+def test_add_query_remove_save_and_load(tmp_path, options):
+    index = LSHIndex(seed=5, **options)
+    assert best(index, PAPERS["01"]) == []
+    index.add(PAPERS, list(PAPERS.values()))
+    index.remove(["02"])
+    index.save(tmp_path / "index")
+    for each in (index, LSHIndex.load(tmp_path / "index")):
+        assert (len(each), "02" in each) == (9, False)
+        assert best(each, PAPERS["03"]) == [("03", 1)]
+        assert best(each, PAPERS["02"]) == []
+        each.add(["02"], [PAPERS["02"]])
+        assert best(each, PAPERS["02"]) == [("02", 1)]
+
+
+def test_one_at_a_time_with_removals():
+    index = LSHIndex(unit="token")
+    for number in range(70):
+        index.add([str(number)], [filler(number, 2)])
+    index.remove(map(str, range(50)))
+    answers = index.query([filler(number, 2) for number in range(70)])
+    assert [[hit.id for hit in hits] for hits in answers] == [[]] * 50 + [
+        [str(n)] for n in range(50, 70)
+    ]
+
+
+def test_a_failed_change_changes_nothing():
+    index = LSHIndex()
+    index.add(["a"], [["x", "y", "z"]])
+    with pytest.raises(leitong.SettingsError, match="'a' is taken"):
+        index.add(["b", "a"], [["x"], ["y"]])
+    with pytest.raises(KeyError):
+        index.remove(["a", "b"])
+    with pytest.raises(leitong.SettingsError, match="holds lists, not texts"):
+        index.query(["x y z"])
+    assert (len(index), best(index, ["x", "y"])) == (1, [("a", 2 / 3)])
+
+
+def test_dense_vectors(tmp_path):
+    index = LSHIndex(dimensions=3, threshold=0.7)
+    index.add(["x", "y", "zero"], np.array([[1, 0, 0], [0, 2, 0], [0, 0, 0]]))
+    index.save(tmp_path / "index")
+    assert best(LSHIndex.load(tmp_path / "index"), [4, 3, 0]) == [("x", 0.8)]
+    with pytest.raises(leitong.SettingsError, match=r"not \(1, 2\)"):
+        index.query([[1, 2]])
+
+
+def test_damaged_and_newer_files_are_refused(tmp_path, monkeypatch):
+    (tmp_path / "damaged").write_bytes(b"PK not really")
+    with pytest.raises(leitong.LeitongError, match="damaged"):
+        LSHIndex.load(tmp_path / "damaged")
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "FORMAT", 99)
+        LSHIndex().save(tmp_path / "newer")
+    with pytest.raises(leitong.LeitongError, match="format 99"):
+        LSHIndex.load(tmp_path / "newer")
+
+
+def test_files_of_format_1_still_answer():
+    """Never regenerate these: they stand for what users have stored."""
+    text = "海绵城市把雨水留在原地，减轻了排水管网的压力。Rain gardens soak up 30 mm of runoff."
+    assert best(LSHIndex.load(STORED / "index-1.npz"), text) == [("rain", 1)]
+    assert (
+        leitong.Signatures.load(STORED / "signatures-1.npz").jaccard(leitong.minhash([text])) == 1
+    )
+    prints = leitong.Fingerprints.load(STORED / "fingerprints-1.npz")
+    assert prints.distance(leitong.simhash([text], idf=prints.idf)) == 0
