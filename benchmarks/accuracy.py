@@ -44,9 +44,9 @@ def touching(extent: Extent, others: list[Extent]) -> list[Extent]:
 class PanTrial:
     """Plagdet (Potthast et al. 2010), macro-averaged."""
 
-    def __init__(self, pairs: list[corpora.LabelledPair], weights: Weights) -> None:
+    def __init__(self, pairs: list[corpora.LabelledPair]) -> None:
         self.pairs = pairs
-        self.aligners = [Aligner([pair.text, pair.source], weights) for pair in pairs]
+        self.aligners = [Aligner([pair.text, pair.source]) for pair in pairs]
         self.tilings = [aligner.tiling(0) for aligner in self.aligners]
 
     def found(self, weights: Weights) -> list[list[Extent]]:
@@ -88,8 +88,8 @@ def disguise(kind: str, passage: str, rng: random.Random) -> str:
 class PlantedTrial:
     """Passages planted in papers of the source's own subject, where that has papers to spare."""
 
-    def __init__(self, papers: dict[str, str], kinds: list[str], weights: Weights) -> None:
-        rng = random.Random(0)
+    def __init__(self, papers: dict[str, str], kinds: list[str], seed: int) -> None:
+        rng = random.Random(seed)
         rows = corpora.rewordings()
         names = [row["file"] for row in rows]
         taken = {papers[name] for name in names}
@@ -112,7 +112,7 @@ class PlantedTrial:
             self.plants[len(texts)] = (kind, source, (at, at + len(copy), start, end))
             texts.append(papers[host][:at] + copy + papers[host][at:])
         self.bystanders = range(len(texts), len(texts) + len(spare))
-        self.aligner = Aligner(texts + [papers[name] for name in spare], weights)
+        self.aligner = Aligner(texts + [papers[name] for name in spare])
         self.tilings = {d: self.aligner.tiling(d) for d in [*self.plants, *self.bystanders]}
         self.plain_runs = {
             d: t.tiles[t.tiles[:, 2] >= PLAIN_RUN].tolist() for d, t in self.tilings.items()
@@ -149,25 +149,29 @@ class PlantedTrial:
         return tokens
 
 
-def trials(fudan: Path, weights: Weights) -> tuple[PlantedTrial, PlantedTrial]:
+def trials(fudan: Path, seeds: range) -> tuple[list[PlantedTrial], PlantedTrial]:
+    """Batches with rewordings, and one with plainer copies."""
     # The catalogue card atop many papers is shared text, but neither a plant nor a false alarm.
     blank = partial(re.sub, r"(?m)^ *【.*", lambda card: " " * len(card[0]))
     papers = {name: blank(text) for name, text in corpora.fudan(fudan).items()}
     return (
-        PlantedTrial(papers, ["reworded"], weights),
-        PlantedTrial(papers, ["verbatim", "sentence", "edited", "shuffled"], weights),
+        [PlantedTrial(papers, ["reworded"], seed) for seed in seeds],
+        PlantedTrial(papers, ["verbatim", "sentence", "edited", "shuffled"], seeds[0]),
     )
 
 
-def report(pan: PanTrial, reworded: PlantedTrial, copied: PlantedTrial, weights: Weights) -> None:
+def report(
+    pan: PanTrial, reworded: list[PlantedTrial], copied: PlantedTrial, weights: Weights
+) -> None:
     for kind, figures in pan.figures(weights).items():
         line = "plagdet {:.3f}, precision {:.3f}, recall {:.3f}, granularity {:.3f}"
         print(f"PAN, {kind}:", line.format(*figures))
-    for trial in (reworded, copied):
-        print("; ".join(f"{name} {value:.3f}" for name, value in trial.figures(weights).items()))
-    print(f"false alarms {reworded.false_alarms(weights):.3f}% of text")
+    for trial in (copied, *reworded):
+        figures = {**trial.figures(weights), "false alarms, % of text": trial.false_alarms(weights)}
+        print("; ".join(f"{name} {value:.3f}" for name, value in figures.items()))
 
 
 if __name__ == "__main__":
     fudan_folder, pan_folder = map(Path, sys.argv[1:])
-    report(PanTrial(corpora.pan(pan_folder), WEIGHTS), *trials(fudan_folder, WEIGHTS), WEIGHTS)
+    # Other hosts and bystanders than the weights were fitted on.
+    report(PanTrial(corpora.pan(pan_folder)), *trials(fudan_folder, range(10, 13)), WEIGHTS)

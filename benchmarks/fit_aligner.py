@@ -10,6 +10,7 @@ Only every third PAN pair is used, so the others show whether the fit carries ov
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean
 
 import accuracy
 import corpora
@@ -43,7 +44,7 @@ def chinese_examples(trial: PlantedTrial, weights: Weights) -> Iterator[Example]
             elif match.source == trial.plants[paper][1]:
                 plant = trial.plants[paper][2]
                 found = touching(plant, [trial.aligner.extent(paper, match)])
-                yield measured, True, 5 * share_under(plant, found, (0,))
+                yield measured, True, 2 * share_under(plant, found, (0,))
 
 
 def english_examples(trial: PanTrial, weights: Weights) -> Iterator[Example]:
@@ -54,8 +55,8 @@ def english_examples(trial: PanTrial, weights: Weights) -> Iterator[Example]:
                 yield measured, is_true, 0.5
 
 
-def fit_evidence(pan: PanTrial, reworded: PlantedTrial, weights: Weights) -> Weights:
-    chinese = list(chinese_examples(reworded, weights))
+def fit_evidence(pan: PanTrial, reworded: list[PlantedTrial], weights: Weights) -> Weights:
+    chinese = [example for trial in reworded for example in chinese_examples(trial, weights)]
     measured, truth, weight = map(
         np.array, zip(*chinese, *english_examples(pan, weights), strict=True)
     )
@@ -74,17 +75,20 @@ def fit_evidence(pan: PanTrial, reworded: PlantedTrial, weights: Weights) -> Wei
     low, high = model.intercept_[0] - 4, model.intercept_[0] + 4
     while high - low > 0.1:
         middle = (low + high) / 2
-        too_many = reworded.false_alarms(with_base(middle)) > FALSE_ALARMS_TOLERATED
+        too_many = (
+            mean(trial.false_alarms(with_base(middle)) for trial in reworded)
+            > FALSE_ALARMS_TOLERATED
+        )
         low, high = (low, middle) if too_many else (middle, high)
     return with_base(low)
 
 
 def main(fudan: str, pan_folder: str, *fields: str) -> None:
-    pan = PanTrial(corpora.pan(Path(pan_folder))[::3], WEIGHTS)
-    reworded, copied = accuracy.trials(Path(fudan), WEIGHTS)
+    pan = PanTrial(corpora.pan(Path(pan_folder))[::3])
+    reworded, copied = accuracy.trials(Path(fudan), range(4))
 
     def merit(weights: Weights) -> float:
-        hard, easy = reworded.figures(weights), copied.figures(weights)
+        hard, easy = reworded[0].figures(weights), copied.figures(weights)
         return 4 * pan.figures(weights)["all"][0] + sum(hard.values()) + 2 * sum(easy.values())
 
     best = fit_evidence(pan, reworded, WEIGHTS)

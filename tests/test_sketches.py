@@ -31,12 +31,12 @@ def sketched_pairs(shared, own, trials):
 
 @pytest.mark.parametrize("size", [1, 3, 40, 500])
 def test_the_minhash_kernel_agrees_with_plain_python(size):
-    keys, slots, salt = random_keys(size), {}, mix(7)
+    keys, slots, salt = random_keys(size), {}, 7
     for round_ in range(32):
-        salt = salt + 0x9E3779B97F4A7C15 & WORD
-        for hashed in (mix(key ^ salt) for key in keys.tolist()):
-            slot = (hashed & 0xFFFFFFFF) * 16 >> 32 if round_ < 16 else round_ - 16
-            value = round_ << 50 | hashed >> 14 if round_ < 16 else hashed >> 1
+        salt = mix(salt + 1)
+        for hashed in ((key ^ salt) * 0x9E3779B97F4A7C15 & WORD for key in keys.tolist()):
+            slot = (hashed >> 32) * 16 >> 32 if round_ < 16 else round_ - 16
+            value = round_ << 50 | hashed & 2**50 - 1 if round_ < 16 else hashed >> 1
             slots[slot] = min(slots.get(slot, (99, 0)), (round_, value))
     expected = [mix(slots[slot][1]) >> 32 for slot in range(16)]
     assert minhash.signatures(keys, np.array([0, size]), 16, 7).tolist() == [expected]
@@ -44,12 +44,11 @@ def test_the_minhash_kernel_agrees_with_plain_python(size):
 
 def test_the_simhash_kernel_agrees_with_plain_python():
     keys, weights, expected = random_keys(25), np.arange(1, 26, dtype=np.float32), 0
-    for half in range(2):
-        state = (half + 1) * 0x9E3779B97F4A7C15 & WORD
-        hashes = [mix(key ^ mix(state ^ state >> 32)) for key in keys.tolist()]
-        for bit in range(32):
-            vote = sum(w if h >> bit & 1 else -w for h, w in zip(hashes, weights, strict=True))
-            expected |= int(vote > 0) << 32 * half + bit
+    state = 0x9E3779B97F4A7C15
+    hashes = [mix(key ^ mix(state ^ state >> 32)) for key in keys.tolist()]
+    for bit in range(64):
+        vote = sum(w if h >> bit & 1 else -w for h, w in zip(hashes, weights, strict=True))
+        expected |= int(vote > 0) << bit
     assert simhash.fingerprints(keys, weights, np.array([0, 25]), 64, 0).tolist() == [[expected]]
 
 

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.alignment.stream import NUMBER, WORD, Stream
-from leitong.arrays import F32, F64, I32, U8
+from leitong.arrays import F32, F64, I32, U8, U32
 from leitong.kernels import step
 
 COMMON_BITS, RARE_BITS = 10.0, 20.0  # Rarity counts between these: one term is one coincidence.
 ORDER_WIDTH = 20  # A tile this far from its proportional place is half in order.
 NEAR = 8  # Tiles on diagonals this close continue one another.
+STRETCH = 500  # Tokens, on both sides together.
 REPEAT_GAIN = 0.3
 REPEAT_SLOTS = 1024
 
@@ -23,6 +24,7 @@ class Evidence(NamedTuple):
     """The weight of each measurement. A span is reported if the weighted sum is positive."""
 
     base: float
+    """Once, or for each `STRETCH` of a longer span: faint likeness must not add up."""
     gain: float = 0.0
     """Of all tiles, as the span was scored."""
     matched: float = 0.0
@@ -43,6 +45,8 @@ class Evidence(NamedTuple):
     numbers: float = 0.0
     words: float = 0.0
     """Tiles that begin with a word, which says more than a character."""
+    word_tokens: float = 0.0
+    """All words, on both sides."""
 
 
 MEASUREMENTS = len(Evidence._fields)
@@ -98,11 +102,25 @@ def measure(
                 runs_rarity + rarity,
             )
     tokens = end - start + high - low
-    row[0], row[1], row[2], row[3] = 1, gain, matched, max(tokens - 2 * matched, 0)
+    row[0], row[1], row[2], row[3] = (
+        max(1, tokens / STRETCH),
+        gain,
+        matched,
+        max(tokens - 2 * matched, 0),
+    )
     row[4], row[5] = max(missed_rarity, 0.0), np.sqrt(tokens)
     row[6], row[7] = singles_in_order, singles_rarity
     row[8], row[9], row[10] = runs, runs_in_order, runs_rarity
     row[11], row[12], row[13], row[14] = continuations, repeats, numbers, words
+    row[15] = _words(stream.symbols[start:end]) + _words(stream.symbols[low:high])
+
+
+@step
+def _words(symbols: U32) -> int:
+    count = 0
+    for symbol in symbols:
+        count += symbol >= WORD
+    return count
 
 
 @step

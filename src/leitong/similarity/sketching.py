@@ -7,6 +7,7 @@ import numpy as np
 
 from leitong.arrays import F64, I64, U32, U64, Array, join
 from leitong.errors import SettingsError
+from leitong.scoring.bags import Bags
 from leitong.scoring.idf import Idf
 from leitong.settings import Options, Settings
 from leitong.similarity import storage
@@ -87,5 +88,14 @@ def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options])
     TF-IDF weights come from these items, unless the `idf` of earlier fingerprints is given.
     """
     measure = Hamming(settings_from({**options, "method": "simhash"}), idf)
-    rows = measure.encode(count_features(items, measure.settings))
-    return Fingerprints(measure.fingerprints(rows), measure.settings, measure.idf)
+    settings = measure.settings
+    if settings.weights == "count" and not settings.heaviest:  # Each occurrence votes for itself.
+        parts = map_shingles(
+            items,
+            settings,
+            lambda s: measure.encode(Bags(s.ids, np.ones(len(s.ids), np.float32), s.bounds)),
+        )
+        rows = Bags.join(parts)
+    else:
+        rows = measure.encode(count_features(items, settings))
+    return Fingerprints(measure.fingerprints(rows), settings, measure.idf)

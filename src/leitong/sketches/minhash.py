@@ -12,6 +12,7 @@ from leitong.kernels import kernel, mix
 
 EMPTY = np.uint64(2**64 - 1)
 ROUND_SHIFT = np.uint64(50)
+WITHIN_ROUND = np.uint64(2**50 - 1)
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -23,28 +24,31 @@ def signatures(shingles: U64, bounds: I64, num_perm: int, seed: int) -> U32:
 
 @kernel
 def _sketch(shingles: U64, bounds: I64, seed: np.uint64, values: U32) -> None:
-    size, half = np.uint64(values.shape[1]), np.uint64(32)
-    slots = np.empty(values.shape[1], np.uint64)
+    size, half = values.shape[1], np.uint64(32)
+    slots, salts = np.empty(size, np.uint64), np.empty(2 * size, np.uint64)
+    for round_ in range(len(salts)):
+        seed = salts[round_] = mix(seed + np.uint64(1))
     for row in range(len(values)):
-        keys, salt = shingles[bounds[row] : bounds[row + 1]], mix(seed)
+        keys = shingles[bounds[row] : bounds[row + 1]]
         slots[:] = EMPTY
-        filled = 0
-        for round_ in range(2 * len(slots)):
-            salt += GOLDEN
+        thrown, is_full = 0, False
+        for round_, salt in enumerate(salts[:size]):
             rank = np.uint64(round_) << ROUND_SHIFT
-            if round_ < len(slots):
+            for key in keys:
+                hashed = (key ^ salt) * GOLDEN  # Enough, since shingles are well mixed already.
+                slot = (hashed >> half) * np.uint64(size) >> half
+                slots[slot] = min(slots[slot], rank | hashed & WITHIN_ROUND)
+            thrown += len(keys)
+            if thrown >= size:  # Looking costs as much as so many throws.
+                thrown, empty = 0, 0
+                for at in range(size):
+                    empty += slots[at] == EMPTY
+                is_full = empty == 0
+                if is_full:
+                    break
+        for at in range(0 if is_full else size):  # A slot still empty gets a round of its own.
+            if slots[at] == EMPTY:
                 for key in keys:
-                    hashed = mix(key ^ salt)
-                    slot = np.uint64(np.uint32(hashed)) * size >> half
-                    filled += slots[slot] == EMPTY
-                    slots[slot] = min(slots[slot], rank | hashed >> (np.uint64(64) - ROUND_SHIFT))
-            elif slots[round_ - len(slots)] == EMPTY:  # Each late round fills a slot of its own.
-                least = EMPTY
-                for key in keys:
-                    least = min(least, mix(key ^ salt))
-                slots[round_ - len(slots)] = least >> np.uint64(1)
-                filled += 1
-            if filled == len(slots):
-                break
-        for at, winner in enumerate(slots):
-            values[row, at] = mix(winner) >> half
+                    slots[at] = min(slots[at], (key ^ salts[size + at]) * GOLDEN >> np.uint64(1))
+        for at in range(size):
+            values[row, at] = mix(slots[at]) >> half

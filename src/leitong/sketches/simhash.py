@@ -5,6 +5,8 @@ import numpy as np
 from leitong.arrays import F32, I64, U8, U64
 from leitong.kernels import chain, kernel, mix
 
+VOTES_PER_WEIGHT = 65536.0  # Whole votes add up the same in any order.
+
 
 def fingerprints(terms: U64, weights: F32, bounds: I64, bits: int, seed: int) -> U64:
     values = np.zeros((len(bounds) - 1, bits // 64), np.uint64)
@@ -23,25 +25,21 @@ def unpacked(values: U64) -> U8:
 
 @kernel
 def _vote(terms: U64, weights: F32, bounds: I64, seed: np.uint64, values: U64) -> None:
+    # A feature adds its weight to one tally for each byte of its hash, not to one for each bit.
+    tallies, byte = np.empty((8, 256), np.int64), np.uint64(255)
     for row in range(len(values)):
         ours = weights[bounds[row] : bounds[row + 1]]
-        # Whole votes add up the same in any order, and four at a time.
-        total = 0.0
-        for weight in ours:
-            total += weight
-        scale = 2.0 ** np.floor(30 - np.log2(total))
-        votes, halves = np.empty(len(ours), np.int32), np.empty(len(ours), np.uint32)
-        all_votes = 0
-        for at, weight in enumerate(ours):
-            votes[at] = weight * scale
-            all_votes += votes[at]
-        for half in range(2 * values.shape[1]):
-            salt = mix(chain(seed, np.uint64(half + 1)))
+        for word in range(values.shape[1]):
+            tallies[:] = 0
+            salt = mix(chain(seed, np.uint64(word + 1)))
             for at, term in enumerate(terms[bounds[row] : bounds[row + 1]]):
-                halves[at] = mix(term ^ salt)
-            for bit in range(32):
-                ayes, mask = np.int32(0), np.uint32(1 << bit)
-                for at in range(len(votes)):
-                    ayes = np.int32(ayes + (votes[at] if np.uint32(halves[at] & mask) else 0))
-                if 2 * ayes > all_votes:
-                    values[row, half // 2] |= np.uint64(1) << np.uint64(half % 2 * 32 + bit)
+                hashed, vote = mix(term ^ salt), np.int64(ours[at] * VOTES_PER_WEIGHT)
+                for place in range(8):
+                    tallies[place, hashed >> np.uint64(8 * place) & byte] += vote
+            for place in range(8):
+                for bit in range(7, -1, -1):  # Folding the tallies in half leaves the lower bits.
+                    noes, ayes, margin = tallies[place, : 1 << bit], tallies[place, 1 << bit :], 0
+                    for at in range(len(noes)):
+                        margin += ayes[at] - noes[at]
+                        noes[at] += ayes[at]
+                    values[row, word] |= np.uint64(margin > 0) << np.uint64(8 * place + bit)

@@ -13,7 +13,7 @@ from leitong.tokens.stream import Texts, Tokens, tokenize
 Items: TypeAlias = Sequence[str] | Sequence[Sequence[str]]
 Result = TypeVar("Result")
 
-BLOCK_SIZE = 1 << 18  # Characters. A block's tokens and shingles stay in the processor's cache.
+BLOCK_SIZE = 1 << 17  # Characters. A block's tokens and shingles stay in the processor's cache.
 
 
 def map_shingles(

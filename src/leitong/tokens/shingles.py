@@ -6,7 +6,7 @@ from itertools import chain as flatten
 import numpy as np
 
 from leitong.arrays import I64, U64, Array, bounds_of, ranges
-from leitong.kernels import chain, kernel, mix
+from leitong.kernels import chain, kernel, mix, step
 from leitong.tokens.stream import Texts, Tokens
 
 MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
@@ -15,7 +15,7 @@ MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 def shingle(tokens: Tokens, size: int, texts: Texts | None = None) -> Tokens:
     """Every run of `size` tokens. Every row gets at least one shingle.
 
-    A shorter row is one shingle. A row with no tokens is known by the bytes of its text, so that
+    A shorter row is one shingle. A row with no tokens is known by its whole text, so that
     it is like an identical text and nothing else.
     """
     lengths = np.diff(tokens.bounds)
@@ -30,10 +30,8 @@ def shingle(tokens: Tokens, size: int, texts: Texts | None = None) -> Tokens:
 
 def hash_token_lists(lists: Sequence[Sequence[str]]) -> Tokens:
     """A caller's own tokens, as they are: nothing is folded or dropped."""
-    tokens = list(flatten.from_iterable(lists))
-    codes = np.frombuffer("".join(tokens).encode("utf-32-le", "surrogatepass"), "<u4")
-    sizes = np.fromiter(map(len, tokens), np.int64, len(tokens))
-    return Tokens(hash_rows(codes, sizes), bounds_of(list(map(len, lists))))
+    codes, bounds = Texts.of(flatten.from_iterable(lists))
+    return Tokens(hash_rows(codes, np.diff(bounds)), bounds_of(list(map(len, lists))))
 
 
 def hash_rows(values: Array, lengths: I64) -> U64:
@@ -52,6 +50,12 @@ def hash_runs(values: U64, starts: I64, ends: I64) -> U64:
     return keys
 
 
+@step
+def _spread(state: np.uint64) -> np.uint64:
+    """Half the work of `mix`, which is enough for a sum that is already a product."""
+    return chain(state, state >> np.uint64(29))
+
+
 @kernel
 def _roll(ids: U64, token_bounds: I64, size: int, shingles: U64, bounds: I64) -> None:
     outgoing = np.uint64(1)
@@ -62,8 +66,8 @@ def _roll(ids: U64, token_bounds: I64, size: int, shingles: U64, bounds: I64) ->
         keys, state = shingles[bounds[row] : bounds[row + 1]], np.uint64(0)
         for token in tokens[:size]:
             state = state * MULTIPLIER + token
-        keys[0] = mix(state)
+        keys[0] = _spread(state)
         incoming, later_keys = tokens[size:], keys[1:]
         for at in range(len(incoming)):
             state = state * MULTIPLIER + (incoming[at] - tokens[at] * outgoing)
-            later_keys[at] = mix(state)
+            later_keys[at] = _spread(state)

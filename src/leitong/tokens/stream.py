@@ -1,4 +1,4 @@
-"""UTF-8 text to tokens, in one pass over a lookup table.
+"""Text to tokens, in one pass over a lookup table.
 
 A table entry holds a character's kind in its top byte and its folded form below. The table is
 built by `tools/build_folding.py` and shipped, so that no upgrade of Python or OpenCC changes it.
@@ -40,18 +40,16 @@ NUMBER_BIT = np.uint64(1 << 62)
 
 
 class Texts(NamedTuple):
-    """A batch of UTF-8 texts, laid out as in an Arrow string array."""
+    """A batch of texts, as code points."""
 
-    data: U8
+    data: U32
     bounds: I64
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Texts":
-        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
-        return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds_of(list(map(len, encoded))))
-
-    def rows(self, rows: slice) -> "Texts":
-        return Texts(self.data, self.bounds[rows.start : rows.stop + 1])
+        texts = list(texts)
+        codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
+        return cls(codes, bounds_of(list(map(len, texts))))
 
 
 class Tokens(NamedTuple):
@@ -96,49 +94,32 @@ def tokenize(texts: Texts, by_character: bool = False) -> Tokens:
 
 def locate(texts: Texts) -> tuple[Tokens, Places]:
     """The tokens of `tokenize`, and their places."""
-    places = Places.empty(_most_tokens(texts))
+    places = Places.empty(len(texts.data))
     tokens = _tokenize(texts, folding_table(), places)
     return tokens, head(places, len(tokens.ids))
 
 
-def _most_tokens(texts: Texts) -> int:
-    return int(texts.bounds[-1] - texts.bounds[0])
-
-
 def _tokenize(texts: Texts, table: U32, places: Places | None) -> Tokens:
-    ids = np.empty(_most_tokens(texts), np.uint64)
+    ids = np.empty(len(texts.data), np.uint64)
     bounds = np.zeros(len(texts.bounds), np.int64)
     _scan(texts.data, texts.bounds, table, ids, bounds, places)
     return Tokens(ids[: bounds[-1]], bounds)
 
 
 @kernel
-def _scan(data: U8, offsets: I64, table: U32, ids: U64, bounds: I64, places: Places | None) -> None:
-    # Unsigned indices spare Numba's check for negative ones, a third of this loop's time.
+def _scan(
+    data: U32, offsets: I64, table: U32, ids: U64, bounds: I64, places: Places | None
+) -> None:
+    # Unsigned indices spare Numba's check for negative ones.
     unsigned = np.uint64
     count = 0
     for row in range(len(offsets) - 1):
-        at, stop = offsets[row], offsets[row + 1]
-        character, pause = -1, SENTENCE
-        word, size, word_end = unsigned(0), 0, 0
+        text = data[offsets[row] : offsets[row + 1]]
+        word, size, word_end, pause = unsigned(0), 0, 0, SENTENCE
         last_kind, is_number, after_number = BLANK, False, False
         operator, operator_at = 0, 0
-        while at <= stop:
-            code = int(data[unsigned(at)]) if at < stop else 32  # A last blank ends the last word.
-            if code < 0x80:
-                at += 1
-            elif code & 0xF0 == 0xE0:
-                code = (code & 15) << 12 | (data[unsigned(at + 1)] & 63) << 6
-                code |= data[unsigned(at + 2)] & 63
-                at += 3
-            else:
-                width = 2 if code < 0xE0 else 4
-                code &= 0x7F >> width
-                for following in range(at + 1, at + width):
-                    code = code << 6 | data[following] & 63
-                at += width
-            character += 1
-            entry = int(table[unsigned(code)])
+        for character in range(len(text) + 1):  # A last blank ends the last word.
+            entry = int(table[text[character] if character < len(text) else np.uint32(32)])
             kind, folded = entry >> KIND_SHIFT, entry & FOLDED
 
             if kind <= LIGATURE:
