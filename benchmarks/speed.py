@@ -47,7 +47,7 @@ def shingled(texts: list[str], chinese: bool) -> list[list[str]]:
 
 
 def hashed(texts: list[str], chinese: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Shingle hashes and their offsets. The four that straddle two texts are left in, to be quick."""
+    """Shingle hashes and their offsets. The four that straddle two texts stay, for speed."""
     if chinese:
         rows, units = texts, np.frombuffer("".join([*texts, "    "]).encode("utf-32-le"), np.uint32)
     else:

@@ -155,7 +155,7 @@ def test_output_grows_linearly_with_a_crowd():
 def test_the_closest_source_is_listed_in_a_crowd_of_any_size():
     papers = crowd(900)
     papers["500"] = papers["001"]
-    assert by_id(leitong.check(papers))["001"].sources[0] == leitong.results.Source("500", 1)
+    assert by_id(leitong.check(papers))["001"].sources[0].id == "500"
 
 
 def test_holders_among_the_references_are_counted():

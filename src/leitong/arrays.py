@@ -54,6 +54,20 @@ def ranges(starts: Array, lengths: Array) -> I64:
     return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
+def covering(size: int, starts: Array, ends: Array) -> Bool:
+    """Which of `size` positions lie in any of the ranges."""
+    opened, closed = (np.bincount(at.clip(0, size), minlength=size + 1) for at in (starts, ends))
+    return np.asarray((opened - closed).cumsum()[:size] > 0)
+
+
+def runs_of(flags: Bool, offset: int = 0) -> list[tuple[int, int]]:
+    """The ranges in which the flags are set."""
+    padded = np.zeros(len(flags) + 2, np.bool_)
+    padded[1:-1] = flags
+    edges = ((padded[1:] != padded[:-1]).nonzero()[0] + offset).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
 def blocks(bounds: I64, size: int) -> list[slice]:
     """Runs of whole rows with about `size` values each. There is always at least one."""
     rows = len(bounds) - 1

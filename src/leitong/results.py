@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from leitong.document import Document
 from leitong.settings import Settings
+
+Attribution: TypeAlias = Literal["quoted", "cited"]
 
 
 class Result:
@@ -32,6 +34,14 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Notice:
+    """A warning about a document that was read, but not all of it."""
+
+    id: str
+    warning: str
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
     source: str
     start: int
@@ -42,6 +52,9 @@ class Passage:
     """Verbatim: the same tokens, whatever the spacing, punctuation, case or script."""
     similarity: float
     """The share of the longer side's tokens that have a match on the other."""
+    attribution: Attribution | None
+    page: int | None
+    source_page: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,21 +62,89 @@ class Source:
     id: str
     ratio: float
     """The share of the checked document that it shares with this one."""
+    distinctive_ratio: float
+    own: bool
+    """Whether both have one author."""
+
+
+@dataclass(frozen=True, slots=True)
+class Closest:
+    """The other author with whom a document shares the most distinctive text."""
+
+    author: str
+    ratio: float
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    kind: str
+    """cover, declaration, contents, abstract, chapter, references, acknowledgements, appendix, or
+    body for what is none of these."""
+    title: str
+    start: int
+    end: int
+    counted_characters: int
+    ratio: float | None
+    """None if nothing in it counts."""
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    reason: str
+    characters: int
 
 
 @dataclass(frozen=True, slots=True)
 class CheckedDocument:
     id: str
+    author: str
     ratio: float
-    """`matched_characters` over `counted_characters`."""
+    """总文字复制比: `matched_characters` over `counted_characters`."""
+    ratio_without_quotations: float
+    """去除引用"""
+    ratio_without_own: float
+    """去除本人"""
+    largest_source_ratio: float
+    """单篇最大"""
+    distinctive_ratio: float
+    """Without own work, and without text that over half of the class has."""
+    closest: Closest | None
     counted_characters: int
     matched_characters: int
+    parts: tuple[Part, ...]
+    left_out: tuple[LeftOut, ...]
     sources: tuple[Source, ...]
     """Largest first."""
     more_sources: int
     """Documents that share passages which already have ten sources listed."""
     passages: tuple[Passage, ...]
+    properties: Mapping[str, str]
+    """What the file says of its author and dates. Only a hint: anyone can set these."""
     warnings: tuple[str, ...]
+    """Text that was not read, and signs of evasion."""
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    name: str
+    documents: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Grouping:
+    rule: str
+    count: int
+    """Authors of the checked documents."""
+    with_several_files: tuple[Author, ...]
+    unmatched: tuple[str, ...]
+    """Files that the pattern did not match. Each is an author of its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Documents of different authors that share much text."""
+
+    documents: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,12 +171,16 @@ class Pair:
 @dataclass(frozen=True)
 class CheckResult(Result):
     documents: tuple[CheckedDocument, ...]
-    """Highest ratio first."""
-    pairs: tuple[Pair, ...]
-    """Each document with its largest source, by the `similarity` of `compare`."""
-    shared: tuple[SharedSpan, ...]
+    """By the ratio of `closest`, highest first."""
     compared_with: int
-    """The documents that each was compared with."""
+    """The documents that each was compared with. Ratios say nothing of any others."""
+    median_ratio: float
+    median_closest_ratio: float
+    authors: Grouping
+    groups: tuple[Group, ...]
+    pairs: tuple[Pair, ...]
+    """Each document with its largest source of another author, by the `similarity` of `compare`."""
+    shared: tuple[SharedSpan, ...]
     skipped: tuple[Skipped, ...]
     read: Mapping[str, Document] = field(repr=False, compare=False)
     """Every document by id, with the text that offsets refer to."""
@@ -127,6 +212,7 @@ class Comparison(Result):
     passages: tuple[Passage, ...]
     """In `a`, with `b` as their source."""
     scores: Scores
+    warnings: tuple[Notice, ...]
     read: Mapping[str, Document] = field(repr=False, compare=False)
     settings: Settings = field(repr=False)
 
@@ -137,6 +223,7 @@ class PairsResult(Result):
     """Most alike first."""
     documents: int
     skipped: tuple[Skipped, ...]
+    warnings: tuple[Notice, ...]
     settings: Settings = field(repr=False)
 
 
@@ -161,4 +248,5 @@ class SearchResult(Result):
     """Most alike first."""
     documents: int
     skipped: tuple[Skipped, ...]
+    warnings: tuple[Notice, ...]
     settings: Settings = field(repr=False)

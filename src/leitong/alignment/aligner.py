@@ -16,8 +16,8 @@ from leitong.seeds.anchors import find_anchors
 SHORT_TEXT = 40  # Below this many tokens, a text needs evidence in proportion to its length,
 LEAST_DEMAND = 0.3  # but no less than this share, unless it is equal to its source.
 # In a language that the background model does not know, every stock phrase looks rare. Only copied
-# text is sought there.
-FAMILIAR = 0.1
+# text is sought where under this share of the pairs of tokens is known.
+FAMILIAR = 0.18
 LARGE_BATCH = 2_000_000  # Tokens. A smaller batch has time for less promising regions.
 OPENING_MARKS = "“‘「『《〈（(［[【"
 CLOSING_MARKS = "”’」』》〉）)］]】。．.！!？?…，,；;：:、%％"
@@ -49,10 +49,13 @@ class Aligner:
         stream, demand = self.batch.stream, max(self._demand(document), LEAST_DEMAND)
         spans = find_spans(stream, tiling, weights.copied, weights.copied.fewest_gain * demand)
         evidence = weights.copied_evidence._replace(base=weights.copied_evidence.base * demand)
-        copied, reworded = convincing(spans, evidence), []
-        if self.batch.familiarity[document] >= FAMILIAR:
-            spans = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_gain)
-            reworded = convincing(spans, weights.reworded_evidence)
+        copied = convincing(spans, evidence)
+        spans = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_gain)
+        reworded = list(
+            filter(
+                self._is_familiar, convincing(spans, weights.reworded_evidence, weights.enough_runs)
+            )
+        )
         matches = settle(copied, reworded, weights)
         if self._demand(document) < 1:
             equal = {m.source: m for m in self._equal_texts(document, tiling)}
@@ -90,6 +93,11 @@ class Aligner:
 
     def _demand(self, document: int) -> float:
         return min(1.0, (self.bounds[document + 1] - self.bounds[document]) / SHORT_TEXT)
+
+    def _is_familiar(self, match: Match) -> bool:
+        known = self.batch.known_pairs
+        sides = known[match.start : match.end], known[match.source_start : match.source_end]
+        return any(np.count_nonzero(side) >= FAMILIAR * len(side) for side in sides)
 
     def _equal_texts(self, document: int, tiling: Tiling) -> list[Match]:
         start, end = self.bounds[document : document + 2]

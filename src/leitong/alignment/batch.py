@@ -8,11 +8,11 @@ import numpy as np
 
 from leitong.alignment.stream import Stream, symbols_of
 from leitong.alignment.weights import Weights
-from leitong.arrays import F64, I64, Array, blocks, bounds_of, join, join_bounds
+from leitong.arrays import I64, Array, Bool, blocks, bounds_of, join, join_bounds
 from leitong.errors import LeitongError
 from leitong.index.sorted_keys import MOST_ENTRIES, Index
 from leitong.seeds.postings import SeedIndex
-from leitong.seeds.rarity import background_rarity, familiarity, topical_rarity
+from leitong.seeds.rarity import background_rarity, known_pairs, topical_rarity
 from leitong.seeds.selection import Seeds, select_seeds
 from leitong.threads import thread_map
 from leitong.tokens.stream import Places, Texts, locate, tokenize
@@ -26,7 +26,7 @@ class Prepared(NamedTuple):
     stream: Stream
     places: Places
     seeds: SeedIndex
-    familiarity: F64
+    known_pairs: Bool
 
 
 def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
@@ -39,15 +39,19 @@ def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
     places = Places.empty(count)
     alone, following = np.empty((2, count), np.uint8)
     stream = Stream(np.empty(count, np.uint32), alone, following, places.pauses)
-    wholes: tuple[Array, ...] = (*places, stream.symbols, alone, following)
-    familiar = np.empty(len(texts))
+    known = np.empty(count, np.bool_)
+    wholes: tuple[Array, ...] = (*places, stream.symbols, alone, following, known)
     short_bits = max(weights.fewest_seed_bits, log2(count + 1) - weights.seed_bits_under_batch)
 
     def prepare_block(block: slice) -> Seeds:
         tokens, found = locate(Texts.of(texts[block]))
         background = background_rarity(tokens, found.sizes)
-        familiar[block] = familiarity(tokens, background)
-        columns = (*found, symbols_of(tokens.ids), *topical_rarity(tokens, background))
+        columns = (
+            *found,
+            symbols_of(tokens.ids),
+            *topical_rarity(tokens, background),
+            known_pairs(background),
+        )
         for whole, part in zip(wholes, columns, strict=True):
             whole[bounds[block.start] : bounds[block.stop]] = part
         seeds = select_seeds(tokens, background, short_bits, weights.long_seed_bits)
@@ -58,4 +62,4 @@ def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
     index = Index.build(keys, fewest=2)
     del keys
     seeds = SeedIndex.build(index, positions, lengths, bounds, weights.worth)
-    return Prepared(bounds, stream, places, seeds, familiar)
+    return Prepared(bounds, stream, places, seeds, known)

@@ -7,7 +7,7 @@ import numpy as np
 
 from leitong.alignment.batch import Prepared
 from leitong.alignment.matches import Match
-from leitong.arrays import Bool, ranges
+from leitong.arrays import ranges
 from leitong.seeds.anchors import LISTED_SOURCES
 from leitong.seeds.postings import NO_KEY
 
@@ -24,11 +24,6 @@ class Crowded(NamedTuple):
     document: int
     matches: list[Match]
     runs: list[tuple[int, int]]
-
-
-def runs_of(flags: Bool, offset: int = 0) -> list[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)) + offset
-    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
 def gather_crowds(batch: Prepared, documents: list[Crowded]) -> list[Crowd]:

@@ -40,8 +40,9 @@ class Match(NamedTuple):
         return Match(self.source, start, end, source_start, source_end, int(self.matched * share))
 
 
-def convincing(spans: Spans, evidence: Evidence) -> list[Match]:
-    totals = (spans.measurements * np.array(evidence)).sum(axis=1)
+def convincing(spans: Spans, *tests: Evidence) -> list[Match]:
+    """The spans that pass every test."""
+    totals = (spans.measurements[:, None] * np.array(tests)).sum(axis=2).min(axis=1)
     matched = spans.measurements[:, Evidence._fields.index("matched")].astype(np.int64)
     kept = (totals > 0) & (matched > 0)
     return [Match(*row) for row in np.c_[spans.extents[kept], matched[kept]].tolist()]

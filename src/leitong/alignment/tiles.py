@@ -30,6 +30,10 @@ class Tiling(NamedTuple):
     tiles: I32
     """Rows of start, source start and length."""
 
+    def of_source(self, source: int) -> I32:
+        first, last = self.windows[:, 0].searchsorted([source, source + 1])
+        return self.tiles[self.bounds[first] : self.bounds[last]]
+
 
 def tile_regions(
     stream: Stream, bounds: I64, document: int, regions: Regions, margin: int, promise: float

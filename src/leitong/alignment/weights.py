@@ -39,6 +39,8 @@ class Weights(NamedTuple):
     reworded: Profile
     reworded_evidence: Evidence
     copied_evidence: Evidence = Evidence(base=-130.0, gain=1.0, missed=-2.5, missed_rarity=-0.1)
+    enough_runs: Evidence = Evidence(base=0.0, runs=1.0, matched=-0.03, missed=-0.015)
+    """Lone tokens convince only beside runs: in a small vocabulary they match by chance."""
 
     # Seeds and regions: these trade faint passages against time.
     fewest_seed_bits: float = 17.0
@@ -55,7 +57,7 @@ class Weights(NamedTuple):
     """The bits in runs of several tokens for which a region's lone tokens are matched too."""
 
     # Fragments of one source join across gaps of so many tokens.
-    gap: int = 20
+    gap: int = 15
     source_gap: int = 100
     faint_gap: int = 50
     faint_source_gap: int = 500
@@ -74,7 +76,7 @@ WEIGHTS = Weights(
         source_drift=2.0,
         clause_cut=6.0,
         word_cut=12.0,
-        patience=70.0,
+        patience=45.0,
         fewest_gain=100.0,
     ),
     reworded=Profile(

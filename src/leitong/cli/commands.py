@@ -35,6 +35,8 @@ def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> Non
     else:
         as_table(result)
     tables.note_skipped(getattr(result, "skipped", ()))
+    for notice in getattr(result, "warnings", ()):
+        note(f"{notice.id}: {notice.warning}")
 
 
 @app.command()
@@ -44,13 +46,27 @@ def check(
         list[Path] | None,
         Option(help="More sources, which are not checked themselves. Repeatable."),
     ] = None,
+    template: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Text that everyone was given. Repeatable.")
+    ] = None,
+    authors: Annotated[
+        str | None,
+        Option(
+            metavar="folder|REGEX",
+            help="Which files are one author's.",
+            show_default="by student number or file name",
+        ),
+    ] = None,
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
         "leitong-report"
     ),
     as_json: shared.Json = False,
 ) -> None:
     """Show which documents share text, how much, and where."""
-    show(leitong.check(paths, against=against or (), output=output), as_json, tables.show_check)
+    result = leitong.check(
+        paths, against=against or (), template=template or (), authors=authors, output=output
+    )
+    show(result, as_json, tables.show_check)
     note(f"Report: {output / 'index.html'}")
 
 
@@ -104,6 +120,10 @@ def search(
     within: Annotated[list[Path], Option("--in", help="Files and folders to search. Repeatable.")],
     file: Annotated[Path | None, Argument(help="The document to search for.")] = None,
     text: Annotated[str | None, Option(help="The text to search for, in place of a file.")] = None,
+    section: Annotated[
+        str,
+        Option(help="Search only these parts, such as abstract,conclusion.", show_default=False),
+    ] = "",
     top: Annotated[int, Option(help="The most documents to list.")] = settings.TOP,
     method: Annotated[
         Method | None, Option(help="How to rank.", show_default="cosine; minhash for --containment")
@@ -123,7 +143,7 @@ def search(
     """List the documents most like a file or a paragraph."""
     if (file is None) == (text is None):
         raise SettingsError("give either a FILE or --text to search for")
-    result = leitong.search(file or text or "", within, top=top, **chosen(context))
+    result = leitong.search(file or text or "", within, top=top, section=section, **chosen(context))
     show(result, as_json, tables.show_search)
     if csv:
         found = ((h.id, h.similarity, h.paragraph.text if h.paragraph else "") for h in result.hits)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
-from leitong.report.wording import percent, verdict
+from leitong.report.wording import grouping, medians, percent, scope, telling_sources, verdict
 from leitong.results import (
     CheckedDocument,
     CheckResult,
@@ -14,7 +14,7 @@ from leitong.results import (
 )
 from leitong.settings import Settings
 
-SOURCES_SHOWN = 3
+LEGEND = "Closest: the most text shared with one other author, less what over half the class has."
 PARAGRAPH_SHOWN = 60
 
 
@@ -25,14 +25,50 @@ def note_skipped(skipped: Iterable[Skipped]) -> None:
 
 def show_check(result: CheckResult) -> None:
     print_table(
-        ("Document", "Shared", "Passages", "Shares with"),
-        ((d.id, percent(d.ratio), str(len(d.passages)), _sources(d)) for d in result.documents),
+        (
+            "Document",
+            "Closest",
+            "Ratio",
+            "Unquoted",
+            "Not own",
+            "Largest",
+            "Characters",
+            "",
+            "Shares with",
+        ),
+        (
+            (
+                d.id,
+                percent(d.closest.ratio if d.closest else 0),
+                *map(
+                    percent,
+                    (
+                        d.ratio,
+                        d.ratio_without_quotations,
+                        d.ratio_without_own,
+                        d.largest_source_ratio,
+                    ),
+                ),
+                f"{d.counted_characters:,}",
+                "!" if d.warnings else "",
+                _sources(d),
+            )
+            for d in result.documents
+        ),
     )
-    print(f"\nCompared with {result.compared_with:,} other documents, not with CNKI or the web.")
+    lines = ["", LEGEND, medians(result), scope(result.compared_with), "", grouping(result.authors)]
+    lines += [f"  {a.name}: {', '.join(a.documents)}" for a in result.authors.with_several_files]
+    lines += [f"  Not matched by the pattern: {id_}" for id_ in result.authors.unmatched]
+    lines += [f"Share much text: {', '.join(group.documents)}" for group in result.groups]
+    lines += [f"! {d.id}: {warning}" for d in result.documents for warning in d.warnings]
+    print("\n".join(map(printable, lines)))
 
 
 def _sources(document: CheckedDocument) -> str:
-    shown = [f"{s.id} ({percent(s.ratio)})" for s in document.sources[:SOURCES_SHOWN]]
+    shown = [
+        f"{s.id} ({percent(s.ratio)}{', own work' if s.own else ''})"
+        for s in telling_sources(document)
+    ]
     rest = len(document.sources) - len(shown) + document.more_sources
     return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
 
@@ -40,6 +76,7 @@ def _sources(document: CheckedDocument) -> str:
 def show_comparison(result: Comparison) -> None:
     print(printable(f"{percent(result.ratio)} of {result.a} is shared with {result.b}"))
     print(printable(f"{percent(result.source_ratio)} of {result.b} is shared with {result.a}"))
+    print("Each was compared with the other only, not with CNKI or the web.")
     scores = result.scores
     print()
     print_table(

@@ -1,66 +1,67 @@
 """`check`: which documents share text, how much, and where."""
 
-from collections import defaultdict
-from functools import cache
 from pathlib import Path
+from statistics import median
+
+import numpy as np
 
 from leitong.alignment.aligner import Aligner
-from leitong.alignment.crowds import Crowd, gather_crowds
+from leitong.alignment.common_text import CommonText
+from leitong.alignment.crowds import gather_crowds
 from leitong.errors import LeitongError
-from leitong.jobs.comparable import comparable
-from leitong.jobs.tally import Tally, passages_of, tally
-from leitong.reading import Inputs, read_batches
+from leitong.figures import cohort
+from leitong.figures.sheet import Sheet
+from leitong.figures.tally import tally
+from leitong.jobs.documents import comparable, read_papers
+from leitong.reading import Batch, Inputs, read_batches
 from leitong.report.pages import ensure_writable, write_report
-from leitong.results import CheckedDocument, CheckResult, Holder, Pair, SharedSpan, Source
+from leitong.results import CheckedDocument, CheckResult, Holder, SharedSpan
+from leitong.structure.authors import group_authors
+from leitong.structure.template import without_template
 from leitong.threads import thread_map
 
 
-def check(inputs: Inputs, *, against: Inputs = (), output: Path | str | None = None) -> CheckResult:
+def check(
+    inputs: Inputs,
+    *,
+    against: Inputs = (),
+    template: Inputs = (),
+    authors: str | None = None,
+    output: Path | str | None = None,
+) -> CheckResult:
     """Seek each input's passages in every other input, and in `against`.
 
-    With `output`, also write the HTML report to that folder.
+    The text of `template` is left out. `authors` is "folder", or a regular expression that picks
+    the author out of an id. With `output`, the HTML report is written to that folder.
     """
     if output is not None:
         ensure_writable(Path(output))
-    checked, references = map(comparable, read_batches(inputs, against))
-    checked.required("to check")
-    if against:
-        references.required("to check against")
+    checked, references = _read(inputs, against, template)
     documents = checked.documents + references.documents
-    if len(documents) < 2:
-        cause = "".join(f"; {file.id}: {file.reason}" for file in checked.skipped[:1])
-        raise LeitongError(f"nothing to compare {documents[0].id} with: give more files{cause}")
+    ids, count = [document.id for document in documents], len(checked.documents)
+    names, grouping = group_authors(checked.documents, references.documents, authors)
+    writers = np.unique(np.array(names, object), return_inverse=True)[1]
 
-    ids = [document.id for document in documents]
     aligner = Aligner([document.counted_text for document in documents])
-    tallies = thread_map(lambda number: tally(aligner, number), range(len(checked.documents)))
+    common = CommonText(aligner.batch, writers, cohort.classes_of(checked.documents, len(ids)))
+    tallies = thread_map(lambda n: tally(aligner, n, writers, common.tokens(n)), range(count))
     crowds = gather_crowds(aligner.batch, [found.crowded for found in tallies])
-    source_counts = _count_sources(tallies, crowds)
-
-    def describe(number: int, found: Tally) -> CheckedDocument:
-        listed = {match.source for match in found.listed}
-        return CheckedDocument(
-            id=ids[number],
-            ratio=found.matched / max(found.counted, 1),
-            counted_characters=found.counted,
-            matched_characters=found.matched,
-            sources=tuple(
-                Source(ids[s], ratio) for s, ratio in found.ratios.items() if s in listed
-            ),
-            more_sources=source_counts[number] - len(listed),
-            passages=passages_of(aligner, number, found.listed, ids),
-            warnings=documents[number].warnings,
-        )
-
-    described = (describe(number, found) for number, found in enumerate(tallies))
+    sources = cohort.count_sources(tallies, crowds)
+    described = [
+        Sheet(aligner, documents, names, n, tallies[n]).describe(sources[n]) for n in range(count)
+    ]
     result = CheckResult(
-        documents=tuple(sorted(described, key=lambda document: -document.ratio)),
-        pairs=_closest_pairs(tallies, ids),
+        documents=tuple(sorted(described, key=_rank, reverse=True)),
+        compared_with=len(documents) - 1,
+        median_ratio=median(document.ratio for document in described),
+        median_closest_ratio=median(_rank(document)[0] for document in described),
+        authors=grouping,
+        groups=cohort.groups_of(described),
+        pairs=cohort.closest_pairs(tallies, ids, names),
         shared=tuple(
             SharedSpan(tuple(Holder(ids[h], *aligner.span(h, *crowd[h])) for h in sorted(crowd)))
             for crowd in crowds
         ),
-        compared_with=len(documents) - 1,
         skipped=(*checked.skipped, *references.skipped),
         read=dict(zip(ids, documents, strict=True)),
     )
@@ -69,35 +70,29 @@ def check(inputs: Inputs, *, against: Inputs = (), output: Path | str | None = N
     return result
 
 
-def _count_sources(tallies: list[Tally], crowds: list[Crowd]) -> list[int]:
-    """For each document, the sources aligned with it or in a crowd with it."""
-    memberships = defaultdict[int, tuple[int, ...]](tuple)
-    for number, crowd in enumerate(crowds):
-        for holder in crowd:
-            memberships[holder] += (number,)
+def _read(inputs: Inputs, against: Inputs, template: Inputs) -> tuple[Batch, Batch]:
+    (templates,) = read_batches(template)
+    for file in templates.skipped:  # Without it, every ratio would be too high.
+        raise LeitongError(f"cannot read the template {file.id}: {file.reason}")
+    if template:
+        templates.required("to take as the template")
+    # The template often lies among the papers. A text, unlike a file, has no folders above it.
+    origins = {
+        t.origin.parts for t in templates.documents if len(t.origin.parts) > t.origin.below_root
+    }
+    checked, references = read_papers(inputs, against)
+    papers = [document for document in checked.documents if document.origin.parts not in origins]
+    checked = Batch(without_template(papers, templates.documents), checked.skipped)
+    checked, references = comparable(checked).required("to check"), comparable(references)
+    if against:
+        references.required("to check against")
+    if len(checked.documents) + len(references.documents) < 2:
+        cause = "".join(f"; {file.id}: {file.reason}" for file in checked.skipped[:1])
+        raise LeitongError(
+            f"nothing to compare {checked.documents[0].id} with: give more files{cause}"
+        )
+    return checked, references
 
-    @cache
-    def members(crowd: int) -> int:
-        return _as_bits(list(crowds[crowd]))
 
-    counts = []
-    for document, found in enumerate(tallies):
-        sources = _as_bits([document, *found.ratios])
-        for number in memberships[document]:
-            sources |= members(number)
-        counts.append(sources.bit_count() - 1)
-    return counts
-
-
-def _as_bits(documents: list[int]) -> int:
-    return sum(1 << document for document in documents)
-
-
-def _closest_pairs(tallies: list[Tally], ids: list[str]) -> tuple[Pair, ...]:
-    pairs = set()
-    for document, found in enumerate(tallies):
-        for source, ratio in list(found.ratios.items())[:1]:
-            back = tallies[source].ratios.get(document, 0.0) if source < len(tallies) else 0.0
-            a, b = sorted((document, source))
-            pairs.add(Pair(ids[a], ids[b], max(ratio, back)))
-    return tuple(sorted(pairs, key=lambda pair: (-pair.similarity, pair.a, pair.b)))
+def _rank(document: CheckedDocument) -> tuple[float, float]:
+    return document.closest.ratio if document.closest else 0.0, document.ratio_without_own

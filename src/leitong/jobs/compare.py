@@ -7,9 +7,10 @@ import numpy as np
 
 from leitong.alignment.aligner import Aligner
 from leitong.document import Document
-from leitong.jobs.comparable import comparable
-from leitong.jobs.tally import passages_of, tally
-from leitong.reading import Batch, read_batches
+from leitong.figures.sheet import Sheet
+from leitong.figures.tally import tally
+from leitong.jobs.documents import comparable, notices, read_papers
+from leitong.reading import Batch
 from leitong.reading.batch import Input
 from leitong.results import Comparison, Scores
 from leitong.scoring.bags import intersect
@@ -37,11 +38,13 @@ def compare(
     )
     same_file = isinstance(a, os.PathLike) and isinstance(b, os.PathLike)
     same_file = same_file and Path(a).resolve() == Path(b).resolve()
-    batches = read_batches(a) * 2 if same_file else read_batches(a, b)
+    batches = read_papers(a) * 2 if same_file else read_papers(a, b)
     first, second = (_only(batch, given) for batch, given in zip(batches, (a, b), strict=True))
     texts = [first.counted_text, second.counted_text]
     aligner = Aligner(texts)
-    there, back = tally(aligner, 0), tally(aligner, 1)
+    there, back = (
+        tally(aligner, n, np.arange(2), np.zeros(len(aligner.sizes(n)), np.bool_)) for n in (0, 1)
+    )
     ratio, source_ratio = there.ratios.get(1, 0.0), back.ratios.get(0, 0.0)
     return Comparison(
         a=first.id,
@@ -49,8 +52,9 @@ def compare(
         similarity=max(ratio, source_ratio),
         ratio=ratio,
         source_ratio=source_ratio,
-        passages=passages_of(aligner, 0, there.listed, [first.id, second.id]),
+        passages=Sheet(aligner, [first, second], [first.id, second.id], 0, there).passages(),
         scores=_scores(texts, settings),
+        warnings=notices([first, second]),
         read={first.id: first, second.id: second},
         settings=settings,
     )

@@ -2,7 +2,8 @@
 
 from typing import Unpack
 
-from leitong.reading import Inputs, read_batch
+from leitong.jobs.documents import notices, read_papers
+from leitong.reading import Inputs
 from leitong.results import Pair, PairsResult
 from leitong.settings import Options
 from leitong.similarity.measures import count_features, measure_for
@@ -13,7 +14,7 @@ from leitong.similarity.pairing import find_pairs
 def pairs(inputs: Inputs, **options: Unpack[Options]) -> PairsResult:
     """Every pair at or above the threshold, with its exact score. `Settings` has the options."""
     settings = settings_from(options)
-    batch = read_batch(inputs).required("to pair")
+    batch = read_papers(inputs)[0].required("to pair")
     measure = measure_for(settings)
     rows = measure.encode(count_features([d.counted_text for d in batch.documents], settings))
     found = find_pairs(measure, rows)
@@ -23,5 +24,6 @@ def pairs(inputs: Inputs, **options: Unpack[Options]) -> PairsResult:
         pairs=tuple(Pair(ids[a], ids[b], -score) for score, a, b in ordered),
         documents=len(ids),
         skipped=tuple(batch.skipped),
+        warnings=notices(batch.documents),
         settings=settings,
     )

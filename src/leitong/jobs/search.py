@@ -1,5 +1,6 @@
 """`search`: the documents most like a file or a paragraph."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
 import numpy as np
@@ -7,30 +8,39 @@ import numpy as np
 from leitong.arrays import F64
 from leitong.document import Document, paragraphs
 from leitong.errors import SettingsError
-from leitong.reading import Inputs, read_batches
+from leitong.jobs.documents import notices, read_papers
+from leitong.reading import Batch, Inputs
 from leitong.reading.batch import Input
-from leitong.results import Hit, Paragraph, SearchResult
+from leitong.results import Hit, Paragraph, SearchResult, Skipped
 from leitong.scoring.bags import Bags, intersect
 from leitong.settings import TOP, Options, require_whole
 from leitong.similarity.measures import Cosine, Measure, count_features, measure_for
 from leitong.similarity.options import settings_from
+from leitong.structure.parts import only_sections
 
 
 def search(
-    query: Input, within: Inputs, *, top: int = TOP, **options: Unpack[Options]
+    query: Input,
+    within: Inputs,
+    *,
+    top: int = TOP,
+    section: Sequence[str] = (),
+    **options: Unpack[Options],
 ) -> SearchResult:
     """The `top` documents by exact score: by default, TF-IDF cosine on words.
 
     Every document is scored, so there is no threshold unless one is given. With `containment`,
-    the score is the share of the query that a document has.
+    the score is the share of the query that a document has. `section` limits the documents to
+    parts such as "abstract" and "conclusion", or to chapters with those words in their titles.
     """
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
-    asked, batch = read_batches(query, within)
+    asked, batch = read_papers(query, within)
     text = asked.single("to search for").counted_text
     if not text.strip():
         raise SettingsError("the text to search for is empty")
-    documents = batch.required("to search in").documents
+    batch = _sections_of(batch.required("to search in"), section)
+    documents = batch.required("with such a section").documents
 
     measure = measure_for(settings)
     counts = count_features([document.counted_text for document in documents], settings)
@@ -50,8 +60,23 @@ def search(
         ),
         documents=len(documents),
         skipped=tuple(batch.skipped),
+        warnings=notices(asked.documents + documents),
         settings=settings,
     )
+
+
+def _sections_of(batch: Batch, section: Sequence[str]) -> Batch:
+    given = section.split(",") if isinstance(section, str) else section
+    if not (names := [name.strip() for name in given if name.strip()]):
+        return batch
+    limited = Batch([], list(batch.skipped))
+    for document in batch.documents:
+        document = only_sections(document, names)
+        if document.counted_text.strip():
+            limited.documents.append(document)
+        else:
+            limited.skipped.append(Skipped(document.id, f"it has no {' or '.join(names)}"))
+    return limited
 
 
 def _scores(measure: Measure, query_counts: Bags, counts: Bags) -> F64:

@@ -1,25 +1,23 @@
-"""Reading all of a job's inputs. A file that fails costs only itself."""
+"""Reading all of a job's inputs."""
 
 import os
-import stat
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import TypeAlias
 
-from leitong.document import Document
-from leitong.errors import LeitongError, UnreadableError
-from leitong.reading.folders import find_files
-from leitong.reading.ids import Name, distinct_ids
-from leitong.reading.plain import read_text
+from leitong.document import Document, Origin
+from leitong.errors import LeitongError
+from leitong.reading.files import File, on_disk
+from leitong.reading.ids import distinct_ids
+from leitong.reading.loading import Loading, load
+from leitong.reading.workers import Workers
 from leitong.results import Skipped
 
 Input: TypeAlias = str | os.PathLike[str]
 Inputs: TypeAlias = Input | Iterable[Input] | Mapping[str, str]
 """Texts and paths, or texts by id. A text without an id is numbered from 0."""
-
-MOST_FILE_BYTES = 512 << 20
 
 
 @dataclass(frozen=True)
@@ -49,57 +47,49 @@ def read_batch(inputs: Inputs) -> Batch:
 
 def read_batches(*groups: Inputs) -> list[Batch]:
     """Read groups of inputs, with ids distinct across them. A file named twice is read once."""
-    numbers, seen = count(), set[Path]()
-    entries = [
-        (group, name, content)
-        for group, inputs in enumerate(groups)
-        for name, content in _entries(inputs, numbers, seen)
-    ]
+    numbers, seen = count(), set[str | None]()
+    with Workers() as workers:
+        loadings = [
+            (group, loading)
+            for group, inputs in enumerate(groups)
+            for loading in _load_all(inputs, numbers, seen, workers)
+        ]
     batches = [Batch([], []) for _ in groups]
-    ids = distinct_ids([name for _, name, _ in entries])
-    for id_, (group, _, content) in zip(ids, entries, strict=True):
-        try:
-            document = Document(id_, content) if isinstance(content, str) else _read_file(content)
-        except UnreadableError as error:
-            batches[group].skipped.append(Skipped(id_, str(error)))
+    ids = distinct_ids([loading.origin for _, loading in loadings])
+    for id_, (group, loading) in zip(ids, loadings, strict=True):
+        outcome = loading if isinstance(loading, Document) else loading.outcome()
+        if isinstance(outcome, str):
+            batches[group].skipped.append(Skipped(id_, outcome))
         else:
-            batches[group].documents.append(replace(document, id=id_))
+            batches[group].documents.append(replace(outcome, id=id_, origin=loading.origin))
     return batches
 
 
-def _entries(
-    inputs: Inputs, numbers: Iterator[int], seen: set[Path]
-) -> Iterator[tuple[Name, str | Path]]:
+def _load_all(
+    inputs: Inputs, numbers: Iterator[int], seen: set[str | None], workers: Workers
+) -> Iterator[Loading | Document]:
     if isinstance(inputs, Mapping):
-        yield from ((Name((str(id_),), 1), _text(text)) for id_, text in inputs.items())
+        yield from (_from_text(str(id_), text) for id_, text in inputs.items())
         return
-    for item in [inputs] if isinstance(inputs, str | bytes | os.PathLike) else inputs:
-        if not isinstance(item, os.PathLike):
-            yield Name((str(next(numbers)),), 1), _text(item)
-            continue
-        for path, shown in find_files(Path(item)):
-            if (real := Path(os.path.realpath(path))) not in seen:
-                seen.add(real)
-                yield Name((path.anchor.rstrip("\\/"), *path.parts[1:]), shown), path
+    items = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else inputs
+    # Paths in a row are loaded together, so that `*.tex` is one project as its folder would be.
+    for are_paths, run in groupby(items, key=lambda item: isinstance(item, os.PathLike)):
+        if are_paths:
+            found = (file for path in run for file in on_disk(Path(path)))
+            yield from load(list(_unseen(found, seen)), workers)
+        else:
+            yield from (_from_text(str(next(numbers)), text) for text in run)
 
 
-def _text(text: object) -> str:
+def _unseen(files: Iterable[File], seen: set[str | None]) -> Iterator[File]:
+    for file in files:
+        if file.real_path not in seen:
+            seen.add(file.real_path)
+            yield file
+
+
+def _from_text(id_: str, text: object) -> Document:
     if not isinstance(text, str):
         raise TypeError(f"an input is a str (text) or a Path (file), not {type(text).__name__}")
-    return text.removeprefix("\ufeff")
-
-
-def _read_file(path: Path) -> Document:
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
-            raise UnreadableError("not a regular file")
-        if status.st_size > MOST_FILE_BYTES:
-            raise UnreadableError(f"larger than the limit of {MOST_FILE_BYTES >> 20} MB")
-        data = path.read_bytes()
-    except OSError as error:
-        raise UnreadableError(f"cannot be opened: {error.strerror}") from error
-    text = read_text(data)
-    if not text.strip():
-        raise UnreadableError("the file is empty")
-    return Document("", text)
+    parts = tuple(id_.split("/"))
+    return Document(id_, text.removeprefix("\ufeff"), Origin(parts, len(parts)))

@@ -1,4 +1,4 @@
-"""Writing the overview, and a page for each document that shares text."""
+"""Writing the overview, and a page for each document."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from leitong.errors import LeitongError
-from leitong.reading.folders import REPORT_MARKER, is_clutter
-from leitong.report.wording import percent
+from leitong.reading.files import REPORT_MARKER, is_clutter
+from leitong.report import wording
 from leitong.results import CheckedDocument, CheckResult, Passage
 
 PAGE_NAME = re.compile(r"\d+\.html")
@@ -41,9 +41,9 @@ def write_report(result: CheckResult, folder: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["percent"] = percent
-    sharing = [document for document in result.documents if document.passages]
-    pages = {document.id: f"{number}.html" for number, document in enumerate(sharing, 1)}
+    environment.filters["percent"] = wording.percent
+    environment.globals["wording"] = wording
+    pages = {document.id: f"{number}.html" for number, document in enumerate(result.documents, 1)}
     papers = folder / "papers"
 
     def write(path: Path, template: str, **values: object) -> None:
@@ -60,7 +60,7 @@ def write_report(result: CheckResult, folder: Path) -> None:
                 page.unlink()
         style = files(__package__).joinpath("templates", "report.css").read_bytes()
         (folder / "report.css").write_bytes(style)
-        for document in sharing:
+        for document in result.documents:
             write(
                 papers / pages[document.id],
                 "paper.html",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import F64, I32, I64, U8, U16, U64, bounds_of
+from leitong.arrays import I32, I64, U8, U16, U64, Bool
 from leitong.kernels import chain, kernel, mix, step
 from leitong.tokens.stream import Tokens
 
@@ -45,10 +45,9 @@ def background_rarity(tokens: Tokens, sizes: U8) -> Rarity:
     return rarity
 
 
-def familiarity(tokens: Tokens, background: Rarity) -> F64:
-    """For each document, the share of its pairs of tokens that the background model knows."""
-    known = bounds_of(background.following != background.alone + UNKNOWN_PAIR)
-    return np.asarray(np.diff(known[tokens.bounds]) / np.maximum(np.diff(tokens.bounds), 1))
+def known_pairs(background: Rarity) -> Bool:
+    """Whether the background model has seen each token after the one before it."""
+    return np.asarray(background.following != background.alone + UNKNOWN_PAIR)
 
 
 def topical_rarity(tokens: Tokens, background: Rarity) -> Rarity:

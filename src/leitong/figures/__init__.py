@@ -1,0 +1,1 @@
+"""Matches to the figures that a university asks for."""

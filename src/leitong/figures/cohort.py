@@ -1,0 +1,84 @@
+"""What holds for a whole batch: its classes, its groups, and how many share each one's text."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from leitong.alignment.crowds import Crowd
+from leitong.arrays import I64
+from leitong.document import Document
+from leitong.figures.tally import Tally
+from leitong.results import CheckedDocument, Group, Pair
+
+MUCH_DISTINCTIVE, NEARLY_ALL = 0.2, 0.9  # Either share with another author puts two in a group.
+
+
+def classes_of(checked: Sequence[Document], total: int) -> list[I64]:
+    """The whole batch as one class, and then the folders at each depth. References are in none."""
+    folders = [document.origin.parts[:-1] for document in checked]
+    classes: list[I64] = []
+    for depth in range(max(map(len, folders)) + 1):
+        numbers: dict[tuple[str, ...], int] = {}
+        class_of = np.full(total, -1)
+        for document, folder in enumerate(folders):
+            if len(folder) >= depth:
+                class_of[document] = numbers.setdefault(folder[:depth], len(numbers))
+        if not classes or not np.array_equal(classes[-1], class_of):
+            classes.append(class_of)
+    return classes
+
+
+def count_sources(tallies: list[Tally], crowds: list[Crowd]) -> list[int]:
+    """For each document, the sources aligned with it or in a crowd with it."""
+    memberships = defaultdict(list)
+    for number, crowd in enumerate(crowds):
+        for holder in crowd:
+            memberships[holder].append(number)
+
+    @cache
+    def members(crowd: int) -> int:
+        return _as_bits(list(crowds[crowd]))
+
+    counts = []
+    for document, found in enumerate(tallies):
+        sources = _as_bits([document, *found.ratios])
+        for number in memberships[document]:
+            sources |= members(number)
+        counts.append(sources.bit_count() - 1)
+    return counts
+
+
+def _as_bits(documents: list[int]) -> int:
+    return sum(1 << document for document in documents)
+
+
+def closest_pairs(tallies: list[Tally], ids: list[str], authors: list[str]) -> tuple[Pair, ...]:
+    pairs = set()
+    for document, found in enumerate(tallies):
+        source = next((s for s in found.ratios if authors[s] != authors[document]), None)
+        if source is not None:
+            back = tallies[source].ratios.get(document, 0.0) if source < len(tallies) else 0.0
+            a, b = sorted((document, source))
+            pairs.add(Pair(ids[a], ids[b], max(found.ratios[source], back)))
+    return tuple(sorted(pairs, key=lambda pair: (-pair.similarity, pair.a, pair.b)))
+
+
+def groups_of(documents: Sequence[CheckedDocument]) -> tuple[Group, ...]:
+    """Documents linked by much shared text, directly or through others. Largest first."""
+    neighbours = defaultdict[str, set[str]](set)
+    for document in documents:
+        for source in document.sources:
+            is_much = source.distinctive_ratio >= MUCH_DISTINCTIVE or source.ratio >= NEARLY_ALL
+            if is_much and not source.own:
+                neighbours[document.id].add(source.id)
+                neighbours[source.id].add(document.id)
+    groups = []
+    while neighbours:
+        members, reached = set[str](), {next(iter(neighbours))}
+        while reached:
+            members |= reached
+            reached = set().union(*(neighbours.pop(id_) for id_ in reached)) - members
+        groups.append(tuple(sorted(members)))
+    return tuple(Group(ids) for ids in sorted(groups, key=lambda ids: (-len(ids), ids)))

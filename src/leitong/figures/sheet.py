@@ -1,0 +1,153 @@
+"""One document's figures. Each is a share of its counted characters, each character once."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from leitong.alignment.aligner import Aligner
+from leitong.alignment.matches import Match
+from leitong.arrays import Bool
+from leitong.document import Document
+from leitong.figures.tally import Stretch, Tally
+from leitong.results import Attribution, CheckedDocument, Closest, LeftOut, Part, Passage, Source
+from leitong.structure.citations import cited_sentences, quotations
+from leitong.structure.evasion import evasion_flags
+
+UNCOUNTED = re.compile(r"[\W_]+")
+ALL_COMMON = 0.9
+ATTRIBUTED = 0.5  # The share of a passage that must be quoted or cited for it to be marked so.
+
+
+class Sheet:
+    def __init__(
+        self,
+        aligner: Aligner,
+        documents: Sequence[Document],
+        authors: Sequence[str],
+        number: int,
+        found: Tally,
+    ) -> None:
+        self._aligner, self._documents, self._authors = aligner, documents, authors
+        self._number, self._found = number, found
+        self._offset, self._sizes = aligner.bounds[number], aligner.sizes(number)
+        self._starts = aligner.batch.places.starts[self._offset :][: len(self._sizes)]
+        self._counted = int(self._sizes.sum())
+
+    def passages(self) -> tuple[Passage, ...]:
+        return tuple(map(self._passage, self._found.listed))
+
+    def describe(self, source_count: int) -> CheckedDocument:
+        document, found = self._documents[self._number], self._found
+        matched = self._under(map(self._stretch, found.listed))
+        by_others = self._under(
+            self._stretch(m) for m in found.listed if not self._is_own(m.source)
+        )
+        unmarked = (
+            matched & ~self._marked["quoted"] & ~self._marked["cited"] if found.listed else matched
+        )
+        listed = {match.source for match in found.listed}
+        warnings = document.warnings + evasion_flags(document.text)
+        if self._share(self._under(found.common)) >= ALL_COMMON:
+            warnings += ("nearly all of it is text that over half of the class handed in",)
+        return CheckedDocument(
+            id=document.id,
+            author=self._authors[self._number],
+            ratio=self._share(matched),
+            ratio_without_quotations=self._share(unmarked),
+            ratio_without_own=self._share(by_others),
+            largest_source_ratio=max(found.ratios.values(), default=0.0),
+            distinctive_ratio=self.distinctive(found.distinctive),
+            closest=self._closest(),
+            counted_characters=self._counted,
+            matched_characters=int(self._sizes[matched].sum()),
+            parts=self._parts(document, matched),
+            left_out=_left_out(document),
+            sources=tuple(
+                Source(self._documents[s].id, ratio, self.distinctive([s]), self._is_own(s))
+                for s, ratio in found.ratios.items()
+                if s in listed
+            ),
+            more_sources=source_count - len(listed),
+            passages=self.passages(),
+            properties=document.properties,
+            warnings=warnings,
+        )
+
+    def distinctive(self, sources: Iterable[int]) -> float:
+        stretches = [s for source in sources for s in self._found.distinctive.get(source, ())]
+        return self._share(self._under(stretches)) if stretches else 0.0
+
+    def _closest(self) -> Closest | None:
+        by_author = defaultdict(list)
+        for source in self._found.distinctive:
+            by_author[self._authors[source]].append(source)
+        shares = (
+            Closest(author, self.distinctive(sources)) for author, sources in by_author.items()
+        )
+        return max(shares, key=lambda closest: closest.ratio, default=None)
+
+    def _parts(self, document: Document, matched: Bool) -> tuple[Part, ...]:
+        parts = []
+        for part in document.parts:
+            tokens = slice(*self._starts.searchsorted([part.start, part.end]))
+            counted = int(self._sizes[tokens].sum())
+            ratio = int(self._sizes[tokens][matched[tokens]].sum()) / counted if counted else None
+            parts.append(Part(part.label, part.title, part.start, part.end, counted, ratio))
+        return tuple(parts)
+
+    def _passage(self, match: Match) -> Passage:
+        document, source = self._documents[self._number], self._documents[match.source]
+        start, end, source_start, source_end = self._aligner.extent(self._number, match)
+        verbatim = self._aligner.is_verbatim(match)
+        longer = max(match.end - match.start, match.source_end - match.source_start)
+        tokens, least = slice(*self._stretch(match)), ATTRIBUTED * (match.end - match.start)
+        marks = (
+            name
+            for name, marked in self._marked.items()
+            if np.count_nonzero(marked[tokens]) >= least
+        )
+        return Passage(
+            source.id,
+            start,
+            end,
+            source_start,
+            source_end,
+            kind="verbatim" if verbatim else "edited",
+            similarity=1.0 if verbatim else min(round(match.matched / longer, 3), 0.999),
+            attribution=next(marks, None),
+            page=document.page_at(start),
+            source_page=source.page_at(source_start),
+        )
+
+    @cached_property
+    def _marked(self) -> dict[Attribution, Bool]:
+        def tokens(spans: list[Stretch]) -> Bool:
+            return self._under(self._starts.searchsorted(np.array(spans, np.int32)).tolist())
+
+        text = self._aligner.texts[self._number]
+        return {"quoted": tokens(quotations(text)), "cited": tokens(cited_sentences(text))}
+
+    def _is_own(self, source: int) -> bool:
+        return self._authors[source] == self._authors[self._number]
+
+    def _stretch(self, match: Match) -> Stretch:
+        return match.start - self._offset, match.end - self._offset
+
+    def _under(self, stretches: Iterable[Stretch]) -> Bool:
+        tokens = np.zeros(len(self._sizes), np.bool_)
+        for start, end in stretches:
+            tokens[start:end] = True
+        return tokens
+
+    def _share(self, tokens: Bool) -> float:
+        return int(self._sizes[tokens].sum()) / max(self._counted, 1)
+
+
+def _left_out(document: Document) -> tuple[LeftOut, ...]:
+    characters = Counter[str]()
+    for span in document.left_out:
+        characters[span.label] += len(UNCOUNTED.sub("", document.text[span.start : span.end]))
+    return tuple(LeftOut(reason, count) for reason, count in characters.items() if count)

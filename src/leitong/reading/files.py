@@ -1,0 +1,148 @@
+"""Files, alike whether they lie on disk or in an archive."""
+
+import io
+import os
+import stat
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from leitong.document import Origin
+from leitong.errors import LeitongError, UnreadableError
+from leitong.reading import limits
+from leitong.reading.kinds import open_zip
+
+REPORT_MARKER = ".leitong-report"
+CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    origin: Origin
+    open: Callable[[], IO[bytes]]
+    """Gives a stream that can seek, or raises `UnreadableError`."""
+    real_path: str | None = None
+
+    def read(self, limit: int) -> bytes:
+        with self.open() as stream:
+            return read_within(stream, limit)
+
+
+def read_within(stream: IO[bytes], limit: int) -> bytes:
+    limits.require_within(stream.seek(0, os.SEEK_END), limit, "the file")
+    stream.seek(0)
+    return stream.read()
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, Office's lock files, and what file managers leave behind."""
+    return name.startswith((".", "~$")) or name.lower() in CLUTTER
+
+
+def on_disk(root: Path) -> list[File]:
+    """The file, or the files below the folder in order of name."""
+    if not root.exists():
+        raise LeitongError(f"no such file or folder: {root}")
+    real, root = os.path.realpath(root), Path(os.path.abspath(root))  # noqa: PTH100 (a link keeps its name)
+    parts = (root.anchor.rstrip("\\/"), *root.parts[1:])
+    return (
+        list(_walk(real, Origin(parts, 0), {real}))
+        if root.is_dir()
+        else [disk_file(real, Origin(parts))]
+    )
+
+
+def disk_file(real_path: str, origin: Origin) -> File:
+    return File(origin, partial(_open_on_disk, Path(real_path)), real_path)
+
+
+def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:  # Opening it will fail too, and so be reported.
+        yield disk_file(folder, Origin(origin.parts, max(origin.below_root, 1)))
+        return
+    if any(entry.name == REPORT_MARKER for entry in entries):
+        return
+    for entry in entries:
+        real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+        if is_clutter(entry.name) or real in visited:
+            continue
+        below = Origin((*origin.parts, entry.name), origin.below_root + 1)
+        if os.path.isdir(real):  # noqa: PTH112 (it never raises)
+            visited.add(real)
+            yield from _walk(real, below, visited)
+        else:
+            yield disk_file(real, below)
+
+
+def _open_on_disk(path: Path) -> IO[bytes]:
+    try:
+        mode = path.stat().st_mode
+        if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
+            raise UnreadableError("not a regular file")
+        return path.open("rb")
+    except OSError as error:
+        raise UnreadableError(f"cannot be opened: {error.strerror}") from error
+
+
+@dataclass
+class Allowance:
+    """What an archive, with those inside it, may still unpack to."""
+
+    size: int
+    members: int = limits.MOST_MEMBERS
+
+    @classmethod
+    def for_archive(cls, stream: IO[bytes]) -> "Allowance":
+        size = limits.UNPACKED_TIMES_ALLOWED * stream.seek(0, os.SEEK_END)
+        return cls(max(size, limits.UNPACKED_BYTES_ALLOWED))
+
+    def spend(self, members: list[zipfile.ZipInfo]) -> None:
+        size = sum(member.file_size for member in members)
+        limits.require_within(size, self.size, "unpacked, the archive")
+        if len(members) > self.members:
+            raise UnreadableError(
+                f"the archive has more files than the limit of {limits.MOST_MEMBERS:,}"
+            )
+        self.size, self.members = self.size - size, self.members - len(members)
+
+
+def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance) -> list[File]:
+    """Members are read into memory and never written out, so no name can lead anywhere."""
+    archive = open_zip(stream)
+    members = sorted(archive.infolist(), key=lambda member: member.filename)
+    allowance.spend(members)
+    paths = [
+        tuple(p for p in m.filename.replace("\\", "/").split("/") if p.strip(".")) for m in members
+    ]
+    reports = [path[:-1] for path in paths if path[-1:] == (REPORT_MARKER,)]
+    files = [
+        File(
+            Origin(origin.parts + path, origin.below_root + len(path)),
+            partial(_open_member, archive, member),
+        )
+        for member, path in zip(members, paths, strict=True)
+        if path and not member.is_dir() and not any(map(is_clutter, path))
+        if not any(path[: len(report)] == report for report in reports)
+    ]
+    if not files and not reports:
+        raise UnreadableError("the archive is empty")
+    return files
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & 1:
+        raise UnreadableError("the archive is encrypted; unpack it with its password")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python unpacks the other methods without a bound on memory.
+        raise UnreadableError("packed by an unusual method; unpack the archive first")
+    limits.require_within(member.file_size, limits.MOST_FILE_BYTES, "the file")
+    try:
+        with archive.open(member) as stream:
+            return io.BytesIO(stream.read(member.file_size))
+    except Exception as error:  # zipfile and zlib have half a dozen ways of saying this.
+        raise UnreadableError("damaged in the archive; ask for it again") from error

@@ -1,0 +1,1 @@
+"""A reader for each format. Each module has `read(data: bytes) -> Document`."""

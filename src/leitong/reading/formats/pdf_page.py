@@ -1,0 +1,150 @@
+"""One PDF page: its visible lines, and whether pictures stand in place of text."""
+
+import ctypes
+from collections.abc import Iterator
+from math import hypot
+from typing import Any, NamedTuple
+
+import pypdfium2.raw as pdfium
+
+from leitong.reading.formats.draft import TINY_POINTS, is_white
+
+MARGIN = 0.14  # Of the page's height, at the top and at the bottom.
+PICTURE_SHARE = 0.3  # Of the page's area.
+OUTLINED_TEXT_PATHS = 300
+MOST_FORM_DEPTH = 15
+
+Box = tuple[float, float, float, float]
+
+
+class Line(NamedTuple):
+    text: str
+    margin_height: float | None
+    """Its distance from the top edge, or the negative of that from the bottom; None in the body."""
+
+
+class Page(NamedTuple):
+    lines: list[Line]
+    hidden: str
+    is_picture: bool
+
+
+def read_page(page: Any) -> Page:
+    left, bottom, right, top = page.get_bbox()
+    objects = list(_objects(page.raw))
+    unseen = _unseen(objects)
+    text_page = page.get_textpage()
+    text, hidden = text_page.get_text_range(errors="replace"), list[str]()
+    lines, index = [], 0
+    for line in text.split("\r\n"):
+        x, y = ctypes.c_double(), ctypes.c_double()
+        pdfium.FPDFText_GetCharOrigin(text_page.raw, _character(text_page, index), x, y)
+        height = top - y.value if y.value > (top + bottom) / 2 else bottom - y.value
+        visible = _without(unseen, line, index, text_page, hidden) if unseen else line
+        lines.append(Line(visible, height if abs(height) < MARGIN * (top - bottom) else None))
+        index += _units(line) + 2
+    text_page.close()
+    pictures = (_box(handle) for kind, handle, _ in objects if kind == pdfium.FPDF_PAGEOBJ_IMAGE)
+    area = sum((box[2] - box[0]) * (box[3] - box[1]) for box in pictures)
+    paths = sum(kind == pdfium.FPDF_PAGEOBJ_PATH for kind, _, _ in objects)
+    is_picture = (
+        area > PICTURE_SHARE * (right - left) * (top - bottom) or paths > OUTLINED_TEXT_PATHS
+    )
+    is_picture |= any(
+        kind == pdfium.FPDF_PAGEOBJ_IMAGE and scale != 1 for kind, _, scale in objects
+    )
+    return Page(lines, "".join(hidden), is_picture)
+
+
+def _objects(parent: Any, scale: float = 1.0, depth: int = 0) -> Iterator[tuple[int, Any, float]]:
+    """Each object's kind, its handle, and the scale of the forms around it."""
+    count = pdfium.FPDFFormObj_CountObjects if depth else pdfium.FPDFPage_CountObjects
+    get = pdfium.FPDFFormObj_GetObject if depth else pdfium.FPDFPage_GetObject
+    for number in range(count(parent)):
+        handle = get(parent, number)
+        kind = pdfium.FPDFPageObj_GetType(handle)
+        if kind != pdfium.FPDF_PAGEOBJ_FORM:
+            yield kind, handle, scale
+        elif depth < MOST_FORM_DEPTH:
+            yield from _objects(handle, scale * _scale(handle), depth + 1)
+
+
+def _unseen(objects: list[tuple[int, Any, float]]) -> set[int]:
+    """The addresses of tiny or pale text with nothing behind it, so not that of an OCR layer."""
+    faint = [
+        h for kind, h, scale in objects if kind == pdfium.FPDF_PAGEOBJ_TEXT and _is_faint(h, scale)
+    ]
+    backdrops = [
+        _box(handle) for kind, handle, _ in objects if faint and _is_backdrop(kind, handle)
+    ]
+    unseen = set()
+    for handle in faint:
+        left, bottom, right, top = _box(handle)
+        x, y = (left + right) / 2, (bottom + top) / 2
+        if not any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in backdrops):
+            unseen.add(_address(handle))
+    return unseen
+
+
+def _is_faint(handle: Any, scale: float) -> bool:
+    mode, size = pdfium.FPDFTextObj_GetTextRenderMode(handle), ctypes.c_float()
+    pdfium.FPDFTextObj_GetFontSize(handle, size)
+    return (
+        mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+        or (mode == pdfium.FPDF_TEXTRENDERMODE_FILL and _is_pale(handle))
+        or (abs(size.value) * scale * _scale(handle) < TINY_POINTS and _is_low(handle, scale))
+    )
+
+
+def _without(unseen: set[int], line: str, index: int, text_page: Any, hidden: list[str]) -> str:
+    visible: list[str] = []
+    for letter in line:
+        handle = pdfium.FPDFText_GetTextObject(text_page.raw, _character(text_page, index))
+        (hidden if _address(handle) in unseen else visible).append(letter)
+        index += _units(letter)
+    return "".join(visible)
+
+
+def _is_backdrop(kind: int, handle: Any) -> bool:
+    if kind == pdfium.FPDF_PAGEOBJ_PATH:
+        fill, stroke = ctypes.c_int(), ctypes.c_int()
+        pdfium.FPDFPath_GetDrawMode(handle, fill, stroke)
+        return bool(fill.value) and not _is_pale(handle)
+    return kind in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_SHADING)
+
+
+def _is_pale(handle: Any) -> bool:
+    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
+    known = pdfium.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha)
+    return bool(known) and (is_white((red.value, green.value, blue.value)) or not alpha.value)
+
+
+def _is_low(handle: Any, scale: float) -> bool:
+    """A bitmap font can be of any nominal size, so the drawn height decides."""
+    _, bottom, _, top = _box(handle)
+    return (top - bottom) * scale < 1.2 * TINY_POINTS
+
+
+def _scale(handle: Any) -> float:
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFPageObj_GetMatrix(handle, matrix)
+    return hypot(matrix.c, matrix.d)
+
+
+def _box(handle: Any) -> Box:
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    pdfium.FPDFPageObj_GetBounds(handle, left, bottom, right, top)
+    return left.value, bottom.value, right.value, top.value
+
+
+def _address(handle: Any) -> int:
+    return ctypes.cast(handle, ctypes.c_void_p).value or 0
+
+
+def _character(text_page: Any, index: int) -> int:
+    return int(pdfium.FPDFText_GetCharIndexFromTextIndex(text_page.raw, index))
+
+
+def _units(text: str) -> int:
+    """Pdfium counts in UTF-16."""
+    return len(text.encode("utf-16-le")) // 2

@@ -1,0 +1,9 @@
+"""RTF, which often goes by the name of .doc."""
+
+from striprtf.striprtf import rtf_to_text
+
+from leitong.document import Document
+
+
+def read(data: bytes) -> Document:
+    return Document("", rtf_to_text(data.decode("latin-1"), errors="replace"))

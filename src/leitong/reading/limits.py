@@ -1,0 +1,21 @@
+"""Limits on input. Each is far above any real hand-in; docs/input.md lists them."""
+
+from leitong.errors import UnreadableError
+
+MB = 1 << 20
+MOST_FILE_BYTES = 512 * MB
+MOST_TEXT_BYTES = 64 * MB
+"""Of a text, HTML, Markdown or LaTeX file, and of the text in any file."""
+MOST_XML_BYTES = 256 * MB
+"""Inside a .docx file."""
+UNPACKED_BYTES_ALLOWED, UNPACKED_TIMES_ALLOWED = 256 * MB, 50
+"""An archive may unpack to so much, or to so many times its size if that is more."""
+MOST_MEMBERS = 100_000
+MOST_NESTING = 4
+READER_SECONDS = 120.0
+READER_MEMORY_BYTES = 4096 * MB
+
+
+def require_within(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise UnreadableError(f"{what} is larger than the limit of {limit // MB:,} MB")

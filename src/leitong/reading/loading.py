@@ -1,0 +1,70 @@
+"""Turning files into documents, archives included. A file that fails costs only itself."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+
+from leitong.document import Document, Origin
+from leitong.errors import UnreadableError
+from leitong.reading import limits
+from leitong.reading.files import Allowance, File, in_archive, read_within
+from leitong.reading.kinds import kind_of
+from leitong.reading.latex_projects import Project, without_project_parts
+from leitong.reading.plain import read_text
+from leitong.reading.workers import Workers
+
+BINARY_KINDS = ("doc", "docx", "pdf", "rtf")
+
+
+@dataclass(frozen=True, slots=True)
+class Loading:
+    origin: Origin
+    answer: Document | str | Future[Document | str]
+    warnings: tuple[str, ...] = ()
+
+    def outcome(self) -> Document | str:
+        """The document, or why there is none."""
+        answer = self.answer.result() if isinstance(self.answer, Future) else self.answer
+        if isinstance(answer, str):
+            return answer
+        warnings = answer.warnings + self.warnings
+        if not answer.text.strip():
+            return "; ".join(["it has no text", *warnings])
+        return replace(answer, warnings=warnings) if self.warnings else answer
+
+
+def load(
+    files: list[File], workers: Workers, allowance: Allowance | None = None, nesting: int = 0
+) -> Iterator[Loading]:
+    listed = {file.origin.parts: file for file in files}
+    for file in without_project_parts(files):
+        try:
+            with file.open() as stream:
+                kind = kind_of(stream, file.origin.parts[-1])
+                if kind == "zip":
+                    if nesting == limits.MOST_NESTING:
+                        raise UnreadableError(f"archives nest deeper than the limit of {nesting}")
+                    left = allowance or Allowance.for_archive(stream)
+                    yield from load(
+                        in_archive(stream, file.origin, left), workers, left, nesting + 1
+                    )
+                    continue
+                limit = limits.MOST_FILE_BYTES if kind in BINARY_KINDS else limits.MOST_TEXT_BYTES
+                data = read_within(stream, limit)
+            if not data:
+                raise UnreadableError("the file is empty")
+            if kind == "text":
+                yield Loading(file.origin, Document("", read_text(data)))
+            elif kind == "latex":
+                project = Project(file, listed)
+                answer = workers.submit(kind, project.source().encode())
+                unread = (
+                    f"{name} was not read: it is not in the folder" for name in project.unread
+                )
+                yield Loading(file.origin, answer, tuple(unread))
+            else:
+                yield Loading(file.origin, workers.submit(kind, data))
+        except UnreadableError as error:
+            yield Loading(file.origin, str(error))
+        except OSError as error:
+            yield Loading(file.origin, f"cannot be read: {error.strerror}")

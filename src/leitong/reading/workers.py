@@ -1,0 +1,95 @@
+"""Readers run in processes of their own: pdfium is not thread-safe, and any reader may crash.
+
+The processes are started as `python -m`, so a caller's script needs no `__main__` guard.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Self
+
+from leitong.document import Document
+from leitong.errors import UnreadableError
+from leitong.reading import limits
+from leitong.reading.kinds import Kind
+from leitong.threads import thread_count
+
+COMMAND = [sys.executable, "-P", "-m", "leitong.reading.formats"]
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            COMMAND,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+
+    def read(self, kind: Kind, data: bytes) -> Document | str:
+        """The document, or why there is none. Raises `UnreadableError` if the process is lost."""
+        assert self._process.stdin
+        assert self._process.stdout
+        watchdog = threading.Timer(limits.READER_SECONDS, self._process.kill)
+        watchdog.start()
+        try:
+            pickle.dump((kind, data), self._process.stdin)
+            self._process.stdin.flush()
+            answer: Document | str = pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            watchdog.join(0.1)
+            cause = (
+                "crashed" if watchdog.is_alive() else f"took over {limits.READER_SECONDS:g} seconds"
+            )
+            raise UnreadableError(
+                f"its reader {cause}; save it again, or ask for it again"
+            ) from error
+        finally:
+            watchdog.cancel()
+        return answer
+
+    def close(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
+
+
+class Workers:
+    """Workers are started as they are needed, and one that is lost is replaced."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(thread_count())
+        self._room = threading.Semaphore(2 * thread_count())  # So that few files wait in memory.
+        self._idle: list[Worker] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self._threads.shutdown(cancel_futures=failure is not None)
+        for worker in self._idle:
+            worker.close()
+
+    def submit(self, kind: Kind, data: bytes) -> Future[Document | str]:
+        self._room.acquire()
+        return self._threads.submit(self._read, kind, data)
+
+    def _read(self, kind: Kind, data: bytes) -> Document | str:
+        try:
+            try:
+                worker = self._idle.pop()
+            except IndexError:
+                worker = Worker()
+            try:
+                answer = worker.read(kind, data)
+            except UnreadableError as error:
+                worker.close()
+                return str(error)
+            self._idle.append(worker)
+            return answer
+        finally:
+            self._room.release()

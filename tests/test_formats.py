@@ -1,0 +1,245 @@
+import sys
+from pathlib import Path
+from random import Random
+
+import pytest
+from handins import SCAN, column, docx, para, paras, pdf, run, shown, zipped
+from samples import PAPERS, by_id, filler, paragraph
+
+import leitong
+from leitong.reading import limits, read_batch, workers
+
+THESIS = Path(__file__).with_name("thesis")
+TEXT = filler(0, 10)
+
+
+@pytest.fixture
+def read(folder):
+    """A file's document, or the reason that it has none."""
+
+    def one(name, content):
+        batch = read_batch(folder({name: content}) / name)
+        return batch.documents[0] if batch.documents else batch.skipped[0].reason
+
+    return one
+
+
+def letters(document):
+    return "".join(document.text.split())
+
+
+def test_one_thesis_in_four_formats():
+    result = leitong.check([THESIS, filler(99) + paragraph("01", 2) + paragraph("01", 3)])
+    versions = [document for document in result.documents if document.id != "0"]
+    for document in versions:
+        assert [source.own and source.ratio >= 0.98 for source in document.sources] == [
+            True
+        ] * 3 + [False]
+        assert [part.kind for part in document.parts] == [part.kind for part in versions[0].parts]
+    against_third = [document.ratio_without_own for document in versions]
+    assert len(versions) == 4
+    assert 0.04 < min(against_third) <= max(against_third) < min(against_third) + 0.005
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.docx", "doc"),
+        ("a.doc", "docx"),
+        ("a.doc.doc", "txt"),
+        ("a.caj", "pdf"),
+        ("a.wps", "doc"),
+        ("a", "pdf"),
+    ],
+)
+def test_a_file_is_read_by_what_it_is(read, name, form):
+    assert "海绵城市" in letters(read(name, (THESIS / f"thesis.{form}").read_bytes()))
+
+
+def test_what_counts_in_a_word_file(read):
+    box = f"<w:r><w:pict><v:shape><v:textbox><w:txbxContent>{paras('文本框')}</w:txbxContent></v:textbox></v:shape></w:pict></w:r>"
+    white = '<w:color w:val="FFFFFF"/>'
+    body = para(
+        run("正文"),
+        f"<w:ins>{run('插入')}</w:ins><w:del><w:r><w:delText>删除</w:delText></w:r></w:del>",
+        '<w:r><w:footnoteReference w:id="2"/><w:commentReference w:id="0"/></w:r>',
+        *(run("隐藏", "<w:vanish/>"), run("白字", white), run("小字", '<w:sz w:val="2"/>')),
+    )
+    body += f'<w:tbl><w:tr><w:tc><w:tcPr><w:shd w:val="clear" w:fill="003366"/></w:tcPr>{para(run("表头", white))}</w:tc>'
+    body += f"<w:tc>{paras('表格')}</w:tc></w:tr></w:tbl>"
+    body += f"<w:sdt><w:sdtContent>{paras('控件')}</w:sdtContent></w:sdt>{para(box)}"
+    document = read("a.docx", docx(body, footnote="脚注", comment="批注"))
+    assert document.text.split() == ["正文插入†", "表头", "表格", "控件", "文本框", "脚注"]
+    assert document.warnings == (
+        "possible evasion: 6 characters of hidden, white or tiny text were not counted",
+    )
+    assert document.properties["author"] == "机房电脑"
+
+
+def test_heading_styles_give_chapters(folder):
+    titles = ["问题的由来", "一种新的办法"]
+    body = "".join(
+        para(run(t), properties='<w:outlineLvl w:val="0"/>') + paras(TEXT) for t in titles
+    )
+    (document,) = leitong.check(folder({"a.docx": docx(body)}), against=TEXT).documents
+    assert [part.title for part in document.parts] == titles
+
+
+def test_a_passage_runs_across_columns_and_pages(folder):
+    text = filler(1, 36)
+    pages = [
+        shown(f"给排水学报 第{n + 1}期", y=800)
+        + "".join(shown(mark, 20, y) for mark, y in zip("装订线", (600, 400, 200), strict=True))
+        + column(text[384 * n :][:192], width=16)
+        + column(text[384 * n + 192 :][:192], x=320, width=16)
+        + shown(f"- {n + 1} -", 290, 40)
+        for n in range(3)
+    ]
+    result = leitong.compare(text[400:], folder({"a.pdf": pdf(*pages)}) / "a.pdf")
+    (passage,) = result.passages
+    assert (passage.kind, passage.page, passage.source_page, result.ratio) == (
+        "verbatim",
+        None,
+        2,
+        1,
+    )
+
+
+@pytest.mark.parametrize("unseen", [{"state": "1 g"}, {"state": "3 Tr"}, {"size": 1}])
+def test_unseen_text_in_a_pdf_is_flagged_and_dropped(read, unseen):
+    document = read(
+        "a.pdf", pdf(shown("前半句") + shown("干扰", x=106, **unseen) + shown("后半句", x=130))
+    )
+    assert letters(document) == "前半句后半句"
+    assert "2 characters of hidden" in document.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [SCAN + shown("看得见", state="3 Tr"), "0 0 595 842 re f\n" + shown("看得见", state="1 g")],
+)
+def test_an_ocr_layer_and_white_on_black_are_read(read, page):
+    assert letters(read("a.pdf", pdf(column(TEXT), page))).endswith("看得见")
+
+
+GARBAGE = {
+    "rare characters": [chr(code) for code in range(0x4E00, 0x9FA5)],
+    "punctuation": list("!\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGH"),
+}
+
+
+@pytest.mark.parametrize("alphabet", GARBAGE.values(), ids=GARBAGE)
+def test_garbage_is_never_taken_for_clean_text(read, alphabet):
+    garbage = column("".join(Random(0).choices(alphabet, k=400)))
+    assert "fonts give garbage" in read("a.pdf", pdf(garbage))
+    partly = read("b.pdf", pdf(column(TEXT), garbage, garbage, SCAN, column(TEXT[::-1])))
+    assert [warning.rpartition(": ")[2] for warning in partly.warnings] == ["4", "2–3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (pdf(SCAN, SCAN), "only images"),
+        (b"%PDF-1.4\nbroken", "damaged"),
+        (b"CAJ\0" + bytes(99), "CAJ"),
+        (b"Rar!\x1a\x07\0", "RAR"),
+        (b"\xff\xd8\xff\xe0", "image"),
+        (docx(paras(TEXT))[:900], "damaged"),
+        (docx(""), "no text"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+        (zipped({}), "empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_unreadable_files_are_skipped_with_the_cause(read, content, cause):
+    assert cause in read("a.docx", content)
+
+
+def test_html_and_markdown(read):
+    page = "<title>题</title><p>甲<b>乙</b><!-- 注 --><span style='display: none'>藏</span><p>丙&amp;<script>x</script>"
+    document = read("a.html", page + "<font>" * 3000 + "丁")
+    assert document.text.split() == ["甲乙", "丙&丁"]
+    assert "hidden" in document.warnings[0]
+    assert "丙" in read("a.doc", f"<html><meta charset=gbk>{TEXT}{page}".encode("gbk")).text
+    assert read(
+        "a.md", "---\ntitle: 题\n---\n# 甲\n\n*乙*[丙](http://example.org)"
+    ).text.split() == ["甲", "乙丙"]
+
+
+PROJECT = {
+    "paper/main.tex": r"""\documentclass{ctexbook}\usepackage{x}\begin{document}
+        \input{chapters/one}\include{two} % \input{draft}
+        \input{../secret}\includegraphics{figure}\end{document}""",
+    "paper/chapters/one.tex": r"\chapter{绪论}见\href{http://example.org}{链接}和\texttt{代码}\cite{a}。\input{main}",
+    "paper/two.tex": r"\chapter{方法}百分之 5\% \verb|x_1|".encode("utf-16"),
+    "paper/figure.pdf": pdf(SCAN),
+    "paper/refs.bib": "@book{a, title={书}}",
+    "secret.tex": "秘密",
+}
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_latex_project_is_one_document_that_stays_in_its_folder(folder, packed):
+    batch = read_batch(folder({"all.zip": zipped(PROJECT)} if packed else PROJECT))
+    main, other = batch.documents
+    assert (letters(main), letters(other)) == ("绪论见链接和代码†。方法百分之5%x_1", "秘密")
+    assert main.warnings == ("../secret was not read: it is not in the folder",)
+    assert batch.skipped == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_an_include_follows_no_link_or_absolute_path_out(folder):
+    secret = folder({"secret.tex": "秘密"}, "elsewhere") / "secret.tex"
+    root = folder({"main.tex": rf"正文\input{{link}}\input{{{secret}}}"})
+    (root / "link.tex").symlink_to(secret)
+    assert letters(read_batch(root / "main.tex").documents[0]) == "正文"
+
+
+@pytest.mark.parametrize("encoding", [None, "gbk", "utf-8"])
+def test_names_in_a_zip_of_zips(folder, encoding):
+    inner = zipped({"终稿.docx": docx(paras(TEXT)), "__MACOSX/._终稿.docx": "x"}, encoding)
+    root = folder({"hand-in.zip": zipped({"一班/甲.zip": inner, "../../乙.txt": TEXT}, encoding)})
+    assert set(by_id(leitong.check(root))) == {
+        "hand-in.zip/一班/甲.zip/终稿.docx",
+        "hand-in.zip/乙.txt",
+    }
+
+
+def test_an_encrypted_member_is_named(read):
+    data = bytearray(zipped({"a.txt": TEXT}))
+    data[data.index(b"PK\1\2") + 8] |= 1
+    assert "encrypted" in read("a.zip", bytes(data))
+
+
+def test_limits_on_archives(read, monkeypatch):
+    nested = zipped({"a.txt": TEXT})
+    for _ in range(limits.MOST_NESTING):
+        nested = zipped({"a.zip": nested})
+    assert "nest deeper" in read("a.zip", nested)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES_ALLOWED", limits.MB)
+    monkeypatch.setattr(limits, "MOST_XML_BYTES", limits.MB)
+    assert "larger than the limit" in read("b.zip", zipped({"a.txt": "a" * 2 * limits.MB}))
+    assert "larger than the limit" in read("c.docx", docx(paras("a" * 2 * limits.MB)))
+
+
+FAULTY_READER = """
+import os, sys, time
+from leitong.reading.formats import __main__, html
+read = html.read
+html.read = lambda data: os.abort() if b"crash" in data else time.sleep(99) if b"hang" in data else read(data)
+__main__.serve()
+"""
+
+
+def test_a_reader_that_crashes_or_hangs_costs_one_file(folder, monkeypatch):
+    monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", FAULTY_READER])
+    monkeypatch.setattr(limits, "READER_SECONDS", 5)
+    batch = read_batch(
+        folder({"a.html": "crash", "b.html": "hang", "c.html": PAPERS["01"], "d.html": "好"})
+    )
+    assert [document.id for document in batch.documents] == ["c.html", "d.html"]
+    assert [file.reason.split(";")[0] for file in batch.skipped] == [
+        "its reader crashed",
+        "its reader took over 5 seconds",
+    ]

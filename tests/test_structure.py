@@ -1,0 +1,164 @@
+import textwrap
+
+import pytest
+from handins import DECLARATIONS, ENTRIES, thesis
+from samples import PAPERS, by_id, filler, paragraph
+
+import leitong
+from leitong.document import Document
+from leitong.structure.parts import divide
+
+PROSE = paragraph("01", 2)
+
+
+def outline(text):
+    return [(part.label, part.title) for part in divide(Document("", text)).parts]
+
+
+def counted(text):
+    return "".join(divide(Document("", text)).counted_text.split())
+
+
+def wrapped(text):
+    return "\r\n".join(
+        piece for line in text.splitlines() for piece in textwrap.wrap(line, 35, expand_tabs=False)
+    )
+
+
+@pytest.mark.parametrize("leader", ["\t", "." * 12, "……………… ", " "])
+@pytest.mark.parametrize("save", [str, wrapped])
+def test_the_parts_of_a_thesis(leader, save):
+    text = save(thesis(1, leader=leader))
+    assert [label for label, _ in outline(text)] == [
+        *("cover", "declaration", "declaration", "abstract", "contents"),
+        *("chapter", "chapter", "chapter", "references", "acknowledgements"),
+    ]
+    body = f"第一章绪论1.1研究背景{filler(11)}第二章方法与数据{filler(12)}第三章结论{filler(13, 5)}"
+    assert counted(text) == f"摘要{filler(10, 4)}{body}致谢{filler(14, 3)}"
+
+
+@pytest.mark.parametrize(
+    ("kind", "headings"),
+    {
+        "declaration": [
+            "诚信声明",
+            "诚 信 承 诺",
+            "论文撰写人承诺书",
+            "声 明",
+            "Declaration",
+            "原創性聲明",
+        ],
+        "abstract": ["摘要", "【摘要】", "Abstract", "摘 要："],
+        "references": ["参考文献：", "【参考文献】", "References", "6 参考文献", "參考文獻"],
+        "acknowledgements": ["致谢", "谢辞", "Acknowledgments"],
+        "appendix": ["附 录", "附录A 调查问卷", "Appendix B: Data"],
+        "chapter": ["绪论", "引 言", "第1章 研究设计", "Chapter 1 Methods", "Conclusion"],
+    }.items(),
+)
+def test_headings_as_they_are_written(kind, headings):
+    for heading in headings:
+        assert outline(f"{PROSE}\n{heading}\n{PROSE}")[1] == (kind, heading.strip())
+
+
+@pytest.mark.parametrize(
+    "titles", [["1 绪论", "2 方法", "3 结果"], ["一、问题", "二、办法", "三、效果"]]
+)
+def test_numbered_chapters_are_told_from_sections_and_tables(titles):
+    text = "".join(f"{title}\n1.1 小节\n{PROSE}\n7 月降雨量\n" for title in titles)
+    assert outline(text) == [("chapter", title) for title in titles]
+
+
+def test_an_english_thesis():
+    body = PAPERS["09"]
+    front = "Heat in Cities\nA thesis submitted for the degree of Master of Science\nSupervisor:\nMay 2023"
+    declaration = "Declaration\nI hereby declare that this thesis is my own work, and that all sources are acknowledged."
+    references = "References\nCity Climate Group. (2019). Shade and surface temperature. Urban Notes, 4(2), 10-19."
+    text = f"{front}\n{declaration}\nContents\nIntroduction 1\nReferences 9\nIntroduction\n{body}\n{references}"
+    assert counted(text) == "Introduction" + "".join(body.split())
+
+
+@pytest.mark.parametrize("heading", ["参考文献", "目录", "原创性声明", "References"])
+@pytest.mark.parametrize(
+    "prose",
+    [PROSE, f"[1] {PROSE}", wrapped(PROSE), paragraph("09", 2), wrapped(paragraph("09", 2))],
+)
+def test_prose_under_a_false_heading_is_still_checked(heading, prose):
+    assert counted(f"{filler(1)}\n{heading}\n{prose}").endswith("".join(prose.split()))
+
+
+def test_prose_among_references_and_after_declarations_is_still_checked():
+    entries = "\n".join(ENTRIES)  # Word's automatic numbers are not in the text.
+    assert counted(f"{DECLARATIONS}\n{PROSE}\n参考文献\n{entries}\n{PROSE}\n{entries}") == PROSE * 2
+
+
+def test_thirty_theses_on_one_template_share_nothing():
+    result = leitong.check({f"{n}.txt": thesis(n) for n in range(30)})
+    assert {document.ratio for document in result.documents} == {0}
+    reasons = [part.reason for part in result.documents[0].left_out]
+    assert reasons == ["cover", "declaration", "contents", "references"]
+
+
+def test_each_chapter_has_its_ratio():
+    (document,) = leitong.check(thesis(1, chapter=filler(77)), against=filler(77, 10)).documents
+    ratios = {part.title: part.ratio for part in document.parts}
+    assert (ratios["第一章 绪论"], ratios["第二章 方法与数据"], ratios["参考文献"]) == (
+        0,
+        300 / 608,
+        None,
+    )
+    assert sum(part.counted_characters for part in document.parts) == document.counted_characters
+
+
+def test_search_by_section():
+    papers = {
+        "in the abstract": f"摘要：{PROSE}\n引言\n{filler(1)}",
+        "in the conclusion": f"第一章 绪论\n{filler(2)}\n第二章 总结与展望\n{PROSE}",
+        "in the body": f"摘要\n{paragraph('09', 1)}\n引言\n{PROSE}",
+        "no parts": PROSE,
+    }
+    result = leitong.search(PROSE, papers, section=["abstract", "conclusion"])
+    assert {hit.id for hit in result.hits} == {"in the abstract", "in the conclusion"}
+    assert [file.id for file in result.skipped] == ["no parts"]
+
+
+SENTENCE = filler(50, 2).replace("。", "，", 1)[:-1]
+
+
+@pytest.mark.parametrize(
+    ("form", "attribution"),
+    [
+        ("“{}。”", "quoted"),
+        *(
+            (f"{{}}{mark}。", "cited")
+            for mark in ("[3]", "[1-4]", "[2,5]", "［3］", "(课题组, 2019)")
+        ),
+        ("{}。[3]", "cited"),
+        ("{}。", None),
+        ("{}（见图3）。", None),
+    ],
+)
+def test_quoted_and_cited_passages(form, attribution):
+    (document,) = leitong.check(
+        filler(1) + form.format(SENTENCE) + filler(2), against=SENTENCE
+    ).documents
+    assert [passage.attribution for passage in document.passages] == [attribution]
+    assert document.ratio_without_quotations == (0 if attribution else document.ratio)
+
+
+def test_one_citation_does_not_excuse_a_page():
+    (document,) = leitong.check(filler(1)[:-1] + "[3]。", against=filler(1)).documents
+    assert document.ratio_without_quotations == pytest.approx(0.95, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "doctored", "flag"),
+    [
+        (PROSE, "\u200b".join(PROSE), "zero-width"),
+        (PAPERS["09"], PAPERS["09"].replace("e", "е"), "look-alike"),
+    ],
+)
+def test_evasion_changes_no_ratio_and_is_flagged(text, doctored, flag):
+    found = by_id(leitong.check({"plain": text, "doctored": doctored}))
+    assert (found["doctored"].ratio, found["plain"].warnings) == (1, ())
+    assert found["doctored"].counted_characters == found["plain"].counted_characters
+    assert flag in found["doctored"].warnings[0]
