@@ -8,6 +8,7 @@ from leitong.alignment.batch import prepare
 from leitong.alignment.matches import Match, convincing, settle
 from leitong.alignment.regions import find_regions
 from leitong.alignment.spans import find_spans
+from leitong.alignment.stream import WORD
 from leitong.alignment.tiles import Tiling, tile_regions
 from leitong.alignment.weights import WEIGHTS, Weights
 from leitong.arrays import U8
@@ -36,21 +37,19 @@ class Aligner:
 
     def tiling(self, document: int) -> Tiling:
         batch, weights = self.batch, self.weights
-        is_short = self._demand(document) < 1  # It has few seeds, so one long one is worth a look.
-        regions = find_regions(
-            find_anchors(batch.seeds, document),
-            weights,
-            weights.worth.long - 0.01 if is_short else 1.0,
-        )
-        promise = 0.0 if is_short else weights.promise * min(1.0, self.bounds[-1] / LARGE_BATCH)
+        anchors = find_anchors(batch.seeds, document)
+        if self._demand(document) < 1:  # It has few seeds, so one long one is worth a look.
+            regions, promise = find_regions(anchors, weights, 0.99 * weights.worth.long), 0.0
+        else:
+            regions, promise = find_regions(anchors, weights, 1.0), self._promise(document)
         return tile_regions(batch.stream, batch.bounds, document, regions, weights.margin, promise)
 
     def judge(self, document: int, tiling: Tiling, weights: Weights) -> list[Match]:
         stream, demand = self.batch.stream, max(self._demand(document), LEAST_DEMAND)
-        spans = find_spans(stream, tiling, weights.copied, weights.copied.fewest_gain * demand)
+        spans = find_spans(stream, tiling, weights.copied, weights.copied.fewest_score * demand)
         evidence = weights.copied_evidence._replace(base=weights.copied_evidence.base * demand)
         copied = convincing(spans, evidence)
-        spans = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_gain)
+        spans = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_score)
         reworded = list(
             filter(
                 self._is_familiar, convincing(spans, weights.reworded_evidence, weights.enough_runs)
@@ -93,6 +92,14 @@ class Aligner:
 
     def _demand(self, document: int) -> float:
         return min(1.0, (self.bounds[document + 1] - self.bounds[document]) / SHORT_TEXT)
+
+    def _promise(self, document: int) -> float:
+        """Half as much is asked of words as of characters, since a lone word says more."""
+        symbols = self.batch.stream.symbols[self.bounds[document] : self.bounds[document + 1]]
+        words = np.count_nonzero(symbols >= WORD) / len(symbols)
+        return float(
+            self.weights.promise * (1 - words / 2) * min(1.0, self.bounds[-1] / LARGE_BATCH)
+        )
 
     def _is_familiar(self, match: Match) -> bool:
         known = self.batch.known_pairs

@@ -29,13 +29,13 @@ class Spans(NamedTuple):
     """Rows in the order of `Evidence`."""
 
 
-def find_spans(stream: Stream, tiling: Tiling, profile: Profile, fewest_gain: float) -> Spans:
-    return Spans(*_cut_spans(stream, tiling, profile, fewest_gain))
+def find_spans(stream: Stream, tiling: Tiling, profile: Profile, fewest_score: float) -> Spans:
+    return Spans(*_cut_spans(stream, tiling, profile, fewest_score))
 
 
 @kernel
 def _cut_spans(
-    stream: Stream, tiling: Tiling, profile: Profile, fewest_gain: float
+    stream: Stream, tiling: Tiling, profile: Profile, fewest_score: float
 ) -> tuple[I32, F64]:
     most = tiling.bounds[-1]
     extents, measurements = (
@@ -47,8 +47,8 @@ def _cut_spans(
         window = tiling.windows[region]
         offset, source_offset = window[1], window[3]
         tiles = tiling.tiles[tiling.bounds[region] : tiling.bounds[region + 1]]
-        rarities, gains, total = _gains(stream.alone, stream.following, tiles, profile)
-        if total < fewest_gain:
+        rarities, gains, best = _gains(stream.alone, stream.following, tiles, profile)
+        if best < fewest_score:
             continue
         ours, our_cuts = _side(stream.pauses, offset, window[2], tiles, 0, profile)
         theirs, their_cuts = _side(stream.pauses, source_offset, window[4], tiles, 1, profile)
@@ -61,7 +61,7 @@ def _cut_spans(
             )
             if score <= 0:
                 break
-            if score + profile.drift * (done - start) < fewest_gain:
+            if score < fewest_score:
                 continue
             # The span's tiles show where its source is; those from there alone then trim it.
             while tiles[first, 0] + tiles[first, 2] <= offset + start:
@@ -93,9 +93,9 @@ def _cut_spans(
 
 @step
 def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> tuple[F32, F32, float]:
-    """Each tile's rarity, its gain for each of its tokens, and the gain of all."""
+    """Each tile's rarity, its gain for each of its tokens, and a score that no span can exceed."""
     rarities, gains = np.zeros(len(tiles), np.float32), np.zeros(len(tiles), np.float32)
-    total = 0.0
+    best = running = 0.0
     for tile in range(len(tiles)):
         here, there, length = tiles[tile, 0], tiles[tile, 1], tiles[tile, 2]
         later = 0.0
@@ -112,8 +112,10 @@ def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> tuple[F32,
         gain = (first + profile.following_scale * later) / 2 - min(pointer, profile.pointer_most)
         gain = min(max(gain, 0.0), profile.tile_most) + profile.following_floor * (length - 1)
         gains[tile] = gain / length if length > 1 else gain * profile.single_scale
-        total += gains[tile] * length
-    return rarities, gains, total
+        since = here - tiles[tile - 1, 0] - tiles[tile - 1, 2] if tile else 0
+        running = max(running - profile.drift * since, 0.0) + (gains[tile] - profile.drift) * length
+        best = max(best, running)
+    return rarities, gains, best
 
 
 @step

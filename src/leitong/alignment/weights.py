@@ -30,8 +30,8 @@ class Profile(NamedTuple):
     word_cut: float
     patience: float
     """A span ends where its score has fallen this far, so lower values split more."""
-    fewest_gain: float
-    """A span whose tiles gain less is not measured."""
+    fewest_score: float
+    """A span that scores less is not measured."""
 
 
 class Weights(NamedTuple):
@@ -47,13 +47,13 @@ class Weights(NamedTuple):
     seed_bits_under_batch: float = 5.0
     """A short seed may be this much commoner than one in the batch's token count."""
     long_seed_bits: float = 52.0
-    worth: Worth = Worth(long=0.35, short=0.58, crowd_decay=0.3, own_decay=0.7, most_short_uses=100)
+    worth: Worth = Worth(long=0.35, short=0.58, crowd_decay=0.3, own_decay=0.7, most_short_uses=80)
     diagonal_bonus: float = 0.5
     reach: int = 120
     """Anchors this many tokens apart on both sides belong to one region."""
-    margin: int = 160
+    margin: int = 120
     """How far past its anchors, and off their diagonal, a region is searched."""
-    promise: float = 60.0
+    promise: float = 70.0
     """The bits in runs of several tokens for which a region's lone tokens are matched too."""
 
     # Fragments of one source join across gaps of so many tokens.
@@ -77,7 +77,7 @@ WEIGHTS = Weights(
         clause_cut=6.0,
         word_cut=12.0,
         patience=45.0,
-        fewest_gain=100.0,
+        fewest_score=45.0,
     ),
     reworded=Profile(
         following_scale=0.75,
@@ -92,7 +92,7 @@ WEIGHTS = Weights(
         clause_cut=6.0,
         word_cut=10.4,
         patience=37.5,
-        fewest_gain=70.0,
+        fewest_score=45.0,
     ),
     reworded_evidence=Evidence(
         base=-4.91,

@@ -2,13 +2,18 @@
 
 import re
 
+# Every branch begins with a plain character, which lets the search skip to the next such one.
 QUOTATION = re.compile(
-    r'“[^“”]{10,1000}”|「[^「」]{10,1000}」|(?<![\w.,])"(?=\S)[^"]{10,1000}(?<=\S)"|(?<=[\u3400-\u9fff])"[^"\n]{10,1000}"'
+    r'“[^“”]{10,1000}”|「[^「」]{10,1000}」|"(?<![A-Za-z\d.,]")(?=\S)[^"]{10,1000}(?<=\S)"'
 )
+NUMBERS = r"\s?[1-9１-９]\d{,2}(?:\s?[-–—~～,，、]\s?\d{1,3}){,20}\s?[\]］】〕]"
+AUTHOR_YEAR = (
+    r"(?:[^\W\d][^()（）\d]{1,40}[,，\s]\s?)?(?:19|20)\d\d[a-z]?(?:[:：,，;；][^()（）]{,60})?[)）]"
+)
+CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 CITATION = re.compile(
-    r"[\[［【〔]\s?[1-9１-９]\d{,2}(?:\s?[-–—~～,，、]\s?\d{1,3}){,20}\s?[\]］】〕]|[†①-⑳]"
-    r"|[(（](?:[^\W\d][^()（）\d]{1,40}[,，\s]\s?)(?:19|20)\d\d[a-z]?(?:[:：,，;；][^()（）]{,60})?[)）]"
-    r"|(?<=[^\W\d])\s?[(（](?:19|20)\d\d[a-z]?[)）]"
+    rf"[\[［【〔(（†{CIRCLED}]"
+    rf"(?:(?<=[\[［【〔]){NUMBERS}|(?<=[(（]){AUTHOR_YEAR}|(?<=[†{CIRCLED}]))"
 )
 SENTENCE_END = re.compile(r"[。！？]|[.!?](?=\s|[\[†])(?<!et al\.)|\n\s*\n")
 CLOSING = '。！？.!?”」" '
@@ -28,12 +33,7 @@ def cited_sentences(text: str) -> list[Stretch]:
     for citation in CITATION.finditer(text):
         earliest = max(citation.start() - LONGEST_SENTENCE, 0)
         before = text[earliest : citation.start()]
-        if (
-            citation[0] >= "①"
-            and citation[0] <= "⑳"
-            and not before[-1:].isalpha()
-            and before[-1:] != "”"
-        ):
+        if citation[0] in CIRCLED and not (before[-1:].isalpha() or before.endswith("”")):
             continue  # After a pause, a circled number begins an item of a list.
         if not before.rpartition("\n")[2].strip() and before.rstrip()[-1:] in CLOSING:
             continue  # It numbers a note or an entry.

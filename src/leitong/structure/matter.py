@@ -5,6 +5,7 @@ A heading alone never takes text out of the count, or anyone could hide a chapte
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from leitong.document import Span
 
@@ -22,7 +23,7 @@ BIBLIOGRAPHIC = re.compile(
     r"[\[［]\s?[A-ZＡ-Ｚ]{1,2}(?:\s?[/／]\s?\w\w)?\s?[\]］]|出版社|书局|印书馆|学报|学位论文"
     r"|https?:|\bdoi\b|\bDOI\b"
     r"|(?<![\d\w])(?:19|20|１９|２０)\d\d[a-z]?\s?(?:[,，.．:：;；(（]|[)）][.．,，]|$|年版|年第)"
-    r"|[,，.．]\s?(?:19|20)\d\d"
+    r"|[,，.．]\s?(?:19|20|１９|２０)\d\d"
     r"|\d[(（]\d+[)）]|\d[-–~～]\d+[.．]|第\d+[期页卷]"
     r"|\b(?:pp|[Vv]ol|et al|Press|Journal|Proc|Proceedings|arXiv)\b",
     re.MULTILINE,
@@ -44,12 +45,14 @@ DATE = re.compile(r"[\d〇○零一二三四五六七八九]{4}\s*年|\b(?:19|20
 PAGE_NUMBER = r"[-(（\s]*+(?:\d{1,3}|[IVXivx]{1,6}|[Ⅰ-ⅻ]{1,2})[-)）\s]*"
 ENTRY_END = re.compile(rf"(?<![\dA-Za-z]){PAGE_NUMBER}$")
 LEADER_LINE = re.compile(
-    rf"^[^\n。]{{,80}}?(?:[.．·…⋯] ?){{4}}[.．·…⋯ ]*+{PAGE_NUMBER}$", re.MULTILINE
+    rf"^[^\n。]{{,80}}?\w[^\w\n]{{,9}}?(?:[.．·…⋯] ?){{4}}[.．·…⋯ ]*+{PAGE_NUMBER}$", re.MULTILINE
 )
 LEADER = re.compile(r"[.．·…⋯] ?[.．·…⋯] ?[.．·…⋯] ?[.．·…⋯]")
+KEYWORDS = re.compile(r"\n\W{,9}(?:关\s*键\s*[词字]|主题词|(?i:key\s?words))[^\n]*")
 BINDING_LINE = re.compile(r"^[^\w]{,80}装[\W_]{,80}订[\W_]{,80}线[^\w\n]*$", re.MULTILINE)
 
 LONGEST_COVER = 2000
+LONGEST_ABSTRACT = 6000
 LONGEST_LABEL = 30
 LONGEST_ENTRY = 100
 CHARACTERS_PER_DECLARING_WORD = 30
@@ -88,7 +91,7 @@ def declaration(text: str, heading: Span, end: int) -> list[Span]:
             break
         if words or DATE.search(unit[0]):
             last = unit.end()
-    return [Span(heading.start, last, "declaration")]
+    return [replace(heading, end=last)]
 
 
 def contents(text: str, heading: Span) -> Span:
@@ -107,6 +110,15 @@ def contents(text: str, heading: Span) -> Span:
                 return Span(heading.start, line.start(), "contents")
             titles.add(title)
     return Span(heading.start, last, "contents")
+
+
+def abstract(text: str, heading: Span, end: int) -> list[Span]:
+    """Up to its keywords. With no heading after it, an abstract would take in the whole paper."""
+    if keywords := KEYWORDS.search(text, heading.end, min(end, heading.end + LONGEST_ABSTRACT)):
+        end = keywords.end()
+    elif end - heading.end > LONGEST_ABSTRACT and (first := UNIT.search(text, heading.end, end)):
+        end = first.end()
+    return [replace(heading, end=end)]
 
 
 def furniture(text: str) -> Iterator[Span]:

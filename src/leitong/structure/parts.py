@@ -31,6 +31,7 @@ def divide(document: Document) -> Document:
     parts: list[Span] = []
     left_out: list[Span] = []
     edges = [Span(0, 0, "body"), *headings, Span(len(text), len(text), "body")]
+    is_front = True
     for heading, following in pairwise(edges):
         found: list[Span] = []
         if heading.label == "references":
@@ -39,11 +40,14 @@ def divide(document: Document) -> Document:
             found = matter.declaration(text, heading, following.start)
         elif heading.label == "contents":
             found = [heading]
+        elif heading.label == "abstract":
+            found = matter.abstract(text, heading, following.start)
         start = found[-1].end if found else heading.start
-        if (found or heading.label == "body") and all(part.label != "chapter" for part in parts):
+        is_front = is_front and heading.label not in ("abstract", "chapter")
+        if is_front and (found or heading.label == "body"):
             found += matter.cover(text, start, following.start)
         parts += found
-        left_out += found
+        left_out += [part for part in found if part.label != "abstract"]
         start = found[-1].end if found else start
         if text[start : following.start].strip():
             rest = (

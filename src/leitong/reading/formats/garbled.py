@@ -4,6 +4,7 @@ import re
 
 FEWEST_JUDGED = 40
 READABLE_SHARE = 0.5
+PLAINLY_CHINESE = 0.025  # The share of five common characters that spares a closer look.
 HAN = re.compile("[\u3400-\u9fff]+")
 # Formulae, tables and dot leaders say nothing either way.
 NEUTRAL = re.compile(
@@ -18,6 +19,8 @@ HANGUL = re.compile("[\uac00-\ud7a3]+")
 
 
 def is_garbled(text: str) -> bool:
+    if sum(map(text.count, "的是在和了")) > PLAINLY_CHINESE * len(text):
+        return False
     judged = NEUTRAL.sub(" ", text)
     size = len(judged) - judged.count(" ")
     if size < FEWEST_JUDGED:

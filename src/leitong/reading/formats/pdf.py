@@ -18,7 +18,7 @@ FEW_CHARACTERS = 50  # No more than a caption.
 LONGEST_HEAD = 150
 ROW_POINTS = 4
 VARYING = re.compile(r"[\W\d_]+|\b[ivxIVX]+\b|[Ⅰ-ⅻ第页共]|\b[Pp]age\b|\bof\b")
-LINE_END_HYPHENS = str.maketrans("\x02\ufffe", "\xad\xad")
+SOFT_HYPHEN = "\xad"  # For the two marks by which pdfium gives a hyphen at the end of a line.
 DATE = re.compile(r"D:(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)")
 
 StandInFonts().setup()
@@ -45,11 +45,11 @@ def read(data: bytes) -> Document:
         if is_garbled(text):
             garbled.append(number)
             continue
-        if page.is_picture and len(re.sub(r"\s", "", text)) < FEW_CHARACTERS:
+        if page.is_picture and len("".join(text.split())) < FEW_CHARACTERS:
             pictures.append(number)
         elif not text.strip():
             blank += 1
-        draft.write(text.translate(LINE_END_HYPHENS))
+        draft.write(text.replace("\x02", SOFT_HYPHEN).replace("\ufffe", SOFT_HYPHEN))
         draft.end_line()
 
     if len(pictures) + len(garbled) >= MOSTLY * (len(pages) - blank) > 0:

@@ -12,6 +12,8 @@ from leitong.reading.formats.draft import TINY_POINTS, is_white
 MARGIN = 0.14  # Of the page's height, at the top and at the bottom.
 PICTURE_SHARE = 0.3  # Of the page's area.
 OUTLINED_TEXT_PATHS = 300
+SPARSE = 400  # Characters. A page with more is not a picture.
+FEW_OBJECTS, SAMPLE_STRIDE = 16, 41
 MOST_FORM_DEPTH = 15
 
 Box = tuple[float, float, float, float]
@@ -30,30 +32,40 @@ class Page(NamedTuple):
 
 
 def read_page(page: Any) -> Page:
-    left, bottom, right, top = page.get_bbox()
-    objects = list(_objects(page.raw))
-    unseen = _unseen(objects)
+    _, bottom, _, top = page.get_bbox()
     text_page = page.get_textpage()
     text, hidden = text_page.get_text_range(errors="replace"), list[str]()
+    unseen = _unseen(list(_objects(page.raw))) if _may_hide_text(page, text_page) else None
     lines, index = [], 0
+    x, y = ctypes.c_double(), ctypes.c_double()
     for line in text.split("\r\n"):
-        x, y = ctypes.c_double(), ctypes.c_double()
         pdfium.FPDFText_GetCharOrigin(text_page.raw, _character(text_page, index), x, y)
         height = top - y.value if y.value > (top + bottom) / 2 else bottom - y.value
         visible = _without(unseen, line, index, text_page, hidden) if unseen else line
         lines.append(Line(visible, height if abs(height) < MARGIN * (top - bottom) else None))
         index += _units(line) + 2
     text_page.close()
-    pictures = (_box(handle) for kind, handle, _ in objects if kind == pdfium.FPDF_PAGEOBJ_IMAGE)
-    area = sum((box[2] - box[0]) * (box[3] - box[1]) for box in pictures)
-    paths = sum(kind == pdfium.FPDF_PAGEOBJ_PATH for kind, _, _ in objects)
-    is_picture = (
-        area > PICTURE_SHARE * (right - left) * (top - bottom) or paths > OUTLINED_TEXT_PATHS
-    )
-    is_picture |= any(
-        kind == pdfium.FPDF_PAGEOBJ_IMAGE and scale != 1 for kind, _, scale in objects
-    )
-    return Page(lines, "".join(hidden), is_picture)
+    return Page(lines, "".join(hidden), len(text) < SPARSE and _is_picture(page))
+
+
+def _is_picture(page: Any) -> bool:
+    area, paths = 0.0, 0
+    for kind, handle, scale in _objects(page.raw):
+        paths += kind == pdfium.FPDF_PAGEOBJ_PATH
+        if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = _box(handle)
+            area += (right - left) * (top - bottom) * scale**2
+    width, height = page.get_size()
+    return bool(area > PICTURE_SHARE * width * height or paths > OUTLINED_TEXT_PATHS)
+
+
+def _may_hide_text(page: Any, text_page: Any) -> bool:
+    """Asking about every object of a busy page takes longer than reading it, so it is sampled."""
+    samples = range(0, text_page.count_chars(), SAMPLE_STRIDE)
+    if pdfium.FPDFPage_CountObjects(page.raw) <= max(len(samples), FEW_OBJECTS):
+        return True
+    handles = (pdfium.FPDFText_GetTextObject(text_page.raw, at) for at in samples)
+    return any(handle and _is_faint(handle, 1.0) for handle in handles)
 
 
 def _objects(parent: Any, scale: float = 1.0, depth: int = 0) -> Iterator[tuple[int, Any, float]]:
