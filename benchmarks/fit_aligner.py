@@ -31,7 +31,9 @@ Example = tuple[np.ndarray, bool, float]  # Measurements, whether true, weight.
 
 
 def spans(aligner, tiling, weights: Weights) -> Iterator[tuple[Match, np.ndarray]]:
-    found = find_spans(aligner.batch.stream, tiling, weights.reworded, weights.reworded.fewest_gain)
+    found = find_spans(
+        aligner.batch.stream, tiling, weights.reworded, weights.reworded.fewest_score
+    )
     for extent, measured in zip(found.extents.tolist(), found.measurements, strict=True):
         yield Match(*extent, Evidence(*measured).matched), measured
 
