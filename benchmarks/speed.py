@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py CORPUS [RACE...]
 
-Sketching is timed on one core for all, since the peers use one. `pairs` and `check` are timed as
-users get them, from texts in memory.
+Everything is timed from texts in memory. Peers that can use threads get as many as Leitong;
+`LEITONG_THREADS=1` gives all one.
 """
 
 import os
@@ -12,8 +12,6 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
-
-os.environ.update(RAYON_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
 import corpora
 import datasketch
@@ -25,6 +23,7 @@ import simhash
 from FastSketchLSH import FastSimilaritySketch
 
 import leitong
+from leitong.threads import thread_count
 
 BATCH = 16  # The peers are fastest when their input stays in the cache.
 
@@ -74,7 +73,7 @@ def rensa_hashes(texts: list[str]) -> None:
 def fastsketch_hashes(texts: list[str]) -> None:
     sketcher, chinese = FastSimilaritySketch(size=128, seed=1), is_chinese(texts)
     for batch in batches(texts):
-        sketcher.batch_csr(*hashed(batch, chinese), prehashed=True, num_threads=1)
+        sketcher.batch_csr(*hashed(batch, chinese), prehashed=True, num_threads=thread_count())
 
 
 def simhash_package(texts: list[str]) -> None:
@@ -141,11 +140,11 @@ def seconds(work: Callable, texts: list[str]) -> float:
 
 
 def main(corpus: str, *races: str) -> None:
+    os.environ["RAYON_NUM_THREADS"] = str(thread_count())
     texts = [text for text in corpora.texts(Path(corpus)) if text.strip()]
     megabytes = sum(len(text.encode()) for text in texts) / 1e6
     print(f"{len(texts)} texts, {megabytes:.0f} MB")
     for race in races or RACES:
-        os.environ["LEITONG_THREADS"] = "1" if race.endswith("hash") else ""
         ours, *peers = RACES[race]
         our_time = seconds(ours, texts)
         print(f"{race}: {our_time:.2f} s, {megabytes / our_time:.0f} MB/s")

@@ -94,20 +94,8 @@ def _follow(
                 sources[free], source_starts[free] = holders[taken], positions[taken]
                 count += holders[taken] != document
         else:
-            wanted, following = LISTED_SOURCES, _first_from(holders, low, high, document + 1)
-            for turn in range(len(closest) + high - low):
-                if turn < len(closest):
-                    other = closest[turn]
-                else:
-                    following = following if following < high else low
-                    other = holders[following]
-                    following = _first_from(holders, following, high, other + 1)
-                    if other == document or not wanted:
-                        break
-                    if _is_among(other, closest):
-                        continue
+            for other in _chosen(holders, low, high, document, closest):
                 at = _first_from(holders, low, high, other)
-                wanted -= at < high and holders[at] == other
                 while at < high and holders[at] == other:
                     sources[count], source_starts[count] = other, positions[at]
                     count, at = count + 1, at + 1
@@ -115,8 +103,23 @@ def _follow(
 
 
 @step
-def _is_among(document: int, documents: I64) -> bool:
-    found = False
-    for other in documents:
-        found |= other == document
-    return found
+def _chosen(holders: I32, low: int, high: int, document: int, closest: I64) -> I64:
+    """Which holders of a crowded seed to follow."""
+    chosen, count = np.zeros(LISTED_SOURCES, np.int64), 0
+    for other in closest:
+        at = _first_from(holders, low, high, other)
+        if at < high and holders[at] == other:
+            chosen[count] = other
+            count += 1
+    other = document
+    while count < LISTED_SOURCES:
+        at = _first_from(holders, low, high, other + 1)
+        other = holders[at if at < high else low]
+        if other == document:
+            break
+        is_new = True
+        for earlier in chosen[:count]:
+            is_new &= earlier != other
+        chosen[count] = other
+        count += is_new
+    return chosen[:count]
