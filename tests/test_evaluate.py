@@ -40,3 +40,8 @@ def test_an_unknown_id_is_named(folder):
     known = folder({"known.csv": "a,b\n1,2\n3,x.txt\n"}) / "known.csv"
     with pytest.raises(leitong.LeitongError, match=r"row 3: no document has the id 'x\.txt'"):
         leitong.evaluate(PAPERS, known=known)
+
+
+def test_a_threshold_that_pairs_everything_has_low_precision():
+    found = outcomes(leitong.evaluate(PAPERS, sample=3, unit="token", ngram=1, threshold=0.1))
+    assert (found["minhash"].recall["all"], found["minhash"].precision < 0.05) == (1, True)

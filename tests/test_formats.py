@@ -243,3 +243,10 @@ def test_a_reader_that_crashes_or_hangs_costs_one_file(folder, monkeypatch):
         "its reader crashed",
         "its reader took over 5 seconds",
     ]
+
+
+def test_latex_that_is_easily_lost_or_wrongly_read(read):
+    source = r"""\documentclass{thesis}\setlength{\parskip}{1em}
+        \cabstract{写在导言区里的摘要也要读到。}
+        \begin{document}甲\url{http://example.org/a%20b}乙{\color{white}白}\iffalse 注\fi 丙\end{document}"""
+    assert letters(read("a.tex", source)) == "写在导言区里的摘要也要读到。甲乙丙"

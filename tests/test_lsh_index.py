@@ -50,7 +50,7 @@ def test_a_failed_change_changes_nothing():
         index.add(["b", "a"], [["x"], ["y"]])
     with pytest.raises(KeyError):
         index.remove(["a", "b"])
-    with pytest.raises(leitong.SettingsError, match="holds lists, not texts"):
+    with pytest.raises(leitong.SettingsError, match="holds token lists, not texts"):
         index.query(["x y z"])
     assert (len(index), best(index, ["x", "y"])) == (1, [("a", 2 / 3)])
 

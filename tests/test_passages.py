@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import EXAMPLES, PAPERS, by_id, filler, paragraph
+from samples import CHARACTERS, EXAMPLES, PAPERS, by_id, filler, paragraph
 
 import leitong
 
@@ -17,10 +17,10 @@ def planted(copy):
     return found, len(before), len(before) + len(copy)
 
 
-def edited(text, seed=0):
+def edited(text, seed=0, share=0.2):
     rng = Random(seed)
     return (
-        "".join(rng.choice(["", "某", c + "些"]) if rng.random() < 0.2 else c for c in text[:-1])
+        "".join(rng.choice(["", "某", c + "些"]) if rng.random() < share else c for c in text[:-1])
         + "。"
     )
 
@@ -182,3 +182,26 @@ def test_results_are_well_formed_in_any_order(texts, rng):
             assert 0 <= passage.start < passage.end <= len(texts[int(document.id)])
             assert 0 <= passage.source_start < passage.source_end <= len(texts[int(passage.source)])
     assert leitong.check(dict(rng.sample(named, len(named)))) == result
+
+
+def test_short_pieces_count_together_but_not_alone():
+    source = "".join(filter(str.isalpha, PAPERS["01"] + PAPERS["02"] + PAPERS["03"]))
+    pieces = [source[at : at + 14] for at in Random(0).sample(range(0, len(source) - 14, 140), 12)]
+    assert leitong.compare("。".join(pieces), source).ratio > 0.9
+    assert leitong.compare(filler(1) + pieces[0] + "。" + filler(2), source).ratio == 0
+
+
+def test_a_passage_that_every_holder_edited_is_still_one_span():
+    papers = {
+        f"{n:03}": filler(n, 6) + edited(BORROWED, n, 0.08) + filler(999 + n, 6) for n in range(150)
+    }
+    assert [len(span.holders) for span in leitong.check(papers).shared] == [150]
+
+
+@pytest.mark.parametrize(
+    "letters",
+    ["0123456789", "あいうえおかきくけこさしすせそたちつてとなにぬねの", CHARACTERS[:200]],
+)
+def test_a_small_vocabulary_is_no_evidence(letters):
+    texts = [" ".join(Random(seed).choices(letters, k=2000)) for seed in range(6)]
+    assert {document.ratio for document in leitong.check(texts).documents} == {0}

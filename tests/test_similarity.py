@@ -193,3 +193,29 @@ def test_dense_recall_at_the_threshold():
     right = [hits[0].similarity for n, hits in enumerate(answers) if hits and hits[0].id == str(n)]
     assert len(right) >= 495
     assert right == pytest.approx([0.901] * len(right))
+
+
+def test_a_query_too_short_for_a_shingle_is_an_error():
+    with pytest.raises(leitong.LeitongError, match="has 3 of the 5 tokens"):
+        leitong.search("下雨天", EXAMPLES, unit="token")
+    with pytest.raises(leitong.LeitongError, match="stop words"):
+        leitong.search("of the", EXAMPLES, method="simhash")
+
+
+def test_unique_keeps_short_texts_that_differ_at_all_and_nulls():
+    texts = ["太好了😀", "太好了😡", "-5", "5", None, "C#", "C", None]
+    assert leitong.unique([*texts, "C"]) == texts
+
+
+def test_batches_as_callers_have_them(tmp_path):
+    text = PAPERS["01"]
+    assert leitong.unique({"a": text, "b": text}) == [text]
+    result = leitong.pairs(iter([text, None, float("nan"), text]), threshold=np.float32(0.5))
+    assert ([(p.a, p.b) for p in result.pairs], len(result.skipped)) == ([("0", "3")], 2)
+    assert leitong.check(text, against=np.array([text, "别的"])).documents[0].ratio == 1
+    leitong.minhash([text], seed=np.int64(3)).save(tmp_path / "saved")
+    assert leitong.Signatures.load(tmp_path / "saved").settings.seed == 3
+    with pytest.raises(TypeError, match="item 0 is list"):
+        leitong.minhash([[1, 2]])
+    with pytest.raises(leitong.SettingsError, match="texts with token lists"):
+        leitong.minhash(["a b"]).jaccard(leitong.minhash([["a", "b"]]))

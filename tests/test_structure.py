@@ -162,3 +162,31 @@ def test_evasion_changes_no_ratio_and_is_flagged(text, doctored, flag):
     assert (found["doctored"].ratio, found["plain"].warnings) == (1, ())
     assert found["doctored"].counted_characters == found["plain"].counted_characters
     assert flag in found["doctored"].warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("before", "line"), [("目录", "{}\t3"), ("", "{}…………3"), ("学号：\n姓名：", "{}")]
+)
+def test_prose_cut_into_short_lines_is_still_checked(before, line):
+    prose = PAPERS["01"].replace("\n", "").replace("。", "，")
+    lines = "\n".join(line.format(prose[at : at + 14]) for at in range(0, len(prose), 14))
+    assert (
+        leitong.compare(f"{before}\n{lines}\n2023年5月\n{filler(1)}", PAPERS["01"]).source_ratio
+        > 0.95
+    )
+
+
+def test_front_and_back_matter_in_less_usual_words():
+    text = "\n".join(
+        [
+            "本科毕业设计（论文）诚信承诺书",
+            "本人承诺论文由本人独立完成。",
+            "一起做实验的同学给过的帮助，都已经在正文里写清楚了，在此一并表示感谢，不再一一列出姓名。",
+            "作者签名：",
+            "目录\n1 问题，方法，以及数据\t1\n2 结果\t3",
+            f"绪论\n{PROSE}",
+            "（五）参考文献 References",
+            "[1] 调查组.成都市就业问题研究：以新都区为例[D].成都:西南某大学,2019.",
+        ]
+    )
+    assert counted(text) == f"绪论{PROSE}"

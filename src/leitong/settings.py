@@ -68,6 +68,8 @@ class Settings:
     """Make each SimHash fingerprint from only so many features."""
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():  # NumPy's numbers could not be saved as JSON.
+            object.__setattr__(self, name, value.item() if hasattr(value, "item") else value)
         require_choice("method", self.method, get_args(Method))
         require_choice("unit", self.unit, get_args(Unit))
         require_choice("weights", self.weights, get_args(Weighting))

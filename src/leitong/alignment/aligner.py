@@ -6,6 +6,7 @@ import numpy as np
 
 from leitong.alignment.batch import prepare
 from leitong.alignment.matches import Match, convincing, settle
+from leitong.alignment.patchwork import patches
 from leitong.alignment.regions import find_regions
 from leitong.alignment.spans import find_spans
 from leitong.alignment.stream import WORD
@@ -50,12 +51,9 @@ class Aligner:
         evidence = weights.copied_evidence._replace(base=weights.copied_evidence.base * demand)
         copied = convincing(spans, evidence)
         spans = find_spans(stream, tiling, weights.reworded, weights.reworded.fewest_score)
-        reworded = list(
-            filter(
-                self._is_familiar, convincing(spans, weights.reworded_evidence, weights.enough_runs)
-            )
-        )
-        matches = settle(copied, reworded, weights)
+        reworded = convincing(spans, weights.reworded_evidence, weights.enough_runs)
+        faint = [*filter(self._is_familiar, reworded), *patches(stream, tiling)]
+        matches = settle(copied, faint, weights)
         if self._demand(document) < 1:
             equal = {m.source: m for m in self._equal_texts(document, tiling)}
             matches = [match for match in matches if match.source not in equal] + [*equal.values()]

@@ -1,6 +1,6 @@
 """Text with many holders: gathering them once, where aligning every two would be quadratic."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from leitong.seeds.postings import NO_KEY
 
 SHORTEST = 20  # Tokens. Less is the ragged edge of another span.
 HELD = 0.5  # The share of a span that makes a document one of its holders.
+SAME_CROWD = 0.1  # The share of a span's holders by which it is known for an earlier one.
 
 Crowd = dict[int, tuple[int, int]]
 """The tokens of each holder."""
@@ -27,22 +28,38 @@ class Crowded(NamedTuple):
 
 
 def gather_crowds(batch: Prepared, documents: list[Crowded]) -> list[Crowd]:
-    crowds = []
-    gathered = defaultdict[int, list[tuple[int, int]]](list)
+    crowds: list[Crowd] = []
+    memberships = defaultdict[int, list[int]](list)
     for document, matches, runs in documents:
         for start, end in runs:
             fresh = np.ones(end - start, np.bool_)
-            for first, last in gathered[document]:
+            for first, last in (crowds[number][document] for number in memberships[document]):
                 fresh[max(first - start, 0) : max(last - start, 0)] = False
             if fresh.sum() < max(SHORTEST, HELD * len(fresh)):
                 continue
             crowd = _holders_by_alignment(matches, start, end)
             crowd |= _holders_by_seeds(batch, document, start, end) | {document: (start, end)}
-            if len(crowd) > LISTED_SOURCES:
-                crowds.append(crowd)
-                for holder, tokens in crowd.items():
-                    gathered[holder].append(tokens)
+            if len(crowd) <= LISTED_SOURCES:
+                continue
+            # Where every holder has edited the text, each sees only some of the others.
+            same = Counter(
+                number
+                for holder, tokens in crowd.items()
+                for number in memberships[holder]
+                if _coincide(tokens, crowds[number][holder])
+            )
+            number, votes = same.most_common(1)[0] if same else (0, 0)
+            if votes < SAME_CROWD * len(crowd):
+                number = len(crowds)
+                crowds.append({})
+            for holder in crowd.keys() - crowds[number].keys():
+                crowds[number][holder] = crowd[holder]
+                memberships[holder].append(number)
     return crowds
+
+
+def _coincide(a: tuple[int, int], b: tuple[int, int]) -> bool:
+    return min(a[1], b[1]) - max(a[0], b[0]) >= HELD * max(a[1] - a[0], b[1] - b[0])
 
 
 def _holders_by_alignment(matches: list[Match], start: int, end: int) -> Crowd:

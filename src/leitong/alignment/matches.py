@@ -48,10 +48,10 @@ def convincing(spans: Spans, *tests: Evidence) -> list[Match]:
     return [Match(*row) for row in np.c_[spans.extents[kept], matched[kept]].tolist()]
 
 
-def settle(copied: list[Match], reworded: list[Match], weights: Weights) -> list[Match]:
+def settle(copied: list[Match], fainter: list[Match], weights: Weights) -> list[Match]:
     """The passages of one document, by source and position. One source's never overlap."""
     by_source = defaultdict[int, tuple[list[Match], list[Match]]](lambda: ([], []))
-    for kind, found in enumerate((copied, reworded)):
+    for kind, found in enumerate((copied, fainter)):
         for match in found:
             by_source[match.source][kind].append(match)
     matches = []

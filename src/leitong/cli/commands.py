@@ -64,7 +64,7 @@ def check(
 ) -> None:
     """Show which documents share text, how much, and where."""
     result = leitong.check(
-        paths, against=against or (), template=template or (), authors=authors, output=output
+        paths, against=against, template=template, authors=authors, output=output
     )
     show(result, as_json, tables.show_check)
     note(f"Report: {output / 'index.html'}")

@@ -10,9 +10,13 @@ from leitong.document import Document
 from leitong.errors import LeitongError
 from leitong.evaluation.rewriting import LEVELS, Rewriter
 from leitong.reading.plain import read_text
+from leitong.settings import Settings
+from leitong.similarity.measures import count_features, measure_for
+from leitong.similarity.pairing import find_pairs
 
 MOST_DOCUMENTS = 2000  # Brute force is quadratic, so a larger collection is sampled.
 DONORS = 50
+OVERLAP = Settings(unit="token", containment=True, threshold=0.2)
 
 Two = tuple[int, int]
 
@@ -24,10 +28,13 @@ class Trial:
     """The level of each pair, lower number first."""
     origins: dict[int, int]
     """The original of each rewrite."""
+    overlapping: set[Two]
+    """Originals that really share text. They, and their rewrites, are neither right nor wrong."""
 
     @classmethod
     def of_rewrites(cls, documents: list[Document], sample: int, rng: Random) -> "Trial":
         texts = [d.counted_text for d in rng.sample(documents, min(len(documents), MOST_DOCUMENTS))]
+        overlapping = _overlapping(texts)
         originals, known, origins = len(texts), {}, {}
         for original in range(min(sample, originals)):
             others = [
@@ -37,7 +44,7 @@ class Trial:
             for name, level in LEVELS.items():
                 known[original, len(texts)], origins[len(texts)] = name, original
                 texts.append(rewriter.rewrite(texts[original], level))
-        return cls(texts, known, origins)
+        return cls(texts, known, origins, overlapping)
 
     @classmethod
     def of_csv(cls, documents: list[Document], file: Path, rng: Random) -> "Trial":
@@ -48,7 +55,7 @@ class Trial:
         ids += rng.sample(others, min(len(others), max(MOST_DOCUMENTS - len(ids), 0)))
         numbers = {id_: number for number, id_ in enumerate(ids)}
         known = {ordered(numbers[a], numbers[b]): level for a, b, level in rows}
-        return cls([by_id[id_].counted_text for id_ in ids], known, {})
+        return cls([by_id[id_].counted_text for id_ in ids], known, {}, set())
 
     def recall(self, found: set[Two]) -> dict[str, float]:
         """By level, and for "all"."""
@@ -60,17 +67,22 @@ class Trial:
 
     def precision(self, found: set[Two]) -> float | None:
         """Among the pairs that can be judged, or None if there are none."""
-        judged = [pair for pair in found if pair in self.known or self._is_wrong(pair, found)]
+        judged = [pair for pair in found if pair in self.known or self._is_wrong(pair)]
         return sum(pair in self.known for pair in judged) / len(judged) if judged else None
 
-    def _is_wrong(self, pair: Two, found: set[Two]) -> bool:
-        # The documents may hold real duplicates, and those are like each other's rewrites too.
+    def _is_wrong(self, pair: Two) -> bool:
         a, b = (self.origins.get(number, number) for number in pair)
-        return not self.origins or (a != b and ordered(a, b) not in found)
+        return a != b and ordered(a, b) not in self.overlapping
 
 
 def ordered(a: int, b: int) -> Two:
     return (a, b) if a < b else (b, a)
+
+
+def _overlapping(texts: list[str]) -> set[Two]:
+    measure = measure_for(OVERLAP)
+    found = find_pairs(measure, count_features(texts, OVERLAP))
+    return set(zip(found.a.tolist(), found.b.tolist(), strict=True))
 
 
 def _known_rows(file: Path, ids: set[str]) -> list[tuple[str, str, str]]:

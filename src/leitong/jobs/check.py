@@ -1,5 +1,6 @@
 """`check`: which documents share text, how much, and where."""
 
+from collections.abc import Sized
 from pathlib import Path
 from statistics import median
 
@@ -15,7 +16,7 @@ from leitong.figures.tally import tally
 from leitong.jobs.documents import comparable, read_papers
 from leitong.reading import Batch, Inputs, read_batches
 from leitong.report.pages import ensure_writable, write_report
-from leitong.results import CheckedDocument, CheckResult, Holder, SharedSpan
+from leitong.results import CheckedDocument, CheckResult, Holder, SharedSpan, Skipped
 from leitong.structure.authors import group_authors
 from leitong.structure.template import without_template
 from leitong.threads import thread_map
@@ -24,8 +25,8 @@ from leitong.threads import thread_map
 def check(
     inputs: Inputs,
     *,
-    against: Inputs = (),
-    template: Inputs = (),
+    against: Inputs | None = None,
+    template: Inputs | None = None,
     authors: str | None = None,
     output: Path | str | None = None,
 ) -> CheckResult:
@@ -70,21 +71,24 @@ def check(
     return result
 
 
-def _read(inputs: Inputs, against: Inputs, template: Inputs) -> tuple[Batch, Batch]:
-    (templates,) = read_batches(template)
+def _read(inputs: Inputs, against: Inputs | None, template: Inputs | None) -> tuple[Batch, Batch]:
+    (templates,) = read_batches(() if template is None else template)
     for file in templates.skipped:  # Without it, every ratio would be too high.
         raise LeitongError(f"cannot read the template {file.id}: {file.reason}")
-    if template:
+    if _was_given(template):
         templates.required("to take as the template")
     # The template often lies among the papers. A text, unlike a file, has no folders above it.
     origins = {
         t.origin.parts for t in templates.documents if len(t.origin.parts) > t.origin.below_root
     }
-    checked, references = read_papers(inputs, against)
+    checked, references = read_papers(inputs, () if against is None else against)
     papers = [document for document in checked.documents if document.origin.parts not in origins]
-    checked = Batch(without_template(papers, templates.documents), checked.skipped)
+    spared = [
+        Skipped(d.id, "it is the template") for d in checked.documents if d.origin.parts in origins
+    ]
+    checked = Batch(without_template(papers, templates.documents), checked.skipped + spared)
     checked, references = comparable(checked).required("to check"), comparable(references)
-    if against:
+    if _was_given(against):
         references.required("to check against")
     if len(checked.documents) + len(references.documents) < 2:
         cause = "".join(f"; {file.id}: {file.reason}" for file in checked.skipped[:1])
@@ -92,6 +96,10 @@ def _read(inputs: Inputs, against: Inputs, template: Inputs) -> tuple[Batch, Bat
             f"nothing to compare {checked.documents[0].id} with: give more files{cause}"
         )
     return checked, references
+
+
+def _was_given(inputs: Inputs | None) -> bool:
+    return inputs is not None and not (isinstance(inputs, Sized) and len(inputs) == 0)
 
 
 def _rank(document: CheckedDocument) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """`compare`: what two documents share."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from leitong.settings import Options, Settings, Unit, WordList
 from leitong.similarity.measures import Hamming, count_features
 from leitong.similarity.options import settings_from
 from leitong.sketches.simhash import distances
+from leitong.structure.evasion import evasion_flags
 
 
 def compare(
@@ -54,7 +56,9 @@ def compare(
         source_ratio=source_ratio,
         passages=Sheet(aligner, [first, second], [first.id, second.id], 0, there).passages(),
         scores=_scores(texts, settings),
-        warnings=notices([first, second]),
+        warnings=notices(
+            replace(d, warnings=d.warnings + evasion_flags(d.text)) for d in (first, second)
+        ),
         read={first.id: first, second.id: second},
         settings=settings,
     )

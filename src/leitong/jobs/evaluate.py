@@ -40,9 +40,9 @@ def evaluate(
     if len(batch.documents) < 2:
         raise LeitongError("evaluate needs at least two documents")
     if known is None:
-        trial = Trial.of_rewrites(batch.documents, sample, Random(seed))
+        trial = Trial.of_rewrites(batch.documents, sample, Random(settings.seed))
     else:
-        trial = Trial.of_csv(batch.documents, Path(known), Random(seed))
+        trial = Trial.of_csv(batch.documents, Path(known), Random(settings.seed))
 
     contest = Contest(trial, settings)
     minhash, found = contest.lsh()
@@ -59,7 +59,7 @@ def evaluate(
         for value in THRESHOLDS
     ]
     best = max(by_threshold, key=_merit)
-    swept = best.threshold if best.method == "minhash" else threshold
+    swept = best.threshold if best.method == "minhash" else settings.least_similarity
     by_num_perm = [contest.lsh(threshold=swept, num_perm=value)[0] for value in NUM_PERMS]
     return Evaluation(
         documents=len(trial.texts),

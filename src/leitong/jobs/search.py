@@ -7,7 +7,7 @@ import numpy as np
 
 from leitong.arrays import F64
 from leitong.document import Document, paragraphs
-from leitong.errors import SettingsError
+from leitong.errors import LeitongError
 from leitong.jobs.documents import notices, read_papers
 from leitong.reading import Batch, Inputs
 from leitong.reading.batch import Input
@@ -17,6 +17,7 @@ from leitong.settings import TOP, Options, require_whole
 from leitong.similarity.measures import Cosine, Measure, count_features, measure_for
 from leitong.similarity.options import settings_from
 from leitong.structure.parts import only_sections
+from leitong.tokens.features import count_units
 
 
 def search(
@@ -37,8 +38,14 @@ def search(
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
     asked, batch = read_papers(query, within)
     text = asked.single("to search for").counted_text
-    if not text.strip():
-        raise SettingsError("the text to search for is empty")
+    if (units := count_units(text, settings)) < settings.shingle_size:
+        dropped = " (stop words, single characters and numbers do not count)" * (
+            settings.unit == "word"
+        )
+        raise LeitongError(
+            f"the query has {units} of the {settings.shingle_size} {settings.unit}s that a shingle "
+            f"needs{dropped}; lengthen it, or use --unit token --ngram 1"
+        )
     batch = _sections_of(batch.required("to search in"), section)
     documents = batch.required("with such a section").documents
 

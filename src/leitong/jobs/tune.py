@@ -42,8 +42,9 @@ class Tuning(Result):
 def tune(
     threshold: float, *, num_perm: int = NUM_PERM, bands: int | None = None, rows: int | None = None
 ) -> Tuning:
-    Settings(threshold=threshold, num_perm=num_perm, bands=bands, rows=rows)
-    banding = choose_banding(threshold, num_perm, bands, rows)
+    chosen = Settings(threshold=threshold, num_perm=num_perm, bands=bands, rows=rows)
+    threshold, num_perm = chosen.least_similarity, chosen.num_perm
+    banding = choose_banding(threshold, num_perm, chosen.bands, chosen.rows)
     far = min(threshold, (1 - (1 - FAR_PROBABILITY) ** (1 / banding.bands)) ** (1 / banding.rows))
     probability = banding.probability(threshold)
     similarities = (step / CURVE_STEPS for step in range(CURVE_STEPS + 1))

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
+from leitong.items import is_null, listed
 from leitong.settings import Options
 from leitong.similarity.measures import count_features, measure_for
 from leitong.similarity.options import settings_from
@@ -20,12 +21,12 @@ def unique(texts: Iterable[str], **options: Unpack[Options]) -> list[str]:
     """Keep each text unless it is like one already kept: by default, Jaccard 0.8 on token 5-grams.
 
     Only kept texts cause drops, so if A is like B and B like C, but A is unlike C, C stays.
+    Nulls stay too.
     """
     threshold = None if options.get("method") == "simhash" else THRESHOLD
     measure = measure_for(settings_from(options, unit="token", threshold=threshold))
-    if isinstance(texts, str):
-        raise TypeError("give a list of texts, not one str")
-    distinct = list(dict.fromkeys(texts))
+    given = listed(texts)
+    distinct = list(dict.fromkeys(text for text in given if not is_null(text)))
     rows = measure.encode(count_features(distinct, measure.settings))
 
     # In rounds, so that many near-identical texts meet one kept text and not each other.
@@ -42,4 +43,5 @@ def unique(texts: Iterable[str], **options: Unpack[Options]) -> list[str]:
         earlier.add(rows.take(numbers[stays]))
         kept += numbers[stays].tolist()
         size = FIRST_ROUND if len(found.a) > PAIRS_PER_ROW * size else min(2 * size, LARGEST_ROUND)
-    return [distinct[number] for number in kept]
+    first_seen = {distinct[number]: True for number in kept}
+    return [text for text in given if is_null(text) or first_seen.pop(text, False)]

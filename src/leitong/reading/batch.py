@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from leitong.document import Document, Origin
 from leitong.errors import LeitongError
+from leitong.items import is_null, listed
 from leitong.reading.files import File, on_disk
 from leitong.reading.ids import distinct_ids
 from leitong.reading.loading import Loading, load
@@ -71,7 +72,7 @@ def _load_all(
     if isinstance(inputs, Mapping):
         yield from (_from_text(str(id_), text) for id_, text in inputs.items())
         return
-    items = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else inputs
+    items = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else listed(inputs)
     # Paths in a row are loaded together, so that `*.tex` is one project as its folder would be.
     for are_paths, run in groupby(items, key=lambda item: isinstance(item, os.PathLike)):
         if are_paths:
@@ -88,8 +89,10 @@ def _unseen(files: Iterable[File], seen: set[str | None]) -> Iterator[File]:
             yield file
 
 
-def _from_text(id_: str, text: object) -> Document:
+def _from_text(id_: str, text: object) -> Loading | Document:
+    origin = Origin(tuple(id_.split("/")), id_.count("/") + 1)
+    if is_null(text):
+        return Loading(origin, "it has no text")
     if not isinstance(text, str):
         raise TypeError(f"an input is a str (text) or a Path (file), not {type(text).__name__}")
-    parts = tuple(id_.split("/"))
-    return Document(id_, text.removeprefix("\ufeff"), Origin(parts, len(parts)))
+    return Document(id_, text.removeprefix("\ufeff"), origin)

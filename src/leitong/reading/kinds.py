@@ -26,7 +26,7 @@ REFUSED = {
     ): "an archive, but not zip; unpack it",
     re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*"): "an image; ask for the text",
     re.compile(
-        rb"(?s:.{,400})(mso-application|multipart/related)"
+        rb"(?s:\W{,4}xml.{,200}mso-application|MIME-Version:.{,400}multipart/related)"
     ): f"Word XML or MHT; {SAVE_AGAIN}",
 }
 PDF = re.compile(rb"(?s:.{,1024})%PDF-\d\.\d[\s%]")

@@ -13,7 +13,14 @@ from leitong.reading import limits
 from leitong.reading.files import File, disk_file
 from leitong.reading.plain import read_text
 
-COMMENT = re.compile(r"(\\.)|%[^\r\n]*(?:\r?\n[ \t]*(?=\S))?", re.DOTALL)
+# Comments, and in groups 1 and 4 what stays: places where % is none, and escaped characters.
+COMMENT = re.compile(
+    r"(\\(?:url|href)\{[^{}\n]*\}|\\verb\*?([^\w\s])[^\n]*?\2"
+    r"|\\begin\{(verbatim|lstlisting|minted)\}.*?\\end\{\3\})"
+    r"|\\iffalse\b.*?\\(?:fi|else)\b|\\begin\{comment\}.*?\\end\{comment\}"
+    r"|(\\.)|%[^\r\n]*(?:\r?\n[ \t]*(?=\S))?",
+    re.DOTALL,
+)
 INCLUDE = re.compile(
     r"\\(?:input|include|subfile|(?:sub)?import\*?\{(?P<folder>[^{}]*)\})"
     r"(?:\s*\{(?P<name>[^{}]*)\}|(?<=\\input)[ \t]+(?P<bare>[^\s{}\\]+))"
@@ -64,7 +71,7 @@ class Project:
             self.included.add(found.origin.parts)
             return f"\n{self._expand(found, within)}\n"
 
-        return INCLUDE.sub(included, COMMENT.sub(r"\1", read_text(data)))
+        return INCLUDE.sub(included, COMMENT.sub(r"\1\4", read_text(data)))
 
     def _find(self, name: str, includer: File) -> File | None:
         folder = self.main.origin.parts[:-1]

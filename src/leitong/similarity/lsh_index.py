@@ -1,12 +1,14 @@
 """An index to add to, remove from and query, with exact scores."""
 
+import warnings
 from collections.abc import Iterable
-from typing import Self, TypeAlias, Unpack, cast
+from typing import Any, Self, TypeAlias, Unpack
 
 import numpy as np
 
 from leitong.arrays import Array
 from leitong.errors import SettingsError
+from leitong.items import Items, checked
 from leitong.results import Hit
 from leitong.scoring.bags import Bags
 from leitong.scoring.idf import Idf
@@ -15,7 +17,6 @@ from leitong.similarity import storage
 from leitong.similarity.measures import DenseCosine, count_features, measure_for
 from leitong.similarity.options import settings_from
 from leitong.similarity.segments import Segments
-from leitong.tokens.features import Items
 from leitong.tokens.shingles import hash_rows
 
 Rows: TypeAlias = Items | Array
@@ -37,7 +38,7 @@ class LSHIndex:
         settings = settings_from(options, method="cosine" if dimensions else Settings.method)
         if dimensions and settings.method != "cosine":
             raise SettingsError(f"dimensions applies to method cosine, not {settings.method}")
-        self.settings, self.dimensions = settings, dimensions
+        self.settings, self.dimensions = settings, dimensions and int(dimensions)
         self._measure = DenseCosine(settings) if dimensions else measure_for(settings, idf)
         self._kind: str | None = None
         self._fill([], Bags.empty())
@@ -50,17 +51,20 @@ class LSHIndex:
 
     def add(self, ids: Iterable[str], items: Rows) -> None:
         """Add all the items or, if an id is taken, none."""
-        ids = _id_list(ids)
-        if len(ids) != len(items):
-            raise SettingsError(f"{len(ids)} ids were given for {len(items)} items")
+        ids, (batch, kind) = _id_list(ids), self._batch(items)
+        if len(ids) != len(batch):
+            raise SettingsError(f"{len(ids)} ids were given for {len(batch)} items")
         seen = set[str]()
         for id_ in ids:
             if id_ in seen or id_ in self:
                 raise SettingsError(f"the id {id_!r} is taken; remove it first")
             seen.add(id_)
         if ids:
-            self._append(ids, self._encode(items))
-            self._kind = _kind_of(items)
+            had_idf = self._measure.idf is not None
+            self._append(ids, self._encode(batch))
+            self._kind = kind
+            if not had_idf and self._measure.idf is not None and len(ids) == 1:
+                warnings.warn("an IDF of one item weighs words alike; add many first", stacklevel=2)
 
     def remove(self, ids: Iterable[str]) -> None:
         """Remove all the ids or, if one is missing, none."""
@@ -74,9 +78,10 @@ class LSHIndex:
     def query(self, items: Rows, top: int | None = None) -> list[list[Hit]]:
         """For each item, what reaches the threshold, most alike first."""
         require_whole("top", top, 1)
-        hits: list[list[Hit]] = [[] for _ in range(len(items))]
+        batch, _ = self._batch(items)
+        hits: list[list[Hit]] = [[] for _ in batch]
         if hits and self._numbers:
-            found = self._segments.query(self._encode(items))
+            found = self._segments.query(self._encode(batch))
             order = np.lexsort((found.b, -found.scores))
             for query, number, score in zip(*(c[order].tolist() for c in found[:3]), strict=True):
                 if (id_ := self._ids[number]) is not None and len(hits[query]) != top:
@@ -111,12 +116,20 @@ class LSHIndex:
     def _rows(self) -> Bags:
         return self._segments.take(np.fromiter(self._numbers.values(), np.int64))
 
-    def _encode(self, items: Rows) -> Bags:
+    def _batch(self, items: Rows) -> tuple[Any, str]:
         if self.dimensions:
-            return _dense_rows(np.asarray(items, np.float32), self.dimensions)
-        if self._kind not in (None, _kind_of(items)):
-            raise SettingsError(f"this index holds {self._kind}, not {_kind_of(items)}")
-        return self._measure.encode(count_features(cast(Items, items), self.settings))
+            return np.asarray(
+                items if isinstance(items, np.ndarray) else list(items), np.float32
+            ), "vectors"
+        batch, kind = checked(items)
+        if batch and self._kind not in (None, kind):
+            raise SettingsError(f"this index holds {self._kind}, not {kind}")
+        return batch, kind
+
+    def _encode(self, batch: Any) -> Bags:
+        if self.dimensions:
+            return _dense_rows(batch, self.dimensions)
+        return self._measure.encode(count_features(batch, self.settings))
 
 
 def _id_list(ids: Iterable[str]) -> list[str]:
@@ -124,10 +137,6 @@ def _id_list(ids: Iterable[str]) -> list[str]:
     if isinstance(ids, str) or not all(isinstance(id_, str) for id_ in listed):
         raise TypeError("give a list of ids, each a str")
     return listed
-
-
-def _kind_of(items: Rows) -> str:
-    return "texts" if isinstance(next(iter(items)), str) else "lists"
 
 
 def _dense_rows(vectors: Array, dimensions: int) -> Bags:

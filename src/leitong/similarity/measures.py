@@ -7,13 +7,14 @@ import numpy as np
 
 from leitong.arrays import F64, I32, U64, Array, blocks, join, rows_of
 from leitong.index.join import Keys, Postings
+from leitong.items import Items
 from leitong.scoring.bags import Bags, intersect
 from leitong.scoring.idf import Idf
 from leitong.settings import Settings
 from leitong.sketches import hyperplanes, minhash, simhash
 from leitong.sketches.bands import PROMISED, band_keys, choose_banding
 from leitong.threads import thread_map
-from leitong.tokens.features import Items, map_shingles
+from leitong.tokens.features import map_shingles
 
 BLOCK_TERMS = 1 << 17
 ROUNDING = 1e-5  # Candidates are proposed in single precision.

@@ -12,15 +12,17 @@ from leitong.settings import Options, Settings, WordList
 def settings_from(options: Options, **defaults: Any) -> Settings:
     values: dict[str, Any] = {**defaults, **options}
     for name in ("stopwords", "user_dict"):
-        values[name] = _lines(name, values.get(name) or ())
+        values[name] = _lines(name, values.get(name, ()))
     return Settings(**values)
 
 
-def _lines(name: str, words: WordList) -> tuple[str, ...]:
+def _lines(name: str, words: WordList | None) -> tuple[str, ...]:
+    if words is None:
+        return ()
     if isinstance(words, str):
         raise SettingsError(f"{name} takes a Path or a list of words, not the str {words!r}")
     if not isinstance(words, os.PathLike):
-        return tuple(words)
+        return tuple(map(str, words))
     try:
         text = read_text(Path(words).read_bytes())
     except (OSError, LeitongError) as error:

@@ -7,15 +7,16 @@ import numpy as np
 
 from leitong.arrays import F64, I64, U32, U64, Array, join
 from leitong.errors import SettingsError
+from leitong.items import Items, Kind, checked
 from leitong.scoring.bags import Bags
 from leitong.scoring.idf import Idf
-from leitong.settings import Options, Settings
+from leitong.settings import Options, Settings, Unit
 from leitong.similarity import storage
 from leitong.similarity.measures import Hamming, count_features
 from leitong.similarity.options import settings_from
 from leitong.sketches.minhash import signatures
 from leitong.sketches.simhash import distances
-from leitong.tokens.features import Items, map_shingles
+from leitong.tokens.features import map_shingles
 
 HASH_SETTINGS = (
     *("method", "unit", "shingle_size", "stopwords", "user_dict"),
@@ -29,6 +30,7 @@ class Sketches:
 
     values: Array
     settings: Settings
+    kind: Kind
     idf: Idf | None = None
 
     def __len__(self) -> int:
@@ -38,15 +40,21 @@ class Sketches:
         return replace(self, values=np.atleast_2d(self.values[rows]))
 
     def save(self, file: storage.File) -> None:
-        stored = storage.Stored(self.settings, self.idf, {}, {"values": self.values})
+        stored = storage.Stored(
+            self.settings, self.idf, {"items": self.kind}, {"values": self.values}
+        )
         storage.save(file, type(self).__name__, stored)
 
     @classmethod
     def load(cls, file: storage.File) -> Self:
         stored = storage.load(file, cls.__name__)
-        return cls(stored.arrays["values"], stored.settings, stored.idf)
+        return cls(stored.arrays["values"], stored.settings, stored.notes["items"], stored.idf)
 
     def _require_comparable(self, other: "Sketches") -> None:
+        if len(self) != len(other) and 1 not in (len(self), len(other)):
+            raise SettingsError(f"cannot compare {len(self)} rows with {len(other)}, row by row")
+        if self.kind != other.kind:
+            raise SettingsError(f"cannot compare {self.kind} with {other.kind}")
         for name in HASH_SETTINGS:
             ours, theirs = getattr(self.settings, name), getattr(other.settings, name)
             if ours != theirs:
@@ -75,11 +83,12 @@ class Fingerprints(Sketches):
 
 def minhash(items: Items, **options: Unpack[Options]) -> Signatures:
     """A signature for each text (of token 5-grams, by default), or for each list of tokens."""
-    settings = settings_from({**options, "method": "minhash"}, unit="token")
+    items, kind = checked(items)
+    settings = _settings({**options, "method": "minhash"}, kind, "token")
     parts = map_shingles(
         items, settings, lambda s: signatures(*s, settings.num_perm, settings.seed)
     )
-    return Signatures(join(parts), settings)
+    return Signatures(join(parts), settings, kind)
 
 
 def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options]) -> Fingerprints:
@@ -87,8 +96,9 @@ def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options])
 
     TF-IDF weights come from these items, unless the `idf` of earlier fingerprints is given.
     """
-    measure = Hamming(settings_from({**options, "method": "simhash"}), idf)
-    settings = measure.settings
+    items, kind = checked(items)
+    settings = _settings({**options, "method": "simhash"}, kind, Settings.unit)
+    measure = Hamming(settings, idf)
     if settings.weights == "count" and not settings.heaviest:  # Each occurrence votes for itself.
         parts = map_shingles(
             items,
@@ -98,4 +108,8 @@ def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options])
         rows = Bags.join(parts)
     else:
         rows = measure.encode(count_features(items, settings))
-    return Fingerprints(measure.fingerprints(rows), settings, measure.idf)
+    return Fingerprints(measure.fingerprints(rows), settings, kind, measure.idf)
+
+
+def _settings(options: Options, kind: Kind, unit: Unit) -> Settings:
+    return settings_from(options, unit=unit, ngram=1 if kind == "token lists" else None)

@@ -17,21 +17,25 @@ from leitong.results import Author, Grouping
 BY_FOLDER = "folder"
 MOST_FILES = 8  # A number on more files than this is a class's, unless they name one person.
 NUMBER = re.compile(
-    r"(?<![\dA-Za-z])[A-Za-z]{,3}\d{6,15}(?![\d班级届])|(?<![\d])\d{6,15}(?![\d班级届])"
+    r"(?<![\dA-Za-z])[A-Za-z]{,3}\d{6,15}(?![\d班级届]|学[年期])|(?<![\d])\d{6,15}(?![\d班级届]|学[年期])"
 )
 DATE = re.compile(
-    r"(?:(?:19|20)\d\d|[0-3]\d)(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{6})?|20\d\d(?:0[1-9]|1[0-2])"
+    r"(?:(?:19|20)\d\d|[0-3]\d)(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?"
+    r"|20\d\d(?:0[1-9]|1[0-2])|20[1-3]\d20[1-3]\d"  # A month, or a school year.
 )
 PAPERWORK = re.compile(
-    "毕业|本科|硕士|博士|学位|论文|设计|[初终定修]稿|修改|最终|开题|中期|报告|任务书|作业|实验|文献|综述|外文|翻译"
-    "|附件|副本|查重|答辩|第.[稿版次]|版|班"
+    "毕业|本科|硕士|博士|学位|课程|论文|设计|[初终定修]稿|修改|最终|开题|中期|报告|任务书|作业|实验|文献|综述"
+    "|外文|翻译|附件|副本|查重|答辩|第.[稿版次]|版|班"
+    r"|(?i:thesis|dissertation|paper|essay|report|proposal|draft|final|first|second|revis[a-z]+"
+    r"|version|copy|chapter|appendix|abstract|review|main|submission|homework|assignment|\.\w+$)"
 )
 SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
     "姚卢姜崔钟谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤"
     "常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹申欧耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌毕单季"
 )
-PERSON = re.compile(f"(?<![\u4e00-\u9fff])[{SURNAMES}][\u4e00-\u9fff]{{1,2}}(?![\u4e00-\u9fff])")
+# What may be a name: a surname and the next character, or any longer word in Latin letters.
+PERSON = re.compile(rf"(?<![\u4e00-\u9fff])[{SURNAMES}][\u4e00-\u9fff]|[A-Za-z]{{4,}}")
 
 
 def group_authors(
@@ -119,8 +123,10 @@ def _stem(name: str) -> str:
 
 
 def _is_a_students(number: str, paths: list[str]) -> bool:
-    people = [found for path in paths if (found := set(PERSON.findall(PAPERWORK.sub(" ", path))))]
-    if people and not set.intersection(*people):
+    people = [set(PERSON.findall(PAPERWORK.sub(" ", path).lower())) for path in paths]
+    in_all = set.intersection(*people)
+    differing = [found - in_all for found in people if found - in_all]
+    if differing and not set.intersection(*differing):
         return False
     others = [
         {n for n in NUMBER.findall(path) if n != number and not DATE.fullmatch(n)} for path in paths
@@ -128,4 +134,4 @@ def _is_a_students(number: str, paths: list[str]) -> bool:
     if len({frozenset(found) for found in others if found}) > 1:
         return False
     is_doubtful = len(paths) > MOST_FILES or DATE.fullmatch(number)
-    return len(people) == len(paths) or not is_doubtful
+    return not is_doubtful or any(not name.isascii() for name in in_all)

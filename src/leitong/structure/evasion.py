@@ -6,7 +6,7 @@ FEWEST = 5  # One or two come with any text pasted from the web.
 MARKS = "\u180e\u200b-\u200f\u2060-\u2064\ufeff"
 ANY_MARK = re.compile(f"[{MARKS}]")
 # In Arabic and Indic scripts, and between emoji, such marks have a use.
-MARK_IN_TEXT = re.compile(f"[{MARKS}]+(?=\\s?[A-Za-z0-9\u3400-\u9fff])")
+MARK_IN_TEXT = re.compile(f"(?<![{MARKS}])[{MARKS}]++(?=\\s?[A-Za-z0-9\u3400-\u9fff])")
 FOREIGN = "АВЕКМНОРСТХІЈЅаеорсухіјѕԁԛԝһΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"
 ANY_FOREIGN = re.compile(f"[{FOREIGN}]")
 MIXED = re.compile(f"(?<=[A-Za-z])[{FOREIGN}]+|(?<![{FOREIGN}])[{FOREIGN}]++(?=[A-Za-z])")

@@ -27,12 +27,15 @@ NAMES = {
     ),
 }
 NAMED = re.compile(
-    rf"[【\[［(（]?{NUMBERING}(?:"
+    rf"{NUMBERING}(?:"
     + "|".join(f"(?P<{kind}>{names})" for kind, names in NAMES.items())
-    + r")[】\]］)）]?[:：]?(?:[(（](?:references|abstract)[)）][:：]?)?"
+    + r")(?:/?(?:references?|abstract|contents|acknowledge?ments?))?[:：]?"
 )
-TRADITIONAL = str.maketrans(
-    "聲書權錄參獻謝辭緒論結創誠諾獨內總語導學", "声书权录参献谢辞绪论结创诚诺独内总语导学"
+# Traditional forms are simplified; spaces and brackets go.
+PLAIN = str.maketrans(
+    "聲書權錄參獻謝辭緒論結創誠諾獨內總語導學",
+    "声书权录参献谢辞绪论结创诚诺独内总语导学",
+    " \t\r\xa0\u3000\u2002\u2003【】[]［］()（）《》",
 )
 RUN_IN = re.compile(
     r"^[^\S\n]*+(?:(?P<declaration>本人(?:郑重)?(?:声明|承诺))|[【\[［]?(?:"
@@ -62,7 +65,7 @@ def named_headings(text: str) -> list[Span]:
         for head in RUN_IN.finditer(text)
     }
     for line in SHORT_LINE.finditer(text):
-        if named := NAMED.fullmatch("".join(line[1].lower().split()).translate(TRADITIONAL)):
+        if named := NAMED.fullmatch(line[1].lower().translate(PLAIN)):
             found[line.start()] = Span(
                 line.start(), line.end(), named.lastgroup or "", line[1].strip()
             )
@@ -81,7 +84,7 @@ def chapter_headings(document: Document) -> list[Span]:
     runs = [list(_in_sequence(pattern, lines)) for pattern in NUMBERED.values()]
     if len(runs[0]) > 1:
         return runs[0]
-    if sum(not NAMED.fullmatch(head.title.lower().replace(" ", "")) for head in marked) > 1:
+    if sum(not NAMED.fullmatch(head.title.lower().translate(PLAIN)) for head in marked) > 1:
         return marked
     return min((run for run in runs if len(run) > 1), key=lambda run: run[0].start, default=runs[0])
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from leitong.document import Span
 
-LINE = re.compile(r"[^\n]*\S[^\n]*")
+LINE = re.compile(r"\S[^\n]*")
 # A paragraph or an entry, across wrapped lines.
 UNIT = re.compile(
     r"\S(?:[^\n]++|\n(?![^\S\n]*+(?:\n|[\[［(（]\s?\d{1,3}\s?[\]］)）]|\d{1,3}[.、．\s]))"
@@ -28,9 +28,13 @@ BIBLIOGRAPHIC = re.compile(
     r"|\b(?:pp|[Vv]ol|et al|Press|Journal|Proc|Proceedings|arXiv)\b",
     re.MULTILINE,
 )
+# The type of a GB/T 7714 entry, or the authors and year of an APA one.
+STYLED_ENTRY = re.compile(
+    r"[\[［][A-Z]{1,2}(?:/\w\w)?[\]］]\s?[.．/]|\A.{,200}?\.\s\((?:19|20)\d\d[a-z]?\)\."
+)
 DECLARING = re.compile(
     r"本人|声明|承诺|授权|学位论文|毕业(?:论文|设计)|本论文|签名|签字|导师|指导教师|日期|保密|解密|抄袭|剽窃|责任|成果"
-    r"|版权|复印|查阅|借阅|保存|数据库|标明|注明|引用|知识产权|规定"
+    r"|版权|复印|查阅|借阅|保存|数据库|标明|注明|引用|知识产权|规定|学校|论文|提交|贡献|致谢|谢意|同意"
     r"|(?i:\b(?:I|my|declare|hereby|thesis|dissertation|submitted|degree"
     r"|sign(?:ed|ature)|acknowledged|permission)\b)"
 )
@@ -56,15 +60,23 @@ LONGEST_ABSTRACT = 6000
 LONGEST_LABEL = 30
 LONGEST_ENTRY = 100
 CHARACTERS_PER_DECLARING_WORD = 30
+MOST_DOUBTFUL = 250  # Characters of a declaration, in a row, that lack its language.
+PAUSES_IN_PROSE = 0.05  # Commas, stops and marks of prose for each letter. Titles have far fewer.
 UNNUMBERED_ENTRIES = 4  # In a row, as where a long title wraps.
 
 
 def is_prose(text: str) -> bool:
-    letters = sum(map(str.isalpha, text))
+    marks = len(PROSE_MARKS.findall(text))
     if text.isascii():
-        return len(text.split()) >= 8 and len(PROSE_MARKS.findall(text)) >= 2
-    return letters >= 15 and (
-        "。" in text or text.count("，") >= 2 or len(PROSE_MARKS.findall(text)) >= 3
+        return len(text.split()) >= 8 and (marks >= 2 or text.rstrip().endswith("."))
+    return sum(map(str.isalpha, text)) >= 8 and ("。" in text or marks >= 3)
+
+
+def reads_as_prose(lines: str) -> bool:
+    """Prose may be cut into short lines, but taken together they still give it away."""
+    pauses = len(PROSE_MARKS.findall(lines)) + lines.count("，")
+    return pauses > 3 + PAUSES_IN_PROSE * sum(map(str.isalpha, lines)) / (
+        4 if lines.isascii() else 1
     )
 
 
@@ -72,25 +84,30 @@ def cover(text: str, start: int, end: int) -> list[Span]:
     """The lines up to the last field or date, if they have several fields and no prose."""
     fields, last = set[str](), start
     for line in LINE.finditer(text, start, min(end, start + LONGEST_COVER)):
-        if is_prose(line[0]):
-            break
         found = COVER_FIELDS.findall(line[0])
+        if is_prose(line[0]) and len(found) < 2:
+            break
         fields.update(found)
-        if found or DATE.search(line[0]):
+        if found or (len(line[0]) < LONGEST_LABEL and DATE.search(line[0])):
             last = line.end()
-    return [Span(start, last, "cover")] if len(fields) > 1 else []
+    is_cover = len(fields) > 1 and not reads_as_prose(text[start:last])
+    return [Span(start, last, "cover")] if is_cover else []
 
 
 def declaration(text: str, heading: Span, end: int) -> list[Span]:
-    """Up to the first paragraph that is about something else."""
-    last = heading.end
+    """Up to the last signature, date or paragraph in its language, before other matter begins."""
+    last, doubtful, size_so_far, words_so_far = heading.end, 0, 0, 0
     for unit in UNIT.finditer(text, heading.end, end):
         size = len("".join(unit[0].split())) // (2 if unit[0].isascii() else 1)
-        words = len(DECLARING.findall(unit[0]))
-        if size > LONGEST_LABEL and words * CHARACTERS_PER_DECLARING_WORD < size:
-            break
-        if words or DATE.search(unit[0]):
-            last = unit.end()
+        words = len(DECLARING.findall(unit[0])) + (
+            size < LONGEST_LABEL and bool(DATE.search(unit[0]))
+        )
+        size_so_far, words_so_far = size_so_far + size, words_so_far + words
+        if words * CHARACTERS_PER_DECLARING_WORD < size:
+            if (doubtful := doubtful + size) > MOST_DOUBTFUL:
+                break
+        elif words_so_far * CHARACTERS_PER_DECLARING_WORD >= size_so_far:
+            last, doubtful = unit.end(), 0
     return [replace(heading, end=last)]
 
 
@@ -101,15 +118,18 @@ def contents(text: str, heading: Span) -> Span:
         entry = LEADER.split(line[0])[0]
         if len(entry.strip()) > LONGEST_ENTRY or is_prose(entry):
             break
-        if ENTRY_END.search(line[0][-20:]):
+        if ENTRY_END.search(line[0].rstrip()[-20:]):
             last, unnumbered = line.end(), 0
         elif last > heading.end and (unnumbered := unnumbered + 1) > UNNUMBERED_ENTRIES:
             break
         elif last == heading.end:
             if (title := "".join(entry.split())) in titles:
-                return Span(heading.start, line.start(), "contents")
+                last = text.rfind("\n", 0, line.start())
+                break
             titles.add(title)
-    return Span(heading.start, last, "contents")
+    return Span(
+        heading.start, heading.end if reads_as_prose(text[heading.end : last]) else last, "contents"
+    )
 
 
 def abstract(text: str, heading: Span, end: int) -> list[Span]:
@@ -124,7 +144,9 @@ def abstract(text: str, heading: Span, end: int) -> list[Span]:
 def furniture(text: str) -> Iterator[Span]:
     """Entries with dot leaders, under whatever heading, and the 装订线 of the margin."""
     if LEADER.search(text):
-        yield from (Span(*line.span(), "contents") for line in LEADER_LINE.finditer(text))
+        lines = list(LEADER_LINE.finditer(text))
+        if not reads_as_prose("".join(line[0] for line in lines)):
+            yield from (Span(*line.span(), "contents") for line in lines)
     if "订" in text:
         yield from (Span(*line.span(), "binding line") for line in BINDING_LINE.finditer(text))
 
@@ -136,9 +158,10 @@ def references(text: str, heading: Span, end: int) -> list[Span]:
         marks, signs = len(PROSE_MARKS.findall(unit[0])), len(BIBLIOGRAPHIC.findall(unit[0]))
         letters = sum(map(str.isalpha, unit[0])) // (3 if unit[0].isascii() else 1)
         if signs:
-            is_entry = marks <= 1 + signs // 2 and letters <= LONGEST_ENTRY * (1 + signs)
+            allowed = 5 if STYLED_ENTRY.search(unit[0]) and "。" not in unit[0][:-1] else 1
+            is_entry = marks <= allowed + signs // 2 and letters <= LONGEST_ENTRY * (1 + signs)
         else:  # A piece of an entry, such as its authors.
-            is_entry = not marks and letters <= 2 * LONGEST_LABEL and not is_prose(unit[0])
+            is_entry = not marks and letters <= 2 * LONGEST_LABEL and "。" not in unit[0]
         if is_entry:
             spans.append(
                 Span(spans.pop().start if goes_on else unit.start(), unit.end(), "references")

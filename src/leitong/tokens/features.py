@@ -1,16 +1,16 @@
 """Texts, or a caller's token lists, to the shingles that settings ask for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeAlias, TypeVar, cast
+from typing import TypeVar
 
 from leitong.arrays import blocks, bounds_of
+from leitong.items import Items, checked
 from leitong.settings import Settings
 from leitong.threads import thread_map
 from leitong.tokens.shingles import hash_token_lists, shingle
 from leitong.tokens.stream import Texts, Tokens, tokenize
 
-Items: TypeAlias = Sequence[str] | Sequence[Sequence[str]]
 Result = TypeVar("Result")
 
 BLOCK_SIZE = 1 << 17  # Characters. A block's tokens and shingles stay in the processor's cache.
@@ -20,21 +20,22 @@ def map_shingles(
     items: Items, settings: Settings, work: Callable[[Tokens], Result]
 ) -> list[Result]:
     """Apply `work` to the shingles of each block of items, on every core."""
-    if isinstance(items, str):
-        raise TypeError("give a list of texts, not one str")
-    items = list(items)
-    are_texts = {isinstance(item, str) for item in items}
-    if len(are_texts) > 1:
-        raise TypeError("give only texts (str), or only lists of tokens")
+    rows, kind = checked(items)
     produce = _producer(settings.unit, settings.stopwords, settings.user_dict)
 
-    def work_on(rows: slice) -> Result:
-        if are_texts == {False}:
-            return work(shingle(hash_token_lists(items[rows]), settings.ngram or 1))
-        texts = Texts.of(cast(Sequence[str], items[rows]))
+    def work_on(block: slice) -> Result:
+        if kind == "token lists":
+            return work(shingle(hash_token_lists(rows[block]), settings.ngram or 1))
+        texts = Texts.of(rows[block])
         return work(shingle(produce(texts), settings.shingle_size, texts))
 
-    return thread_map(work_on, blocks(bounds_of(list(map(len, items))), BLOCK_SIZE))
+    return thread_map(work_on, blocks(bounds_of(list(map(len, rows))), BLOCK_SIZE))
+
+
+def count_units(text: str, settings: Settings) -> int:
+    return len(
+        _producer(settings.unit, settings.stopwords, settings.user_dict)(Texts.of([text])).ids
+    )
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,6 @@
 """Runs of tokens to well-mixed 64-bit keys."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain as flatten
 
 import numpy as np
@@ -15,20 +15,20 @@ MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 def shingle(tokens: Tokens, size: int, texts: Texts | None = None) -> Tokens:
     """Every run of `size` tokens. Every row gets at least one shingle.
 
-    A shorter row is one shingle. A row with no tokens is known by its whole text, so that
-    it is like an identical text and nothing else.
+    A shorter row is one shingle. Given `texts`, it is known by its whole text, so that it is like
+    an identical one and nothing else: in so few tokens, a sign or an emoji is much of the meaning.
     """
     lengths = np.diff(tokens.bounds)
     bounds = bounds_of(np.maximum(lengths - size + 1, 1))
     shingles = np.empty(bounds[-1], np.uint64)
     _roll(tokens.ids, tokens.bounds, size, shingles, bounds)
-    if texts is not None and len(bare := np.flatnonzero(lengths == 0)):
+    if texts is not None and len(bare := np.flatnonzero(lengths < size)):
         sizes = np.diff(texts.bounds)[bare]
         shingles[bounds[bare]] = hash_rows(texts.data[ranges(texts.bounds[bare], sizes)], sizes)
     return Tokens(shingles, bounds)
 
 
-def hash_token_lists(lists: Sequence[Sequence[str]]) -> Tokens:
+def hash_token_lists(lists: Sequence[Collection[str]]) -> Tokens:
     """A caller's own tokens, as they are: nothing is folded or dropped."""
     codes, bounds = Texts.of(flatten.from_iterable(lists))
     return Tokens(hash_rows(codes, np.diff(bounds)), bounds_of(list(map(len, lists))))

@@ -15,7 +15,7 @@ HIDDEN = "0"
 HEADINGS = {"chapter": "1", "section": "2"}
 CITATIONS = ("cite", "citep", "citet", "upcite", "parencite", "autocite", "textcite", "supercite")
 LAST_ARGUMENT = {
-    **dict.fromkeys(("texttt", "textsf", "textup", "mbox", "uline", "keywords"), "{"),
+    **dict.fromkeys(("texttt", "url", "textsf", "textup", "mbox", "uline", "keywords"), "{"),
     **dict.fromkeys(("subsection", "subsubsection", "paragraph", "caption", "footnote"), "*[{"),
     "href": "[{{",
 }
@@ -36,12 +36,21 @@ VERBATIM = re.compile(
     re.DOTALL,
 )
 SPECIAL = re.compile(r"[\\{}$%&#]")
+PROSE = re.compile(r"[\u4e00-\u9fff]{8}|(?:\b[A-Za-z]+,? ){8}")
+COMMAND = re.compile(r"\\[A-Za-z]+|[{}]")
+LINK = re.compile(r"(\\(?:url|href))\{[^{}\n]*\}")
+WHITE_GROUP = re.compile(r"\{\s*\\color\{white\}")
 DEFINITION = re.compile(r"\\(?:newcommand|def)\*?\{?\\([A-Za-z]+)\}?\{([^{}#\\]{1,100000})\}")
 
 
 def read(data: bytes) -> Document:
     source = data.decode()
-    body = found[1] if (found := BODY.search(source)) else source
+    body = source
+    if found := BODY.search(source):  # Some thesis classes take the abstract in the preamble.
+        preamble = DEFINITION.sub("", source[: found.start()]).splitlines()
+        prose = (COMMAND.sub(" ", line) for line in preamble if PROSE.search(line))
+        body = "\n".join([*prose, found[1]])
+    body = WHITE_GROUP.sub(r"\\textcolor{white}{", LINK.sub(r"\1{}", body))
     parsing, writing = _contexts(dict(DEFINITION.findall(source)))
     body = VERBATIM.sub(lambda code: SPECIAL.sub(" ", code[2] or code[4] or ""), body)
     text = latex2text.LatexNodes2Text(writing).latex_to_text(body, latex_context=parsing)

@@ -15,7 +15,7 @@ from leitong.reading.formats.draft import TINY_POINTS, Draft, is_white
 NOTE_MARK = "†"  # Punctuation, so it splits no passage, yet shows that the sentence cites.
 HIDDEN_RUN = re.compile(
     r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>'
-    r"(?:(?!</w:rPr>).){,2000}</w:rPr><w:t(?: [^>]*)?>([^<]*)"
+    r"(?:(?!</w:rPr>).){,2000}</w:rPr>(?:<w:\w+ ?/>)*<w:t(?: [^>]*)?>([^<]*)"
 )
 BLOCKS = {"paragraph", "code_block", "table", "list", "text_box", "footnote", "endnote"}
 FEW_CHARACTERS_PER_PICTURE = 50
@@ -34,7 +34,8 @@ def read(data: bytes) -> Document:
             f"damaged, or not a Word file ({error}); save it as .docx or PDF"
         ) from error
     tree = json.loads(parsed.to_ir_json())
-    walker = _Walker()
+    # White on a coloured fill is common, and the library gives no fill for these.
+    walker = _Walker(filled={"text_box"} if is_docx else {"text_box", "table"})
     for section in tree["sections"]:
         walker.visit(section["elements"], on_dark=False)
     if is_docx:  # The library drops hidden runs without a word.
@@ -57,8 +58,8 @@ def read(data: bytes) -> Document:
 
 
 class _Walker:
-    def __init__(self) -> None:
-        self.draft, self.pictures = Draft(), 0
+    def __init__(self, filled: set[str]) -> None:
+        self.draft, self.pictures, self._filled = Draft(), 0, filled
 
     def visit(self, nodes: list[Node], on_dark: bool) -> None:
         for node in nodes:
@@ -79,8 +80,7 @@ class _Walker:
             elif kind == "image":
                 self.pictures += 1
             elif not (node.get("marker") or "").lower().startswith("comment"):
-                # A text box's fill is not known, and white on a coloured shape is common.
-                self._visit_children(node, dark or kind == "text_box")
+                self._visit_children(node, dark or kind in self._filled)
                 if kind in BLOCKS:
                     self.draft.end_line()
 
