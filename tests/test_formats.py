@@ -220,6 +220,8 @@ def test_limits_on_archives(read, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES_ALLOWED", limits.MB)
     monkeypatch.setattr(limits, "MOST_XML_BYTES", limits.MB)
     assert "larger than the limit" in read("b.zip", zipped({"a.txt": "a" * 2 * limits.MB}))
+    part = zipped({"a.txt": "a" * (limits.MB // 2)})
+    assert "larger than the limit" in read("d.zip", zipped({f"{n}.zip": part for n in range(3)}))
     assert "larger than the limit" in read("c.docx", docx(paras("a" * 2 * limits.MB)))
 
 

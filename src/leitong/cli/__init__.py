@@ -18,6 +18,8 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     try:
         app(prog_name="leitong")
+    except MemoryError:
+        sys.exit("leitong: out of memory; give fewer files at a time")
     except (LeitongError, OSError) as error:
         print(f"leitong: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SettingsError) else 1)

@@ -91,10 +91,11 @@ def _open_on_disk(path: Path) -> IO[bytes]:
 
 @dataclass
 class Allowance:
-    """What an archive, with those inside it, may still unpack to."""
+    """What an archive, with those inside it, may unpack to."""
 
     size: int
-    members: int = limits.MOST_MEMBERS
+    spent: int = 0
+    members: int = 0
 
     @classmethod
     def for_archive(cls, stream: IO[bytes]) -> "Allowance":
@@ -102,13 +103,16 @@ class Allowance:
         return cls(max(size, limits.UNPACKED_BYTES_ALLOWED))
 
     def spend(self, members: list[zipfile.ZipInfo]) -> None:
-        size = sum(member.file_size for member in members)
-        limits.require_within(size, self.size, "unpacked, the archive")
-        if len(members) > self.members:
+        self.spent += sum(member.file_size for member in members)
+        self.members += len(members)
+        self.require_kept()
+
+    def require_kept(self) -> None:
+        limits.require_within(self.spent, self.size, "unpacked, the archive")
+        if self.members > limits.MOST_MEMBERS:
             raise UnreadableError(
                 f"the archive has more files than the limit of {limits.MOST_MEMBERS:,}"
             )
-        self.size, self.members = self.size - size, self.members - len(members)
 
 
 def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance) -> list[File]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from typing import IO
 
 from leitong.document import Document, Origin
 from leitong.errors import UnreadableError
@@ -42,12 +43,7 @@ def load(
             with file.open() as stream:
                 kind = kind_of(stream, file.origin.parts[-1])
                 if kind == "zip":
-                    if nesting == limits.MOST_NESTING:
-                        raise UnreadableError(f"archives nest deeper than the limit of {nesting}")
-                    left = allowance or Allowance.for_archive(stream)
-                    yield from load(
-                        in_archive(stream, file.origin, left), workers, left, nesting + 1
-                    )
+                    yield from _unpack(stream, file.origin, workers, allowance, nesting)
                     continue
                 limit = limits.MOST_FILE_BYTES if kind in BINARY_KINDS else limits.MOST_TEXT_BYTES
                 data = read_within(stream, limit)
@@ -68,3 +64,17 @@ def load(
             yield Loading(file.origin, str(error))
         except OSError as error:
             yield Loading(file.origin, f"cannot be read: {error.strerror}")
+
+
+def _unpack(
+    stream: IO[bytes], origin: Origin, workers: Workers, allowance: Allowance | None, nesting: int
+) -> list[Loading]:
+    """An archive that passes its allowance, at whatever depth, is refused as a whole."""
+    if nesting == limits.MOST_NESTING:
+        raise UnreadableError(f"archives nest deeper than the limit of {nesting}")
+    allowance = allowance or Allowance.for_archive(stream)
+    loadings = []
+    for loading in load(in_archive(stream, origin, allowance), workers, allowance, nesting + 1):
+        allowance.require_kept()
+        loadings.append(loading)
+    return loadings
