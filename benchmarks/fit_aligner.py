@@ -23,7 +23,7 @@ from leitong.alignment.matches import Match
 from leitong.alignment.spans import find_spans
 from leitong.alignment.weights import WEIGHTS, Weights
 
-FALSE_ALARMS_TOLERATED = 0.07  # Percent of text.
+FALSE_ALARMS_TOLERATED = 0.045  # Percent of text.
 UNFITTED = ("base", "gain", "matched")  # Copied text is not to make its surroundings convincing.
 STEP = 1.25
 
@@ -46,7 +46,7 @@ def chinese_examples(trial: PlantedTrial, weights: Weights) -> Iterator[Example]
             elif match.source == trial.plants[paper][1]:
                 plant = trial.plants[paper][2]
                 found = touching(plant, [trial.aligner.extent(paper, match)])
-                yield measured, True, 2 * share_under(plant, found, (0,))
+                yield measured, True, share_under(plant, found, (0,))
 
 
 def english_examples(trial: PanTrial, weights: Weights) -> Iterator[Example]:
@@ -87,7 +87,7 @@ def fit_evidence(pan: PanTrial, reworded: list[PlantedTrial], weights: Weights) 
 
 def main(fudan: str, pan_folder: str, *fields: str) -> None:
     pan = PanTrial(corpora.pan(Path(pan_folder))[::3])
-    reworded, copied = accuracy.trials(Path(fudan), range(4))
+    reworded, copied = accuracy.trials(Path(fudan), range(8))
 
     def merit(weights: Weights) -> float:
         hard, easy = reworded[0].figures(weights), copied.figures(weights)

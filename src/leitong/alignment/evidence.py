@@ -47,6 +47,8 @@ class Evidence(NamedTuple):
     """Tiles that begin with a word, which says more than a character."""
     word_tokens: float = 0.0
     """All words, on both sides."""
+    mixture: float = 0.0
+    """The words or the characters, whichever are fewer. Bilingual front matter is all alike."""
 
 
 MEASUREMENTS = len(Evidence._fields)
@@ -113,6 +115,7 @@ def measure(
     row[8], row[9], row[10] = runs, runs_in_order, runs_rarity
     row[11], row[12], row[13], row[14] = continuations, repeats, numbers, words
     row[15] = _words(stream.symbols[start:end]) + _words(stream.symbols[low:high])
+    row[16] = min(row[15], tokens - row[15])
 
 
 @step

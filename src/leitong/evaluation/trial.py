@@ -33,7 +33,7 @@ class Trial:
 
     @classmethod
     def of_rewrites(cls, documents: list[Document], sample: int, rng: Random) -> "Trial":
-        texts = [d.counted_text for d in rng.sample(documents, min(len(documents), MOST_DOCUMENTS))]
+        texts = [d.text for d in rng.sample(documents, min(len(documents), MOST_DOCUMENTS))]
         overlapping = _overlapping(texts)
         originals, known, origins = len(texts), {}, {}
         for original in range(min(sample, originals)):
@@ -55,7 +55,7 @@ class Trial:
         ids += rng.sample(others, min(len(others), max(MOST_DOCUMENTS - len(ids), 0)))
         numbers = {id_: number for number, id_ in enumerate(ids)}
         known = {ordered(numbers[a], numbers[b]): level for a, b, level in rows}
-        return cls([by_id[id_].counted_text for id_ in ids], known, {}, set())
+        return cls([by_id[id_].text for id_ in ids], known, {}, set())
 
     def recall(self, found: set[Two]) -> dict[str, float]:
         """By level, and for "all"."""

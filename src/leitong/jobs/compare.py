@@ -42,8 +42,7 @@ def compare(
     same_file = same_file and Path(a).resolve() == Path(b).resolve()
     batches = read_papers(a) * 2 if same_file else read_papers(a, b)
     first, second = (_only(batch, given) for batch, given in zip(batches, (a, b), strict=True))
-    texts = [first.counted_text, second.counted_text]
-    aligner = Aligner(texts)
+    aligner = Aligner([first.counted_text, second.counted_text])
     there, back = (
         tally(aligner, n, np.arange(2), np.zeros(len(aligner.sizes(n)), np.bool_)) for n in (0, 1)
     )
@@ -55,7 +54,7 @@ def compare(
         ratio=ratio,
         source_ratio=source_ratio,
         passages=Sheet(aligner, [first, second], [first.id, second.id], 0, there).passages(),
-        scores=_scores(texts, settings),
+        scores=_scores([first.text, second.text], settings),
         warnings=notices(
             replace(d, warnings=d.warnings + evasion_flags(d.text)) for d in (first, second)
         ),

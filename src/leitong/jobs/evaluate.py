@@ -7,8 +7,8 @@ from leitong.errors import LeitongError
 from leitong.evaluation.contest import Contest
 from leitong.evaluation.outcomes import Evaluation, Outcome
 from leitong.evaluation.trial import Trial
-from leitong.jobs.documents import comparable, read_papers
-from leitong.reading import Inputs
+from leitong.jobs.documents import comparable
+from leitong.reading import Inputs, read_batch
 from leitong.settings import SAMPLE, THRESHOLD, Options, Settings, Unit, WordList, require_whole
 from leitong.similarity.options import settings_from
 
@@ -36,7 +36,7 @@ def evaluate(
     require_whole("sample", sample, 1)
     features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
     settings = settings_from(features, threshold=threshold, seed=seed)
-    batch = comparable(read_papers(inputs)[0]).required("to evaluate on")
+    batch = comparable(read_batch(inputs)).required("to evaluate on")
     if len(batch.documents) < 2:
         raise LeitongError("evaluate needs at least two documents")
     if known is None:

@@ -2,8 +2,8 @@
 
 from typing import Unpack
 
-from leitong.jobs.documents import notices, read_papers
-from leitong.reading import Inputs
+from leitong.jobs.documents import notices
+from leitong.reading import Inputs, read_batch
 from leitong.results import Pair, PairsResult
 from leitong.settings import Options
 from leitong.similarity.measures import count_features, measure_for
@@ -14,9 +14,9 @@ from leitong.similarity.pairing import find_pairs
 def pairs(inputs: Inputs, **options: Unpack[Options]) -> PairsResult:
     """Every pair at or above the threshold, with its exact score. `Settings` has the options."""
     settings = settings_from(options)
-    batch = read_papers(inputs)[0].required("to pair")
+    batch = read_batch(inputs).required("to pair")
     measure = measure_for(settings)
-    rows = measure.encode(count_features([d.counted_text for d in batch.documents], settings))
+    rows = measure.encode(count_features([d.text for d in batch.documents], settings))
     found = find_pairs(measure, rows)
     ids = [document.id for document in batch.documents]
     ordered = sorted(zip((-found.scores).tolist(), found.a.tolist(), found.b.tolist(), strict=True))

@@ -8,15 +8,15 @@ import numpy as np
 from leitong.arrays import F64
 from leitong.document import Document, paragraphs
 from leitong.errors import LeitongError
-from leitong.jobs.documents import notices, read_papers
-from leitong.reading import Batch, Inputs
+from leitong.jobs.documents import notices
+from leitong.reading import Batch, Inputs, read_batches
 from leitong.reading.batch import Input
 from leitong.results import Hit, Paragraph, SearchResult, Skipped
 from leitong.scoring.bags import Bags, intersect
 from leitong.settings import TOP, Options, require_whole
 from leitong.similarity.measures import Cosine, Measure, count_features, measure_for
 from leitong.similarity.options import settings_from
-from leitong.structure.parts import only_sections
+from leitong.structure.parts import divide, only_sections
 from leitong.tokens.features import count_units
 
 
@@ -36,8 +36,8 @@ def search(
     """
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
-    asked, batch = read_papers(query, within)
-    text = asked.single("to search for").counted_text
+    asked, batch = read_batches(query, within)
+    text = asked.single("to search for").text
     if (units := count_units(text, settings)) < settings.shingle_size:
         dropped = " (stop words, single characters and numbers do not count)" * (
             settings.unit == "word"
@@ -78,7 +78,7 @@ def _sections_of(batch: Batch, section: Sequence[str]) -> Batch:
         return batch
     limited = Batch([], list(batch.skipped))
     for document in batch.documents:
-        document = only_sections(document, names)
+        document = only_sections(divide(document), names)
         if document.counted_text.strip():
             limited.documents.append(document)
         else:
