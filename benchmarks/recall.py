@@ -52,14 +52,22 @@ def recall(texts: list[str]) -> None:
             )
 
 
+def sketched_pairs(size: int, own: int, trials: int, rng: np.random.Generator) -> np.ndarray:
+    keys, bounds = (
+        rng.integers(0, 2**64, (trials, size + own), np.uint64),
+        np.arange(trials + 1) * size,
+    )
+    return np.array(
+        [signatures(side.ravel(), bounds, 128, 0) for side in (keys[:, :size], keys[:, own:])]
+    )
+
+
 def estimates() -> None:
-    rng = np.random.default_rng(0)
+    rng, trials = np.random.default_rng(0), 20_000
     for size in (1, 2, 10, 100, 1000, 10_000, 100_000):
-        own, trials = size // 2, min(20_000, 40_000_000 // size)
-        keys = rng.integers(0, 2**64, (trials, size + own), np.uint64)
-        bounds = np.arange(trials + 1) * size
-        a, b = (
-            signatures(side.ravel(), bounds, 128, 0) for side in (keys[:, :size], keys[:, own:])
+        own = size // 2
+        a, b = np.concatenate(
+            [sketched_pairs(size, own, 100, rng) for _ in range(trials // 100)], axis=1
         )
         found, truth = (a == b).mean(axis=1), (size - own) / (size + own)
         textbook = np.sqrt(truth * (1 - truth) / 128)
