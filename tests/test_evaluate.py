@@ -36,8 +36,9 @@ def test_known_pairs_from_a_csv(folder, table):
     assert (minhash.recall["all"], minhash.precision) == (0.5, 1)
 
 
-def test_an_unknown_id_is_named(folder):
-    known = folder({"known.csv": "a,b\n1,2\n3,x.txt\n"}) / "known.csv"
+@pytest.mark.parametrize("table", ["a,b\n1,2\n3,x.txt\n", "a,b\n\nx.txt,y.txt\n1,2\n"])
+def test_an_unknown_id_is_named(folder, table):
+    known = folder({"known.csv": table}) / "known.csv"
     with pytest.raises(leitong.LeitongError, match=r"row 3: no document has the id 'x\.txt'"):
         leitong.evaluate(PAPERS, known=known)
 

@@ -79,14 +79,12 @@ def test_a_file_named_twice_is_not_its_own_source(folder):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs links, pipes and names of any bytes")
 def test_odd_directory_entries(folder):
-    root = folder(
-        {"a.txt": TEXT, os.fsdecode("关于城市内涝治理的毕业论文.txt".encode("gbk")): TEXT}
-    )
+    root = folder({"a.txt": TEXT, os.fsdecode("论文.txt".encode("gbk")): TEXT})
     (root / "loop").symlink_to(root)
     (root / "gone.txt").symlink_to(root / "nowhere")
     os.mkfifo(root / "pipe")
     found = read_batch(root)
-    assert {d.id for d in found.documents} == {"a.txt", "关于城市内涝治理的毕业论文.txt"}
+    assert {d.id for d in found.documents} == {"a.txt", "论文.txt"}
     assert [file.id for file in found.skipped] == ["gone.txt", "pipe"]
 
 

@@ -19,7 +19,7 @@ from leitong.threads import thread_map
 from leitong.tokens.features import map_shingles
 
 SHARED = 0.25  # The share of either text under passages at which they count as a pair.
-WARM_UP = ["月落乌啼霜满天，江枫渔火对愁眠。" * 4] * 2
+WARM_UP = ["先让每个内核跑一遍，再开始计时。" * 4] * 2
 
 
 class Contest:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -9,13 +10,14 @@ from random import Random
 from leitong.document import Document
 from leitong.errors import LeitongError
 from leitong.evaluation.rewriting import LEVELS, Rewriter
-from leitong.reading.plain import read_text
+from leitong.reading.plain import read_text_file
 from leitong.settings import Settings
 from leitong.similarity.measures import count_features, measure_for
 from leitong.similarity.pairing import find_pairs
 
 MOST_DOCUMENTS = 2000  # Brute force is quadratic, so a larger collection is sampled.
 DONORS = 50
+FILE_NAME = re.compile(r"\.[A-Za-z]{2,4}$")
 OVERLAP = Settings(unit="token", containment=True, threshold=0.2)
 
 Two = tuple[int, int]
@@ -87,16 +89,16 @@ def _overlapping(texts: list[str]) -> set[Two]:
 
 def _known_rows(file: Path, ids: set[str]) -> list[tuple[str, str, str]]:
     """Rows of two ids and, optionally, a level. Rows above the first pair are headings."""
-    try:
-        text = read_text(file.read_bytes())
-    except (OSError, LeitongError) as error:
-        raise LeitongError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from error
+    text = read_text_file(file)
     tables = (list(csv.reader(io.StringIO(text, newline=""), delimiter=d)) for d in ",;\t")
     table = max(tables, key=lambda rows: sum(cell.strip() in ids for row in rows for cell in row))
     rows: list[tuple[str, str, str]] = []
     for line, row in enumerate(table, 1):
         a, b, level, *_ = [*filter(None, map(str.strip, row)), "", "", ""]
-        if not a or not (rows or a in ids or b in ids):
+        is_heading = not rows and not any(
+            cell in ids or (b and FILE_NAME.search(cell)) for cell in (a, b)
+        )
+        if not a or is_heading:
             continue
         if missing := [id_ for id_ in (a, b) if id_ not in ids]:
             raise LeitongError(f"{file}, row {line}: no document has the id {missing[0]!r}")

@@ -1,11 +1,13 @@
 """Giving each document a short id that no other has."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from leitong.document import Origin
-from leitong.reading.plain import decode
+
+RAW_NAME = re.compile("(?<![^/])[^/]*?[\udc80-\udcff][^/]*")
 
 
 def distinct_ids(origins: Sequence[Origin]) -> list[str]:
@@ -29,7 +31,12 @@ def distinct_ids(origins: Sequence[Origin]) -> list[str]:
     return ids
 
 
-def printable(name: str) -> str:
+def printable(path: str) -> str:
     """Python keeps the bytes of a GBK file name as surrogates, which no output can hold."""
-    is_raw = not name.isprintable() and any("\udc80" <= letter <= "\udcff" for letter in name)
-    return decode(os.fsencode(name)) if is_raw else name
+    return RAW_NAME.sub(lambda name: _decoded(os.fsencode(name[0])), path)
+
+
+def _decoded(name: bytes) -> str:
+    # A name is too short for a detector. As in a zip, it is UTF-8 or else GBK.
+    text = name.decode("utf-8", "replace")
+    return name.decode("gb18030", "replace") if "\ufffd" in text else text

@@ -1,23 +1,28 @@
 """Bytes to text."""
 
 import re
+from pathlib import Path
 
 import cchardet
 
-from leitong.errors import UnreadableError
+from leitong.errors import LeitongError, UnreadableError
 
 MOST_GARBLED = 0.2  # The share of bad characters above which a file was misread, not damaged.
 BAD_CHARACTERS = re.compile(r"[\ufffd\x00-\x08\x0e-\x19\x1c-\x1f]+")
 
 
-def decode(data: bytes) -> str:
-    encoding: str = cchardet.detect(data)["encoding"] or "utf-8"
-    return data.decode(encoding, "replace").removeprefix("\ufeff")
+def read_text_file(path: Path) -> str:
+    """For a file that a job cannot do without, such as a word list."""
+    try:
+        return read_text(path.read_bytes())
+    except (OSError, UnreadableError) as error:
+        raise LeitongError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
 
 
 def read_text(data: bytes) -> str:
+    encoding: str = cchardet.detect(data)["encoding"] or "utf-8"
     try:
-        text = decode(data)
+        text = data.decode(encoding, "replace").removeprefix("\ufeff")
     except LookupError as error:
         raise UnreadableError(f"{error}; save it as UTF-8") from error
     visible = text.rstrip("\0")  # Downloads are sometimes padded.

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from leitong.errors import LeitongError, SettingsError
-from leitong.reading.plain import read_text
+from leitong.errors import SettingsError
+from leitong.reading.plain import read_text_file
 from leitong.settings import Options, Settings, WordList
 
 
@@ -23,8 +23,5 @@ def _lines(name: str, words: WordList | None) -> tuple[str, ...]:
         raise SettingsError(f"{name} takes a Path or a list of words, not the str {words!r}")
     if not isinstance(words, os.PathLike):
         return tuple(map(str, words))
-    try:
-        text = read_text(Path(words).read_bytes())
-    except (OSError, LeitongError) as error:
-        raise LeitongError(f"cannot read {words}: {getattr(error, 'strerror', error)}") from error
+    text = read_text_file(Path(words))
     return tuple(text.split() if name == "stopwords" else text.splitlines())
