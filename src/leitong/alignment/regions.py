@@ -1,7 +1,7 @@
 """Gathering anchors that lie close together on both sides. Most lie alone, and are dropped.
 
 Anchors come in the order of the document. A table remembers the latest one in each stretch of the
-sources, so an anchor finds its neighbours in three look-ups and nothing has to be sorted.
+sources, so an anchor finds its neighbours in three look-ups and only those kept are sorted.
 """
 
 from typing import NamedTuple

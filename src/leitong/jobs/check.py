@@ -9,12 +9,13 @@ import numpy as np
 from leitong.alignment.aligner import Aligner
 from leitong.alignment.common_text import CommonText
 from leitong.alignment.crowds import gather_crowds
+from leitong.document import Document
 from leitong.errors import LeitongError
 from leitong.figures import cohort
 from leitong.figures.sheet import Sheet
 from leitong.figures.tally import tally
 from leitong.jobs.documents import comparable, read_papers
-from leitong.reading import Batch, Inputs, read_batches
+from leitong.reading import Batch, Inputs, read_batch
 from leitong.report.pages import ensure_writable, write_report
 from leitong.results import CheckedDocument, CheckResult, Holder, SharedSpan, Skipped
 from leitong.structure.authors import group_authors
@@ -72,21 +73,9 @@ def check(
 
 
 def _read(inputs: Inputs, against: Inputs | None, template: Inputs | None) -> tuple[Batch, Batch]:
-    (templates,) = read_batches(() if template is None else template)
-    for file in templates.skipped:  # Without it, every ratio would be too high.
-        raise LeitongError(f"cannot read the template {file.id}: {file.reason}")
-    if _was_given(template):
-        templates.required("to take as the template")
-    # The template often lies among the papers. A text, unlike a file, has no folders above it.
-    origins = {
-        t.origin.parts for t in templates.documents if len(t.origin.parts) > t.origin.below_root
-    }
+    templates = _read_templates(template)
     checked, references = read_papers(inputs, () if against is None else against)
-    papers = [document for document in checked.documents if document.origin.parts not in origins]
-    spared = [
-        Skipped(d.id, "it is the template") for d in checked.documents if d.origin.parts in origins
-    ]
-    checked = Batch(without_template(papers, templates.documents), checked.skipped + spared)
+    checked = _without_templates(checked, templates)
     checked, references = comparable(checked).required("to check"), comparable(references)
     if _was_given(against):
         references.required("to check against")
@@ -96,6 +85,25 @@ def _read(inputs: Inputs, against: Inputs | None, template: Inputs | None) -> tu
             f"nothing to compare {checked.documents[0].id} with: give more files{cause}"
         )
     return checked, references
+
+
+def _read_templates(template: Inputs | None) -> list[Document]:
+    batch = read_batch(() if template is None else template)
+    if batch.skipped:  # Without it, every ratio would be too high.
+        file = batch.skipped[0]
+        raise LeitongError(f"cannot read the template {file.id}: {file.reason}")
+    return batch.required("to take as the template").documents if _was_given(template) else []
+
+
+def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
+    """Without their text, and without their own files, which often lie among the papers."""
+    # A text, unlike a file, has no folders above it.
+    files = {t.origin.parts for t in templates if len(t.origin.parts) > t.origin.below_root}
+    papers = [d for d in checked.documents if d.origin.parts not in files]
+    spared = [
+        Skipped(d.id, "it is the template") for d in checked.documents if d.origin.parts in files
+    ]
+    return Batch(without_template(papers, templates), checked.skipped + spared)
 
 
 def _was_given(inputs: Inputs | None) -> bool:

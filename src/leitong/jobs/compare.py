@@ -16,7 +16,7 @@ from leitong.reading.batch import Input
 from leitong.results import Comparison, Scores
 from leitong.scoring.bags import intersect
 from leitong.settings import Options, Settings, Unit, WordList
-from leitong.similarity.measures import Hamming, count_features
+from leitong.similarity.measures import Hamming, Jaccard, count_features
 from leitong.similarity.options import settings_from
 from leitong.sketches.simhash import distances
 from leitong.structure.evasion import evasion_flags
@@ -71,7 +71,7 @@ def _scores(texts: list[str], settings: Settings) -> Scores:
     (shared,), (cosine,) = intersect(weighed, first, weighed, second)
     size, source_size = np.diff(counts.bounds)
     return Scores(
-        jaccard=float(shared / (size + source_size - shared)),
+        jaccard=float(Jaccard(settings).score(counts, first, counts, second)[0]),
         containment=float(shared / size),
         source_containment=float(shared / source_size),
         cosine=float(cosine),

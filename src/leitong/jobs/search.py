@@ -19,6 +19,8 @@ from leitong.similarity.options import settings_from
 from leitong.structure.parts import divide, only_sections
 from leitong.tokens.features import count_units
 
+NOT_WORDS = " (stop words, single characters and numbers do not count)"
+
 
 def search(
     query: Input,
@@ -39,9 +41,7 @@ def search(
     asked, batch = read_batches(query, within)
     text = asked.single("to search for").text
     if (units := count_units(text, settings)) < settings.shingle_size:
-        dropped = " (stop words, single characters and numbers do not count)" * (
-            settings.unit == "word"
-        )
+        dropped = NOT_WORDS if settings.unit == "word" else ""
         raise LeitongError(
             f"the query has {units} of the {settings.shingle_size} {settings.unit}s that a shingle "
             f"needs{dropped}; lengthen it, or use --unit token --ngram 1"

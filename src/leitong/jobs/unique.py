@@ -36,12 +36,13 @@ def unique(texts: Iterable[str], **options: Unpack[Options]) -> list[str]:
         numbers = np.arange(done, min(done + size, len(distinct)))
         done += size
         numbers = np.delete(numbers, earlier.query(rows.take(numbers)).a)
-        found = find_pairs(measure, rows.take(numbers))
+        fresh = rows.take(numbers)
+        found = find_pairs(measure, fresh)
         stays = np.ones(len(numbers), np.bool_)
         for a, b in zip(found.a.tolist(), found.b.tolist(), strict=True):
             stays[b] &= not stays[a]
         earlier.add(rows.take(numbers[stays]))
         kept += numbers[stays].tolist()
         size = FIRST_ROUND if len(found.a) > PAIRS_PER_ROW * size else min(2 * size, LARGEST_ROUND)
-    first_seen = {distinct[number]: True for number in kept}
-    return [text for text in given if is_null(text) or first_seen.pop(text, False)]
+    unplaced = {distinct[number]: True for number in kept}  # Each goes where it first stood.
+    return [text for text in given if is_null(text) or unplaced.pop(text, False)]

@@ -118,9 +118,8 @@ class LSHIndex:
 
     def _batch(self, items: Rows) -> tuple[Any, str]:
         if self.dimensions:
-            return np.asarray(
-                items if isinstance(items, np.ndarray) else list(items), np.float32
-            ), "vectors"
+            vectors = items if isinstance(items, np.ndarray) else list(items)
+            return np.asarray(vectors, np.float32), "vectors"
         batch, kind = checked(items)
         if batch and self._kind not in (None, kind):
             raise SettingsError(f"this index holds {self._kind}, not {kind}")
