@@ -15,7 +15,8 @@ from leitong.alignment import spans
 from leitong.alignment.aligner import Aligner
 from leitong.seeds import rarity, selection
 from leitong.seeds.anchors import find_anchors
-from leitong.tokens.stream import Texts, locate
+from leitong.texts import Texts
+from leitong.tokens.stream import locate
 
 TEXTS = st.lists(st.text("城市雨水内涝", min_size=1, max_size=120), min_size=2, max_size=3)
 

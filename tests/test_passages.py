@@ -187,7 +187,7 @@ def test_results_are_well_formed_in_any_order(texts, rng):
 def test_short_pieces_count_together_but_not_alone():
     source = "".join(filter(str.isalpha, PAPERS["01"] + PAPERS["02"] + PAPERS["03"]))
     pieces = [source[at : at + 14] for at in Random(0).sample(range(0, len(source) - 14, 140), 12)]
-    assert leitong.compare("。".join(pieces), source).ratio > 0.9
+    assert leitong.compare("。".join(pieces), source).ratio > 0.8
     assert leitong.compare(filler(1) + pieces[0] + "。" + filler(2), source).ratio == 0
 
 

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 import leitong
 from leitong.settings import Settings
+from leitong.texts import Texts
 from leitong.tokens import stream
 from leitong.tokens.features import map_shingles
-from leitong.tokens.stream import Texts, locate, tokenize
+from leitong.tokens.stream import locate, tokenize
 
 MIXED = st.text(st.sampled_from("ab1 2-*.,。汉漢ﬁ\u200b😀é𠀀+\n\ud800") | st.characters())
 
@@ -54,7 +55,8 @@ def test_the_kernel_agrees_with_plain_python(texts):
     assert list(zip(places.starts, places.ends, strict=True)) == [(s, e) for _, s, e in expected]
     forms = [form for form, _, _ in expected]
     assert len(set(zip(forms, tokens.ids, strict=True))) == len(set(tokens.ids))
-    assert tokens.ids.tolist() == tokenize(Texts.of(texts)).ids.tolist()
+    for encoded in (Texts.of(texts), Texts.utf8(texts)):
+        assert tokens.ids.tolist() == tokenize(encoded).ids.tolist()
 
 
 @pytest.mark.parametrize(

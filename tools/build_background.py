@@ -19,7 +19,8 @@ import numpy as np
 
 from leitong.arrays import I64, U64
 from leitong.seeds import rarity
-from leitong.tokens.stream import Texts, tokenize
+from leitong.texts import Texts
+from leitong.tokens.stream import tokenize
 
 SLOTS = 1 << 20
 FEWEST_CHINESE_PAIRS = 5

@@ -12,6 +12,7 @@ from leitong.settings import Settings
 if TYPE_CHECKING:
     from leitong.jobs.check import check
     from leitong.jobs.compare import compare
+    from leitong.jobs.dedup import dedup
     from leitong.jobs.evaluate import evaluate
     from leitong.jobs.pairs import pairs
     from leitong.jobs.search import search
@@ -29,6 +30,7 @@ __all__ = [
     "Signatures",
     "check",
     "compare",
+    "dedup",
     "evaluate",
     "minhash",
     "pairs",

@@ -8,6 +8,7 @@ but of nowhere else.
 import logging
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -15,6 +16,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,14 +28,22 @@ def _digest(folder: Path) -> int:
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without readying the compiler, which imports SciPy and takes 0.25 s."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def _compiler(**options: object) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         # The name is part of the cache file's name.
         function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent):08x}"
-        try:
-            compiled = numba.njit(function, cache=True, error_model="numpy", **options)
-        except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-            compiled = numba.njit(function, error_model="numpy", **options)
+        compiled = numba.njit(function, error_model="numpy", **options)
+        with suppress(RuntimeError):  # Neither the package's folder nor the user's can be written.
+            compiled._cache = _QuickCache(function)
         compiled.is_leitong_kernel = True
         return cast(Function, compiled)
 
@@ -44,9 +55,15 @@ def kernel(function: Function) -> Function:
     return _compiler(nogil=True, no_cfunc_wrapper=True)(function)
 
 
-def step(function: Function) -> Function:
+def allocating_step(function: Function, **options: object) -> Function:
     """Compile a function that only kernels call, which saves compiling its Python wrapper."""
-    return _compiler(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)(function)
+    inner = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return _compiler(**inner, **options)(function)
+
+
+def step(function: Function) -> Function:
+    """Likewise, for one that makes no array. It counts no references, which threads fight over."""
+    return allocating_step(function, _nrt=False)
 
 
 @step

@@ -9,11 +9,13 @@ from leitong.errors import SettingsError
 
 Unit: TypeAlias = Literal["token", "word", "char"]
 Method: TypeAlias = Literal["minhash", "simhash", "cosine"]
+DedupMethod: TypeAlias = Literal["minhash", "simhash", "cosine", "exact"]
 Weighting: TypeAlias = Literal["tfidf", "count"]
 WordList: TypeAlias = os.PathLike[str] | Iterable[str]
 
 NGRAMS = {"token": 5, "char": 2, "word": 1}
 THRESHOLD = 0.6
+DEDUP_THRESHOLD = 0.8
 DISTANCE = 3
 NUM_PERM = 128
 MOST_NUM_PERM = 4096
@@ -22,20 +24,25 @@ TOP = 10
 SAMPLE = 20
 
 
-class Options(TypedDict, total=False):
-    """The keyword arguments that choose a measure. `Settings` says what each means."""
+class FeatureOptions(TypedDict, total=False):
+    """The keyword arguments that choose features and sketches. `Settings` says what each means."""
 
-    method: Method
-    threshold: float | None
     unit: Unit
     ngram: int | None
     stopwords: WordList
     user_dict: WordList
-    containment: bool
     num_perm: int
     bands: int | None
     rows: int | None
     seed: int
+
+
+class Options(FeatureOptions, total=False):
+    """Those that choose a measure as well."""
+
+    method: Method
+    threshold: float | None
+    containment: bool
     bits: int
     distance: int | None
     weights: Weighting

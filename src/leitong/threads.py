@@ -1,8 +1,9 @@
 """Running work on every core. Results keep their order, so the thread count never shows."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from leitong.errors import SettingsError
@@ -27,3 +28,19 @@ def thread_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+def lazy_map(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int | None = None
+) -> Iterator[Result]:
+    """For more items than memory holds: only a few are taken ahead of the results."""
+    if threads < 2 and not ahead:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running = deque[Future[Result]]()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > (ahead or 2 * threads):
+                yield running.popleft().result()
+        yield from (future.result() for future in running)

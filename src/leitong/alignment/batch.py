@@ -14,8 +14,9 @@ from leitong.index.sorted_keys import MOST_ENTRIES, Index
 from leitong.seeds.postings import SeedIndex
 from leitong.seeds.rarity import background_rarity, known_pairs, topical_rarity
 from leitong.seeds.selection import Seeds, select_seeds
+from leitong.texts import Texts
 from leitong.threads import thread_map
-from leitong.tokens.stream import Places, Texts, locate, tokenize
+from leitong.tokens.stream import Places, locate, tokenize
 
 BLOCK_CHARACTERS = 1 << 17
 MOST_TOKENS = MOST_ENTRIES // 2

@@ -10,7 +10,7 @@ import numpy as np
 
 from leitong.alignment.stream import NUMBER, WORD, Stream
 from leitong.arrays import F32, F64, I32, U8, U32
-from leitong.kernels import step
+from leitong.kernels import allocating_step, step
 
 COMMON_BITS, RARE_BITS = 10.0, 20.0  # Rarity counts between these: one term is one coincidence.
 ORDER_WIDTH = 20  # A tile this far from its proportional place is half in order.
@@ -54,7 +54,7 @@ class Evidence(NamedTuple):
 MEASUREMENTS = len(Evidence._fields)
 
 
-@step
+@allocating_step
 def measure(
     stream: Stream,
     tiles: I32,

@@ -3,13 +3,13 @@
 import numpy as np
 
 from leitong.arrays import I32, U32
-from leitong.kernels import step
+from leitong.kernels import allocating_step, step
 
 PASSES = (6, 3, 2, 1)  # The shortest run that each pass lays.
 UNSET = -(2**31)
 
 
-@step
+@allocating_step
 def lay_runs(ours: U32, theirs: U32, mates: I32, diagonals: I32, band: int, width: int) -> None:
     """Mate free runs: lone tokens if `width` is 1, longer runs if it is 2.
 
@@ -67,7 +67,7 @@ def _bucket(symbols: U32, at: int, width: int, mask: int) -> np.int64:
     return np.int64(symbols[np.uint64(at)] * 40502 + symbols[np.uint64(at + width - 1)]) & mask
 
 
-@step
+@allocating_step
 def _occurrences(symbols: U32, width: int) -> tuple[I32, I32]:
     """The positions of each run of `width` tokens, by its bucket: a counting sort."""
     size, runs = 64, max(len(symbols) - width + 1, 0)
@@ -87,7 +87,7 @@ def _occurrences(symbols: U32, width: int) -> tuple[I32, I32]:
     return buckets, places
 
 
-@step
+@allocating_step
 def _nearest(diagonals: I32) -> I32:
     """For each position, the nearest diagonal that is set."""
     guide, last, current = np.zeros(len(diagonals), np.int32), -1, 0

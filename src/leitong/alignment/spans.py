@@ -14,7 +14,7 @@ from leitong.alignment.stream import Stream
 from leitong.alignment.tiles import Tiling
 from leitong.alignment.weights import Profile
 from leitong.arrays import F32, F64, I32, U8
-from leitong.kernels import kernel, step
+from leitong.kernels import allocating_step, kernel, step
 
 NEIGHBOURS = 3  # Tiles on each side whose diagonal a tile may continue.
 CLEAN_EDGE = 16  # Cutting at the end of a tile this long is as natural as at a full stop.
@@ -91,7 +91,7 @@ def _cut_spans(
     return extents[:count], measurements[:count]
 
 
-@step
+@allocating_step
 def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> tuple[F32, F32, float]:
     """Each tile's rarity, its gain for each of its tokens, and a score that no span can exceed."""
     rarities, gains = np.zeros(len(tiles), np.float32), np.zeros(len(tiles), np.float32)
@@ -118,7 +118,7 @@ def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> tuple[F32,
     return rarities, gains, best
 
 
-@step
+@allocating_step
 def _side(
     pauses: U8, start: int, end: int, tiles: I32, side: int, profile: Profile
 ) -> tuple[F32, F32]:

@@ -15,7 +15,7 @@ from leitong.alignment.filling import UNSET, lay_runs
 from leitong.alignment.regions import Regions
 from leitong.alignment.stream import Stream
 from leitong.arrays import I32, I64, U8, U32
-from leitong.kernels import kernel, step
+from leitong.kernels import allocating_step, kernel, step
 
 CERTAIN = 12  # A run this long is a tile even if its source is in use: a passage can be used twice.
 COMMON, RARE = 20, 40  # A run's promise is its rarity between these, in half bits.
@@ -129,7 +129,7 @@ def _promise(mates: I32, alone: U8, following: U8) -> float:
     return (total + min(max(run, COMMON), RARE) - COMMON) / 2
 
 
-@step
+@allocating_step
 def _collect(mates: I32, start: int, source_start: int, tiles: I32, used: int) -> tuple[I32, int]:
     """Append a window's tiles, in a larger array if need be."""
     if used + len(mates) > len(tiles):

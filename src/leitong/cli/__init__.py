@@ -1,5 +1,6 @@
 """The command line: a thin shell over the jobs."""
 
+import gc
 import io
 import logging
 import sys
@@ -16,6 +17,8 @@ def main() -> None:
     logger = logging.getLogger("leitong")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
+    # Numba leaves many objects behind, and looking through them is a fifth of a short run.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="leitong")
     except MemoryError:
@@ -23,3 +26,5 @@ def main() -> None:
     except (LeitongError, OSError) as error:
         print(f"leitong: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SettingsError) else 1)
+    finally:
+        gc.freeze()

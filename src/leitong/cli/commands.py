@@ -12,11 +12,12 @@ from leitong import settings
 from leitong.cli import advice, tables
 from leitong.cli import options as shared
 from leitong.cli.options import chosen
+from leitong.cli.progress_bar import progress_bar
 from leitong.cli.terminal import note
 from leitong.errors import SettingsError
 from leitong.report.spreadsheet import write_csv
 from leitong.results import Result
-from leitong.settings import Method, Settings
+from leitong.settings import DedupMethod, Method, Settings
 
 app = typer.Typer(
     help="Find copied and near-duplicate text, Chinese first. Nothing leaves this machine.",
@@ -41,6 +42,7 @@ def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> Non
 
 @app.command()
 def check(
+    context: Context,
     paths: shared.Paths,
     against: Annotated[
         list[Path] | None,
@@ -60,11 +62,14 @@ def check(
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
         "leitong-report"
     ),
+    text_field: shared.TextField = None,
+    id_field: shared.IdField = None,
+    lines: shared.Lines = False,
     as_json: shared.Json = False,
 ) -> None:
     """Show which documents share text, how much, and where."""
     result = leitong.check(
-        paths, against=against, template=template, authors=authors, output=output
+        paths, against=against, template=template, authors=authors, output=output, **chosen(context)
     )
     show(result, as_json, tables.show_check)
     note(f"Report: {output / 'index.html'}")
@@ -104,6 +109,9 @@ def pairs(
     weights: shared.WeightsOption = Settings.weights,
     heaviest: shared.Heaviest = None,
     seed: shared.Seed = Settings.seed,
+    text_field: shared.TextField = None,
+    id_field: shared.IdField = None,
+    lines: shared.Lines = False,
     csv: shared.Csv = None,
     as_json: shared.Json = False,
 ) -> None:
@@ -137,6 +145,9 @@ def search(
     weights: shared.WeightsOption = Settings.weights,
     heaviest: shared.Heaviest = None,
     seed: shared.Seed = Settings.seed,
+    text_field: shared.TextField = None,
+    id_field: shared.IdField = None,
+    lines: shared.Lines = False,
     csv: shared.Csv = None,
     as_json: shared.Json = False,
 ) -> None:
@@ -148,6 +159,68 @@ def search(
     if csv:
         found = ((h.id, h.similarity, h.paragraph.text if h.paragraph else "") for h in result.hits)
         write_csv(csv, ("id", "similarity", "paragraph"), found)
+
+
+@app.command()
+def dedup(
+    context: Context,
+    paths: shared.Paths,
+    output: Annotated[Path, Option("--output", "-o", help="A new or empty folder.")],
+    threshold: Annotated[
+        float | None,
+        Option(
+            help="The least similarity of a duplicate.", show_default=str(settings.DEDUP_THRESHOLD)
+        ),
+    ] = None,
+    method: Annotated[
+        DedupMethod, Option(help="minhash and simhash score Jaccard; exact needs the same bytes.")
+    ] = "minhash",
+    against: Annotated[
+        list[Path] | None, Option(help="Also drop what duplicates this corpus. Repeatable.")
+    ] = None,
+    containment: Annotated[
+        bool, Option("--containment", help="Drop the rows that contain an item of --against.")
+    ] = False,
+    keep: Annotated[
+        str, Option(metavar="first|longest|max:FIELD", help="Which of a group to keep.")
+    ] = "first",
+    dry_run: Annotated[bool, Option("--dry-run", help="Write the lists, but no rows.")] = False,
+    memory: Annotated[
+        str | None,
+        Option(metavar="SIZE", help="The most to use.", show_default="768M, or 256M a core"),
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
+    ] = None,
+    text_field: shared.TextField = None,
+    id_field: shared.IdField = None,
+    lines: shared.Lines = False,
+    unit: shared.UnitOption = "token",
+    ngram: shared.Ngram = None,
+    stopwords: shared.Stopwords = None,
+    user_dict: shared.UserDict = None,
+    num_perm: shared.NumPerm = Settings.num_perm,
+    bands: shared.Bands = None,
+    rows: shared.Rows = None,
+    seed: shared.Seed = Settings.seed,
+    as_json: shared.Json = False,
+) -> None:
+    """Write a corpus again without its near-duplicates, and say why each row went."""
+    with progress_bar() as progress:
+        result = leitong.dedup(
+            paths,
+            output,
+            against=against or None,
+            keep=keep,
+            dry_run=dry_run,
+            memory=memory,
+            cluster=cluster,
+            progress=progress,
+            **chosen(context),
+        )
+    show(result, as_json, tables.show_dedup)
+    tables.note_problems(result)
+    note(f"Written to {output}")
 
 
 @app.command()

@@ -7,7 +7,7 @@ from typer import Argument, Context, Option
 
 from leitong.settings import Method, Options, Unit, Weighting
 
-FEATURES, MINHASH, SIMHASH = "Features", "MinHash", "SimHash"
+RECORDS, FEATURES, MINHASH, SIMHASH = "Records", "Features", "MinHash", "SimHash"
 
 Paths = Annotated[
     list[Path], Argument(metavar="PATH...", help="Files and folders.", readable=False)
@@ -19,6 +19,25 @@ Threshold = Annotated[
     float | None, Option(help="The least similarity, from 0 to 1.", show_default="0.6")
 ]
 Seed = Annotated[int, Option(help="Chooses the random hashes and samples.")]
+
+TextField = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        help="The field with the text, such as body or meta.title. Repeatable.",
+        show_default="text, messages or conversations",
+        rich_help_panel=RECORDS,
+    ),
+]
+IdField = Annotated[
+    str | None,
+    Option(
+        metavar="NAME", help="The field with the id.", show_default="id", rich_help_panel=RECORDS
+    ),
+]
+Lines = Annotated[
+    bool, Option("--lines", help="Each line of a file is one text.", rich_help_panel=RECORDS)
+]
 
 UnitOption = Annotated[
     Unit, Option(help="A token is a Han character or a spaced word.", rich_help_panel=FEATURES)
@@ -61,10 +80,10 @@ Heaviest = Annotated[
 
 
 def chosen(context: Context) -> dict[str, Any]:
-    """Those of a command's arguments that choose the measure, as the jobs take them."""
+    """Those of a command's arguments that choose fields and measure, as the jobs take them."""
     given = {name: v for name, v in context.params.items() if v is not None}
     return {
         name: Path(value) if name in ("stopwords", "user_dict") else value
         for name, value in given.items()
-        if name in Options.__annotations__
+        if name in (*Options.__annotations__, "text_field", "id_field", "lines")
     }

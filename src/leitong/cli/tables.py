@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
+from leitong.deduplication.outcome import DedupResult
 from leitong.report.wording import grouping, medians, percent, scope, telling_sources, verdict
 from leitong.results import (
     CheckedDocument,
@@ -16,6 +17,7 @@ from leitong.settings import Settings
 
 LEGEND = "Closest: the most text shared with one other author, less what over half the class has."
 PARAGRAPH_SHOWN = 60
+PROBLEMS_SHOWN = 20
 
 
 def note_skipped(skipped: Iterable[Skipped]) -> None:
@@ -134,6 +136,37 @@ def show_search(result: SearchResult) -> None:
             for hit in result.hits
         ),
     )
+
+
+def show_dedup(result: DedupResult) -> None:
+    counts = result.counts
+    figures = {
+        "Read": counts.rows,
+        "Kept": counts.kept,
+        "Dropped": counts.dropped,
+        "Dropped for a row of --against": counts.dropped_for_against or None,
+        "Kept as they have no text": counts.without_text or None,
+        "Kept as they could not be read": counts.malformed or None,
+        "Too short to match any but the same text": counts.short or None,
+    }
+    shown = {name: count for name, count in figures.items() if count is not None}
+    print_table(
+        ("", "Rows", "Share"),
+        ((name, f"{n:,}", percent(n / max(counts.rows, 1))) for name, n in shown.items()),
+    )
+    if result.largest_groups:
+        print()
+        print_table(
+            ("Most copied", "File", "Row", "Duplicates"),
+            ((g.id, g.file, str(g.row), f"{g.duplicates:,}") for g in result.largest_groups[:5]),
+        )
+
+
+def note_problems(result: DedupResult) -> None:
+    for problem in result.problems[:PROBLEMS_SHOWN]:
+        note(f"Not compared, {problem.file}:{problem.row}: {problem.reason}")
+    if len(result.problems) > PROBLEMS_SHOWN:
+        note("More are listed in summary.json.")
 
 
 def _remark(similarity: float, settings: Settings) -> str:

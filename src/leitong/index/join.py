@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from leitong.arrays import F32, I32, I64, U64, blocks, bounds_of, join, join_bounds, rows_of
+from leitong.arrays import F32, I32, I64, U64, Array, blocks, bounds_of, join, join_bounds, rows_of
 from leitong.index.sorted_keys import Index, find
 from leitong.kernels import kernel
 from leitong.threads import thread_map
@@ -13,6 +13,7 @@ from leitong.threads import thread_map
 Result = TypeVar("Result")
 
 BLOCK_CANDIDATES = 1 << 18  # Handled at a time, so memory does not grow with all the candidates.
+ROUNDING = 1e-5  # Candidates are proposed in single precision.
 
 
 class Keys(NamedTuple):
@@ -33,6 +34,11 @@ class Keys(NamedTuple):
         count, width = keys.shape
         bounds, needs = np.arange(count + 1) * width, np.zeros(count, np.float32)
         return cls(keys.ravel(), np.ones(keys.size, np.float32), bounds, needs)
+
+    @classmethod
+    def counted(cls, keys: U64, bounds: I64, needs: Array) -> "Keys":
+        """Of which so many must be in common."""
+        return cls(keys, np.ones(len(keys), np.float32), bounds, needs.astype(np.float32))
 
     def extended(self, later: "Keys") -> "Keys":
         keys, weights, bounds, needs = zip(*[self, later], strict=True)

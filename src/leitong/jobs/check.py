@@ -16,6 +16,7 @@ from leitong.figures.sheet import Sheet
 from leitong.figures.tally import tally
 from leitong.jobs.documents import comparable, read_papers
 from leitong.reading import Batch, Inputs, read_batch
+from leitong.reading.records.fields import Fields, TextField
 from leitong.report.pages import ensure_writable, write_report
 from leitong.results import CheckedDocument, CheckResult, Holder, SharedSpan, Skipped
 from leitong.structure.authors import group_authors
@@ -30,6 +31,9 @@ def check(
     template: Inputs | None = None,
     authors: str | None = None,
     output: Path | str | None = None,
+    text_field: TextField = None,
+    id_field: str | None = None,
+    lines: bool = False,
 ) -> CheckResult:
     """Seek each input's passages in every other input, and in `against`.
 
@@ -38,7 +42,7 @@ def check(
     """
     if output is not None:
         ensure_writable(Path(output))
-    checked, references = _read(inputs, against, template)
+    checked, references = _read(inputs, against, template, Fields.of(text_field, id_field, lines))
     documents = checked.documents + references.documents
     ids, count = [document.id for document in documents], len(checked.documents)
     names, grouping = group_authors(checked.documents, references.documents, authors)
@@ -72,9 +76,11 @@ def check(
     return result
 
 
-def _read(inputs: Inputs, against: Inputs | None, template: Inputs | None) -> tuple[Batch, Batch]:
+def _read(
+    inputs: Inputs, against: Inputs | None, template: Inputs | None, fields: Fields
+) -> tuple[Batch, Batch]:
     templates = _read_templates(template)
-    checked, references = read_papers(inputs, () if against is None else against)
+    checked, references = read_papers(inputs, () if against is None else against, fields=fields)
     checked = _without_templates(checked, templates)
     checked, references = comparable(checked).required("to check"), comparable(references)
     if _was_given(against):

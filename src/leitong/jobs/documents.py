@@ -6,14 +6,16 @@ from dataclasses import replace
 
 from leitong.document import Document
 from leitong.reading import Batch, Inputs, read_batches
+from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.results import Notice, Skipped
 from leitong.structure.parts import divide
 
 ANY_WORD = re.compile(r"[^\W_]")
 
 
-def read_papers(*groups: Inputs) -> list[Batch]:
-    return [Batch(list(map(_divided, b.documents)), b.skipped) for b in read_batches(*groups)]
+def read_papers(*groups: Inputs, fields: Fields = USUAL_FIELDS) -> list[Batch]:
+    batches = read_batches(*groups, fields=fields)
+    return [Batch(list(map(_divided, batch.documents)), batch.skipped) for batch in batches]
 
 
 def _divided(document: Document) -> Document:

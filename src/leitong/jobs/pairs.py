@@ -4,6 +4,7 @@ from typing import Unpack
 
 from leitong.jobs.documents import notices
 from leitong.reading import Inputs, read_batch
+from leitong.reading.records.fields import Fields, TextField
 from leitong.results import Pair, PairsResult
 from leitong.settings import Options
 from leitong.similarity.measures import count_features, measure_for
@@ -11,10 +12,17 @@ from leitong.similarity.options import settings_from
 from leitong.similarity.pairing import find_pairs
 
 
-def pairs(inputs: Inputs, **options: Unpack[Options]) -> PairsResult:
+def pairs(
+    inputs: Inputs,
+    *,
+    text_field: TextField = None,
+    id_field: str | None = None,
+    lines: bool = False,
+    **options: Unpack[Options],
+) -> PairsResult:
     """Every pair at or above the threshold, with its exact score. `Settings` has the options."""
     settings = settings_from(options)
-    batch = read_batch(inputs).required("to pair")
+    batch = read_batch(inputs, Fields.of(text_field, id_field, lines)).required("to pair")
     measure = measure_for(settings)
     rows = measure.encode(count_features([d.text for d in batch.documents], settings))
     found = find_pairs(measure, rows)

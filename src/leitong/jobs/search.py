@@ -11,13 +11,15 @@ from leitong.errors import LeitongError
 from leitong.jobs.documents import notices
 from leitong.reading import Batch, Inputs, read_batches
 from leitong.reading.batch import Input
+from leitong.reading.records.fields import Fields, TextField
 from leitong.results import Hit, Paragraph, SearchResult, Skipped
 from leitong.scoring.bags import Bags, intersect
 from leitong.settings import TOP, Options, require_whole
 from leitong.similarity.measures import Cosine, Measure, count_features, measure_for
 from leitong.similarity.options import settings_from
 from leitong.structure.parts import divide, only_sections
-from leitong.tokens.features import count_units
+from leitong.texts import Texts
+from leitong.tokens.features import units_of
 
 NOT_WORDS = " (stop words, single characters and numbers do not count)"
 
@@ -28,6 +30,9 @@ def search(
     *,
     top: int = TOP,
     section: Sequence[str] = (),
+    text_field: TextField = None,
+    id_field: str | None = None,
+    lines: bool = False,
     **options: Unpack[Options],
 ) -> SearchResult:
     """The `top` documents by exact score: by default, TF-IDF cosine on words.
@@ -38,9 +43,9 @@ def search(
     """
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
-    asked, batch = read_batches(query, within)
+    asked, batch = read_batches(query, within, fields=Fields.of(text_field, id_field, lines))
     text = asked.single("to search for").text
-    if (units := count_units(text, settings)) < settings.shingle_size:
+    if (units := len(units_of(Texts.of([text]), settings).ids)) < settings.shingle_size:
         dropped = NOT_WORDS if settings.unit == "word" else ""
         raise LeitongError(
             f"the query has {units} of the {settings.shingle_size} {settings.unit}s that a shingle "

@@ -13,6 +13,7 @@ from leitong.items import is_null, listed
 from leitong.reading.files import File, on_disk
 from leitong.reading.ids import distinct_ids
 from leitong.reading.loading import Loading, load
+from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
 
@@ -42,18 +43,18 @@ class Batch:
         return self.documents[0]
 
 
-def read_batch(inputs: Inputs) -> Batch:
-    return read_batches(inputs)[0]
+def read_batch(inputs: Inputs, fields: Fields = USUAL_FIELDS) -> Batch:
+    return read_batches(inputs, fields=fields)[0]
 
 
-def read_batches(*groups: Inputs) -> list[Batch]:
+def read_batches(*groups: Inputs, fields: Fields = USUAL_FIELDS) -> list[Batch]:
     """Read groups of inputs, with ids distinct across them. A file named twice is read once."""
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
         loadings = [
             (group, loading)
             for group, inputs in enumerate(groups)
-            for loading in _load_all(inputs, numbers, seen, workers)
+            for loading in _load_all(inputs, numbers, seen, workers, fields)
         ]
     batches = [Batch([], []) for _ in groups]
     ids = distinct_ids([loading.origin for _, loading in loadings])
@@ -67,7 +68,7 @@ def read_batches(*groups: Inputs) -> list[Batch]:
 
 
 def _load_all(
-    inputs: Inputs, numbers: Iterator[int], seen: set[str | None], workers: Workers
+    inputs: Inputs, numbers: Iterator[int], seen: set[str | None], workers: Workers, fields: Fields
 ) -> Iterator[Loading | Document]:
     if isinstance(inputs, Mapping):
         yield from (_from_text(str(id_), text) for id_, text in inputs.items())
@@ -77,7 +78,7 @@ def _load_all(
     for are_paths, run in groupby(items, key=lambda item: isinstance(item, os.PathLike)):
         if are_paths:
             found = (file for path in run for file in on_disk(Path(path)))
-            yield from load(list(_unseen(found, seen)), workers)
+            yield from load(list(_unseen(found, seen)), workers, fields)
         else:
             yield from (_from_text(str(next(numbers)), text) for text in run)
 

@@ -8,8 +8,18 @@ from leitong.errors import UnreadableError
 from leitong.reading import limits
 
 Kind: TypeAlias = Literal["text", "markdown", "html", "latex", "rtf", "doc", "docx", "pdf", "zip"]
+TableKind: TypeAlias = Literal["jsonl", "csv", "tsv", "parquet", "lines"]
 
 HEAD_BYTES = 2048
+TABLES: dict[str, TableKind] = {
+    **dict.fromkeys(("jsonl", "ndjson", "json"), "jsonl"),
+    **dict.fromkeys(("tsv", "tab"), "tsv"),
+    "csv": "csv",
+    "parquet": "parquet",
+}
+PACKED = re.compile(r"\.(gz|gzip|zst|zstd)$")
+JSON_LINE = re.compile(rb'(\xef\xbb\xbf)?\{ ?"[^"\n]+" ?:')
+BINARY_DOCUMENT = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF-")
 BY_SUFFIX: dict[str, Kind] = {
     **dict.fromkeys(("md", "markdown"), "markdown"),
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
@@ -22,7 +32,7 @@ REFUSED = {
     ): "a CAJ file; get the PDF from CNKI, or print it to PDF",
     re.compile(rb"Rar!\x1a"): "a RAR archive; unpack it, or pack it as zip",
     re.compile(
-        rb"7z\xbc\xaf|\x1f\x8b|\xfd7zXZ|(?s:.{257})ustar"
+        rb"7z\xbc\xaf|\x1f\x8b|\(\xb5/\xfd|\xfd7zXZ|(?s:.{257})ustar"
     ): "an archive, but not zip; unpack it",
     re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*"): "an image; ask for the text",
     re.compile(
@@ -31,6 +41,20 @@ REFUSED = {
 }
 PDF = re.compile(rb"(?s:.{,1024})%PDF-\d\.\d[\s%]")
 HTML = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>])", re.IGNORECASE)
+
+
+def table_kind_of(stream: IO[bytes], name: str, lines: bool) -> TableKind | None:
+    """None for a file that is one document. The stream is left at its start."""
+    head = stream.read(HEAD_BYTES)
+    stream.seek(0)
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    if head.startswith(BINARY_DOCUMENT):
+        return None
+    if lines:
+        return "lines"
+    suffix = PACKED.sub("", name.lower()).rpartition(".")[2]
+    return TABLES.get(suffix, "jsonl" if JSON_LINE.match(head) else None)
 
 
 def kind_of(stream: IO[bytes], name: str) -> Kind:

@@ -10,6 +10,9 @@ MOST_XML_BYTES = 256 * MB
 """Inside a .docx file."""
 UNPACKED_BYTES_ALLOWED, UNPACKED_TIMES_ALLOWED = 256 * MB, 50
 """An archive may unpack to so much, or to so many times its size if that is more."""
+MOST_ROW_BYTES = 128 * MB
+MOST_TABLE_BYTES, RECORD_BYTES = 4096 * MB, 400
+"""Of a file of records that is held in memory, where each record costs so much besides its text."""
 MOST_MEMBERS = 100_000
 MOST_NESTING = 4
 READER_SECONDS = 120.0

@@ -9,9 +9,10 @@ from leitong.document import Document, Origin
 from leitong.errors import UnreadableError
 from leitong.reading import limits
 from leitong.reading.files import Allowance, File, in_archive, read_within
-from leitong.reading.kinds import kind_of
+from leitong.reading.kinds import TableKind, kind_of, table_kind_of
 from leitong.reading.latex_projects import Project, without_project_parts
 from leitong.reading.plain import read_text
+from leitong.reading.records.fields import Fields
 from leitong.reading.workers import Workers
 
 BINARY_KINDS = ("doc", "docx", "pdf", "rtf")
@@ -35,15 +36,22 @@ class Loading:
 
 
 def load(
-    files: list[File], workers: Workers, allowance: Allowance | None = None, nesting: int = 0
+    files: list[File],
+    workers: Workers,
+    fields: Fields,
+    allowance: Allowance | None = None,
+    nesting: int = 0,
 ) -> Iterator[Loading]:
     listed = {file.origin.parts: file for file in files}
     for file in without_project_parts(files):
         try:
             with file.open() as stream:
+                if table := table_kind_of(stream, file.origin.parts[-1], fields.lines):
+                    yield from _records(stream, file.origin, table, fields)
+                    continue
                 kind = kind_of(stream, file.origin.parts[-1])
                 if kind == "zip":
-                    yield from _unpack(stream, file.origin, workers, allowance, nesting)
+                    yield from _unpack(stream, file.origin, workers, fields, allowance, nesting)
                     continue
                 limit = limits.MOST_FILE_BYTES if kind in BINARY_KINDS else limits.MOST_TEXT_BYTES
                 data = read_within(stream, limit)
@@ -66,15 +74,35 @@ def load(
             yield Loading(file.origin, f"cannot be read: {error.strerror}")
 
 
+def _records(stream: IO[bytes], origin: Origin, kind: TableKind, fields: Fields) -> list[Loading]:
+    from leitong.reading.records.tables import read_records  # The readers' processes need no Numba.
+
+    (*folders, name), loadings, seen = origin.parts, [], set()
+    for row, id_, outcome in read_records(stream, kind, fields):
+        if id_ and id_ not in seen:
+            place = Origin((*origin.parts, id_))
+        else:
+            place = Origin((*folders, f"{name}:{row}"), origin.below_root)
+        seen.add(id_)
+        loadings.append(Loading(place, outcome))
+    return loadings
+
+
 def _unpack(
-    stream: IO[bytes], origin: Origin, workers: Workers, allowance: Allowance | None, nesting: int
+    stream: IO[bytes],
+    origin: Origin,
+    workers: Workers,
+    fields: Fields,
+    allowance: Allowance | None,
+    nesting: int,
 ) -> list[Loading]:
     """An archive that passes its allowance, at whatever depth, is refused as a whole."""
     if nesting == limits.MOST_NESTING:
         raise UnreadableError(f"archives nest deeper than the limit of {nesting}")
     allowance = allowance or Allowance.for_archive(stream)
     loadings = []
-    for loading in load(in_archive(stream, origin, allowance), workers, allowance, nesting + 1):
+    members = in_archive(stream, origin, allowance)
+    for loading in load(members, workers, fields, allowance, nesting + 1):
         allowance.require_kept()
         loadings.append(loading)
     return loadings

@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import codecs
 import re
 from pathlib import Path
 
@@ -19,12 +20,15 @@ def read_text_file(path: Path) -> str:
         raise LeitongError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
 
 
-def read_text(data: bytes) -> str:
-    encoding: str = cchardet.detect(data)["encoding"] or "utf-8"
+def encoding_of(data: bytes) -> str:
     try:
-        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+        return codecs.lookup(cchardet.detect(data)["encoding"] or "utf-8").name
     except LookupError as error:
         raise UnreadableError(f"{error}; save it as UTF-8") from error
+
+
+def read_text(data: bytes) -> str:
+    text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
     visible = text.rstrip("\0")  # Downloads are sometimes padded.
     if sum(map(len, BAD_CHARACTERS.findall(visible))) > MOST_GARBLED * len(visible):
         raise UnreadableError(

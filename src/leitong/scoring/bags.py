@@ -18,7 +18,7 @@ from leitong.arrays import (
     ranges,
     rows_of,
 )
-from leitong.kernels import kernel, step
+from leitong.kernels import allocating_step, kernel, step
 from leitong.tokens.stream import Tokens
 
 SPARSENESS = 8  # Slots for each feature in a table. More means fewer probes, and more cache.
@@ -77,7 +77,14 @@ def intersect(ours: Bags, a: I32, theirs: Bags, b: I32) -> tuple[I64, F64]:
     return shared, cosines.round(12)  # Equal rows must reach a threshold of 1.
 
 
-@step
+def jaccards(shingles: Tokens, a: I32, b: I32) -> F64:
+    """Of pairs of rows. Where each row is in few pairs, this is twice as fast as making bags."""
+    scores = np.empty(len(a), np.float64)
+    _jaccards(*shingles, a, b, scores)
+    return scores
+
+
+@allocating_step
 def _table(features: int) -> I32:
     """An empty hash table, whose slots will hold one more than an entry's number."""
     size = 16
@@ -134,3 +141,21 @@ def _intersect(ours: Bags, a: I32, theirs: Bags, b: I32, shared: I64, cosines: F
             shared[pair] = count
             cosines[pair] = product / np.sqrt(our_square * their_square) if product else 0.0
             pair += 1
+
+
+@kernel
+def _jaccards(shingles: U64, bounds: I64, a: I32, b: I32, scores: F64) -> None:
+    for pair in range(len(a)):
+        ours, theirs = bounds[a[pair] : a[pair] + 2], bounds[b[pair] : b[pair] + 2]
+        table, union, shared = _table(max(ours[1] - ours[0], theirs[1] - theirs[0])), 0, 0
+        for at in range(ours[0], ours[1]):
+            slot = _slot(table, shingles, shingles[np.uint64(at)])
+            union += table[slot] == 0
+            table[slot] = at + 1
+        for at in range(theirs[0], theirs[1]):
+            slot = _slot(table, shingles, shingles[np.uint64(at)])
+            # A slot names the shingle's last use, so it tells whether the second row has had it.
+            union += table[slot] == 0
+            shared += (table[slot] > ours[0]) & (table[slot] <= ours[1])
+            table[slot] = at + 1
+        scores[pair] = shared / union

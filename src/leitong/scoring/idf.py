@@ -15,6 +15,8 @@ class Idf(NamedTuple):
     terms: U64
     holders: I32
     documents: int
+    unlisted: int = 0
+    """The holders of any other term."""
 
     @classmethod
     def fit(cls, bags: Bags) -> "Idf":
@@ -23,7 +25,8 @@ class Idf(NamedTuple):
 
     def of(self, terms: U64) -> F32:
         found = find(self.terms, terms)
-        holders = np.where(found >= 0, self.holders[found], 0) if len(self.terms) else found + 1
+        holders = np.full(len(terms), self.unlisted)
+        holders[found >= 0] = self.holders[found[found >= 0]]
         return np.asarray(1 + np.log((1 + self.documents) / (1 + holders)), np.float32)
 
     def weigh(self, bags: Bags) -> Bags:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import F32, I32, I64, U8
-from leitong.kernels import kernel, step
+from leitong.kernels import allocating_step, kernel, step
 from leitong.seeds.postings import LONG_REPEATS, NO_KEY, SeedIndex
 
 LISTED_SOURCES = 10
@@ -102,7 +102,7 @@ def _follow(
         bounds[seed + 1] = count
 
 
-@step
+@allocating_step
 def _chosen(holders: I32, low: int, high: int, document: int, closest: I64) -> I64:
     """Which holders of a crowded seed to follow."""
     chosen, count = np.zeros(LISTED_SOURCES, np.int64), 0

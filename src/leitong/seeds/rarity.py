@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import I32, I64, U8, U16, U64, Bool
-from leitong.kernels import chain, kernel, mix, step
+from leitong.kernels import allocating_step, chain, kernel, mix, step
 from leitong.tokens.stream import Tokens
 
 HALF_BITS = 63  # The mask of a slot's value, and the most that a token can weigh.
@@ -96,7 +96,7 @@ def _look_up(ids: U64, sizes: U8, table: U16, alone: U8, following: U8) -> None:
         previous = token
 
 
-@step
+@allocating_step
 def _count_others(ids: U64, paired: bool) -> I32:
     """How many other times each token occurs, or each token after the same one."""
     slots = 4

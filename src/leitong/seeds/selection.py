@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import I32, I64, U8, U64, head
-from leitong.kernels import chain, kernel, mix, step
+from leitong.kernels import allocating_step, chain, kernel, mix
 from leitong.seeds.rarity import Rarity
 from leitong.tokens.stream import Tokens
 
@@ -33,7 +33,7 @@ def select_seeds(tokens: Tokens, background: Rarity, short_bits: float, long_bit
     return head(seeds, _select(*tokens, *background, *half_bits, seeds))
 
 
-@step
+@allocating_step
 def _runs(ids: U64, alone: U8, following: U8, half_bits: int) -> tuple[U64, U8]:
     """The key and length of the run from each token. Where the text ends too soon, no length."""
     keys, lengths = np.zeros(len(ids) + 1, np.uint64), np.zeros(len(ids), np.uint8)

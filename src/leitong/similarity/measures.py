@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from leitong.arrays import F64, I32, U64, Array, blocks, join, rows_of
-from leitong.index.join import Keys, Postings
+from leitong.index.join import ROUNDING, Keys, Postings
 from leitong.items import Items
 from leitong.scoring.bags import Bags, intersect
 from leitong.scoring.idf import Idf
@@ -17,7 +17,6 @@ from leitong.threads import thread_map
 from leitong.tokens.features import map_shingles
 
 BLOCK_TERMS = 1 << 17
-ROUNDING = 1e-5  # Candidates are proposed in single precision.
 
 
 def count_features(items: Items, settings: Settings) -> Bags:
@@ -62,7 +61,7 @@ class Measure(ABC):
     def _overlap_keys(self, rows: Bags) -> Keys:
         """Every feature, so that no pair is missed."""
         needs = (self.threshold - ROUNDING) * np.diff(rows.bounds)
-        return Keys(rows.terms, np.ones_like(rows.weights), rows.bounds, needs.astype(np.float32))
+        return Keys.counted(rows.terms, rows.bounds, needs)
 
 
 class Jaccard(Measure):

@@ -1,15 +1,16 @@
 """A caller's keyword arguments to settings."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from leitong.errors import SettingsError
 from leitong.reading.plain import read_text_file
-from leitong.settings import Options, Settings, WordList
+from leitong.settings import Settings, WordList
 
 
-def settings_from(options: Options, **defaults: Any) -> Settings:
+def settings_from(options: Mapping[str, Any], **defaults: Any) -> Settings:
     values: dict[str, Any] = {**defaults, **options}
     for name in ("stopwords", "user_dict"):
         values[name] = _lines(name, values.get(name, ()))

@@ -15,6 +15,7 @@ from leitong.scoring.idf import Idf
 from leitong.settings import Settings
 
 FORMAT = 1  # Covers the folding table, the stop words and every hash.
+IDF_FIELDS = ("terms", "holders", "documents")
 
 File = str | os.PathLike[str]
 
@@ -30,7 +31,7 @@ def save(file: File, kind: str, stored: Stored) -> None:
     header = {"format": FORMAT, "kind": kind, "settings": asdict(stored.settings), **stored.notes}
     arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8), **stored.arrays}
     if stored.idf is not None:
-        arrays |= {f"idf_{name}": value for name, value in stored.idf._asdict().items()}
+        arrays |= {f"idf_{name}": getattr(stored.idf, name) for name in IDF_FIELDS}
     partial = Path(file).with_name(f".{Path(file).name}.{os.getpid()}")
     try:  # An earlier file is replaced only by a whole one.
         with partial.open("wb") as stream:

@@ -5,9 +5,10 @@ import numpy as np
 from leitong.arrays import I64, U64, covering, runs_of
 from leitong.document import Document, Span
 from leitong.index.sorted_keys import find
+from leitong.texts import Texts
 from leitong.threads import thread_map
 from leitong.tokens.shingles import hash_runs, shingle
-from leitong.tokens.stream import Places, Texts, Tokens, locate
+from leitong.tokens.stream import Places, Tokens, locate
 
 RUN = 8  # So many tokens in a row are the template's. Fewer are, if they are a whole line of both.
 

@@ -7,9 +7,10 @@ from typing import TypeVar
 from leitong.arrays import blocks, bounds_of
 from leitong.items import Items, checked
 from leitong.settings import Settings
+from leitong.texts import Texts
 from leitong.threads import thread_map
 from leitong.tokens.shingles import hash_token_lists, shingle
-from leitong.tokens.stream import Texts, Tokens, tokenize
+from leitong.tokens.stream import Tokens, tokenize
 
 Result = TypeVar("Result")
 
@@ -21,21 +22,21 @@ def map_shingles(
 ) -> list[Result]:
     """Apply `work` to the shingles of each block of items, on every core."""
     rows, kind = checked(items)
-    produce = _producer(settings.unit, settings.stopwords, settings.user_dict)
 
     def work_on(block: slice) -> Result:
         if kind == "token lists":
             return work(shingle(hash_token_lists(rows[block]), settings.ngram or 1))
-        texts = Texts.of(rows[block])
-        return work(shingle(produce(texts), settings.shingle_size, texts))
+        return work(shingles_of(Texts.of(rows[block]), settings))
 
     return thread_map(work_on, blocks(bounds_of(list(map(len, rows))), BLOCK_SIZE))
 
 
-def count_units(text: str, settings: Settings) -> int:
-    return len(
-        _producer(settings.unit, settings.stopwords, settings.user_dict)(Texts.of([text])).ids
-    )
+def units_of(texts: Texts, settings: Settings) -> Tokens:
+    return _producer(settings.unit, settings.stopwords, settings.user_dict)(texts)
+
+
+def shingles_of(texts: Texts, settings: Settings) -> Tokens:
+    return shingle(units_of(texts, settings), settings.shingle_size, texts)
 
 
 @lru_cache(maxsize=8)

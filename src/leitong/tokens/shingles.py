@@ -7,7 +7,8 @@ import numpy as np
 
 from leitong.arrays import I64, U64, Array, bounds_of, ranges
 from leitong.kernels import chain, kernel, mix, step
-from leitong.tokens.stream import Texts, Tokens
+from leitong.texts import Texts
+from leitong.tokens.stream import Tokens
 
 MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 

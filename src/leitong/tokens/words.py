@@ -11,8 +11,9 @@ import rjieba
 
 from leitong.arrays import U64, Bool, bounds_of
 from leitong.index.sorted_keys import find
+from leitong.texts import Texts
 from leitong.tokens.shingles import hash_rows, hash_runs
-from leitong.tokens.stream import NUMBER_BIT, WORD_BIT, Texts, Tokens, locate, tokenize
+from leitong.tokens.stream import NUMBER_BIT, WORD_BIT, Tokens, locate, tokenize
 
 HAN = ((0x3400, 0xA000), (0xF900, 0xFB00), (0x20000, 0x40000))
 SYLLABIC = ((0xE00, 0x2000), (0x3040, 0x3400), (0xA000, 0xD800))

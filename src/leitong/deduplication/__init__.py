@@ -1,0 +1,1 @@
+"""Removing near-duplicates from a corpus of any size. docs/dedup.md describes the stages."""

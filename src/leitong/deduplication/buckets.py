@@ -1,0 +1,170 @@
+"""Rows that share a key, and the pairs that they propose.
+
+A pair is one 64-bit value: the later row's turn, the earlier row's, and a last bit that is 0 if the
+bucket has more candidates for the later row than it has proposed.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.arrays import I32, I64, U8, U64, Array, Bool, blocks, bounds_of, rows_of
+from leitong.deduplication import columns
+from leitong.deduplication.ledger import PENDING
+from leitong.kernels import kernel
+
+EARLIER_BITS = 32
+SPECULATION = 4  # Times the reach: the pending rows in a bucket that may look past a pending one.
+
+
+class Buckets(NamedTuple):
+    turns: I32
+    """Ascending within each bucket."""
+    bounds: I64
+
+    @classmethod
+    def load(cls, folder: Path, most: int) -> Iterator["Buckets"]:
+        """What `save` wrote, about `most` members at a time."""
+        for number in count():
+            if not (path := folder / f"turns-{number}").exists():
+                return
+            bounds = columns.read(folder / f"bounds-{number}", np.int64)
+            for block in blocks(bounds, most):
+                first, last = bounds[block.start], bounds[block.stop]
+                turns = columns.read(path, np.int32, slice(first, last))
+                yield cls(turns, bounds[block.start : block.stop + 1] - first)
+
+    def save(self, folder: Path, number: int) -> None:
+        columns.append(folder / f"turns-{number}", self.turns)
+        columns.append(folder / f"bounds-{number}", self.bounds)
+
+    @property
+    def sizes(self) -> I64:
+        return np.diff(self.bounds)
+
+    def in_order(self) -> "Buckets":
+        packed = rows_of(self.bounds).astype(np.int64) << 32 | self.turns
+        packed.sort()
+        return Buckets(packed.astype(np.int32), self.bounds)
+
+    def only(self, chosen: Bool) -> "Buckets":
+        return Buckets(self.turns[np.repeat(chosen, self.sizes)], bounds_of(self.sizes[chosen]))
+
+    def having(self, members: Bool) -> Bool:
+        """Which buckets have any of these members after their first."""
+        counts = bounds_of(members)
+        return np.asarray(
+            counts[self.bounds[1:]] > counts[np.minimum(self.bounds[:-1] + 1, self.bounds[1:])]
+        )
+
+    def where(self, members: Bool) -> "Buckets":
+        return Buckets(self.turns[members], bounds_of(members)[self.bounds])
+
+    def first_pairs(self, first_own: int) -> U64:
+        """Each row with the first of each of its buckets."""
+        starts = np.repeat(self.bounds[:-1], self.sizes)
+        places = np.arange(len(self.turns)) - starts
+        asks = (places > 0) & (self.turns >= first_own)
+        later, earlier = (
+            self.turns[asks].astype(np.int64),
+            self.turns[starts[asks]].astype(np.int64),
+        )
+        return np.asarray(later << EARLIER_BITS | earlier << 1 | (places[asks] == 1)).view(
+            np.uint64
+        )
+
+
+class Sieve(NamedTuple):
+    """What rules out most pairs of members without a look at their texts."""
+
+    places: I64
+    """Each member's row in the other two."""
+    signatures: U8
+    least_agreement: U8
+
+
+def later_pairs(
+    buckets: Buckets, states: U8, is_thin: Bool, is_crowd: Bool, sieve: Sieve, reach: int, most: int
+) -> Iterator[U64]:
+    """Each pending row with up to `reach` earlier ones in each of its buckets.
+
+    In a crowd, a pair needs a thin member: the others meet in buckets of their own.
+    """
+    size, bucket = len(buckets.turns), rows_of(buckets.bounds)
+    firsts, pending = buckets.bounds[bucket], bounds_of(states == PENDING)
+    waits = pending[:-1] - pending[firsts] > SPECULATION * reach
+    thin = np.r_[np.flatnonzero(is_thin), size]
+    next_thin = thin[bounds_of(is_thin)]
+    members = (buckets.turns, states, firsts, waits, is_crowd[bucket] & ~is_thin, next_thin)
+    done = 0
+    while done < size:
+        pairs = np.empty(max(most, min(reach, size)), np.uint64)
+        done, found = _propose(*members, *sieve, reach, done, pairs)
+        yield pairs[:found].copy()
+
+
+def unpacked(pairs: U64) -> tuple[I32, I32, Bool]:
+    """Of sorted pairs, those that are due: later turns, earlier turns, and whether more remain.
+
+    What follows a bucket's last proposal must wait, since that bucket may hold an earlier match.
+    """
+    return _due(pairs.view(np.int64))
+
+
+@kernel
+def _due(pairs: I64) -> tuple[I32, I32, Array]:
+    later, earlier = np.empty(len(pairs), np.int32), np.empty(len(pairs), np.int32)
+    has_more, size = np.empty(len(pairs), np.bool_), 0
+    for pair in pairs:
+        turn, other = pair >> EARLIER_BITS, (pair & 0xFFFFFFFF) >> 1
+        if (
+            size == 0
+            or later[size - 1] != turn
+            or not (has_more[size - 1] or earlier[size - 1] == other)
+        ):
+            later[size], earlier[size], has_more[size] = turn, other, pair & 1 == 0
+            size += 1
+    return later[:size], earlier[:size], has_more[:size]
+
+
+@kernel
+def _propose(
+    turns: I32,
+    states: U8,
+    firsts: I64,
+    waits: Bool,
+    wants_thin: Bool,
+    next_thin: I64,
+    places: I64,
+    signatures: U8,
+    least_agreement: U8,
+    reach: int,
+    start: int,
+    pairs: U64,
+) -> tuple[int, int]:
+    found = 0
+    for member in range(start, len(turns)):
+        if states[member] != PENDING:
+            continue
+        if found + min(reach, member - firsts[member]) > len(pairs):
+            return member, found
+        other = next_thin[firsts[member]] if wants_thin[member] else firsts[member]
+        ours, last = places[member], found + reach
+        while other < member:
+            following = next_thin[other + 1] if wants_thin[member] else other + 1
+            theirs, agreement = places[other], np.uint8(0)
+            for slot in range(signatures.shape[1]):
+                is_equal = signatures[np.uint64(ours), slot] == signatures[np.uint64(theirs), slot]
+                agreement = np.uint8(agreement + is_equal)
+            if agreement >= min(least_agreement[ours], least_agreement[theirs]):
+                stops = found + 1 == last or (waits[member] and states[other] == PENDING)
+                pair = np.int64(turns[member]) << EARLIER_BITS | np.int64(turns[other]) << 1
+                pairs[found] = pair | (not (stops and following < member))
+                found += 1
+                if stops:
+                    break
+            other = following
+    return len(turns), found

@@ -1,0 +1,86 @@
+"""Finding the rows that contain an item of `against`, such as a question of a test set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from leitong.arrays import F64, I32, Array, blocks, bounds_of
+from leitong.deduplication import columns
+from leitong.deduplication.budget import Budget
+from leitong.deduplication.corpus import ROW_COST, Corpus
+from leitong.deduplication.ledger import EDGE, Ledger, edges_of
+from leitong.deduplication.workspace import Task, Workspace
+from leitong.index.join import ROUNDING, Keys, Postings
+from leitong.index.key_filter import KeyFilter
+from leitong.scoring.bags import Bags, intersect
+from leitong.settings import Settings
+from leitong.texts import Texts
+from leitong.tokens.features import shingles_of
+from leitong.tokens.stream import Tokens
+
+
+class Items:
+    """Every shingle of some items is indexed, so none that a row contains is missed."""
+
+    def __init__(self, rows: I32, bags: Bags, settings: Settings) -> None:
+        self._rows, self._bags, self._settings = rows, bags, settings
+        needs = (settings.least_similarity - ROUNDING) * np.diff(bags.bounds)
+        self._postings = Postings(Keys.counted(bags.terms, bags.bounds, needs))
+        self._filter = KeyFilter(bags.terms)
+
+    def first_in(self, texts: Texts) -> tuple[I32, I32, F64]:
+        """The texts that contain an item, the earliest such item, and the share of it they have."""
+        ids, bounds = shingles_of(texts, self._settings)
+        bags = Bags.of(Tokens(*self._filter.sifted(ids, bounds, keep_held=True)))
+
+        def verify(a: I32, b: I32) -> Array:
+            shares = intersect(bags, a, self._bags, b)[0] / self._bags.sizes(b)
+            found = np.sort(edges_of(a, b, shares)[shares >= self._settings.least_similarity])
+            return np.asarray(found[np.diff(found["turn"], prepend=-1) > 0])
+
+        queries = Keys.counted(bags.terms, bags.bounds, np.full(bags.rows, np.inf))
+        found = np.concatenate(self._postings.join(queries, verify))
+        return found["turn"], self._rows[found["earlier"]], found["score"]
+
+
+@dataclass(frozen=True)
+class Decontaminator:
+    corpus: Corpus
+    ledger: Ledger
+    settings: Settings
+    budget: Budget
+
+    def drop_rows(self, workspace: Workspace) -> None:
+        own = np.flatnonzero(self.corpus.part_bounds[:-1] >= self.corpus.first_own).tolist()
+        found = workspace.run("contain", "Seeking the items", self.search, own)
+
+        def drop(_: Path) -> None:
+            for task in found:
+                for batch in range(task.result, 0, -1):  # So that the earliest item is named.
+                    self.ledger.drop_contaminated(columns.read(task.folder / str(batch), EDGE))
+
+        workspace.once("decontaminate", drop)
+
+    def search(self, task: Task, part: int) -> int:
+        """Returns how many files of edges it wrote."""
+        batches = 0
+        for batches, items in enumerate(self._items(), 1):
+            (path := task.folder / str(batches)).touch()
+            for rows, texts in self.corpus.part_blocks(part, self.budget.block):
+                which, item, shares = items.first_in(texts)
+                columns.append(path, edges_of(self.ledger.turns(rows[which]), item, shares))
+        return batches
+
+    def _items(self) -> Iterator[Items]:
+        """As many at a time as memory allows."""
+        for window in columns.windows(self.corpus.first_own):
+            numbers, sizes = (
+                np.arange(window.start, window.stop),
+                self.corpus.window(window)["size"],
+            )
+            for batch in blocks(bounds_of(sizes + ROW_COST), 4 * self.budget.values):
+                if read := list(self.corpus.blocks(numbers[batch], self.budget.block)):
+                    bags = Bags.join([Bags.of(shingles_of(t, self.settings)) for _, t in read])
+                    yield Items(np.concatenate([rows for rows, _ in read]), bags, self.settings)

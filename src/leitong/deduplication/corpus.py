@@ -1,0 +1,125 @@
+"""The rows of all sources, numbered from 0 in order, with any row's text and id within reach.
+
+A text in plain JSONL is read again from the input. Any other was copied to its part's folder.
+"""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from leitong.arrays import I32, I64, Array, blocks, bounds_of
+from leitong.deduplication import columns
+from leitong.deduplication.sources import FileSource, Source
+from leitong.reading.records.json_scan import unescaped
+from leitong.texts import Texts
+
+ENTRY = np.dtype(
+    [
+        ("start", np.int64),
+        ("id_start", np.int64),
+        ("size", np.int32),
+        ("id_size", np.int32),
+        ("row_size", np.int32),
+        ("file", np.int32),  # A source's number, or for a copy -1 less its part's.
+    ]
+)
+READ_THROUGH = 1 << 13  # Reading a gap this long costs no more than asking again.
+ROW_COST = 128  # Bytes of text that take as much memory as a row does for its sketch.
+
+
+@dataclass(frozen=True)
+class Corpus:
+    sources: list[Source]
+    source_bounds: I64
+    parts: list[Path]
+    part_bounds: I64
+    first_own: int
+    """The rows before this one are those of `against`."""
+
+    @property
+    def rows(self) -> int:
+        return int(self.part_bounds[-1])
+
+    def entries(self, rows: Array) -> Array:
+        """Of rows in ascending order."""
+        found = [
+            columns.take(path / "entries", ENTRY, local) for path, local, _ in self._split(rows)
+        ]
+        return np.concatenate([np.empty(0, ENTRY), *found])
+
+    def window(self, rows: slice) -> Array:
+        return self.entries(np.arange(rows.start, rows.stop))
+
+    def texts(self, entries: Array) -> Texts:
+        """Of entries in the order of their rows."""
+        files, starts, sizes = entries["file"], entries["start"], entries["size"].astype(np.int64)
+        stops = starts + sizes
+        is_apart = np.ones(len(entries), np.bool_)
+        is_apart[1:] = (files[1:] != files[:-1]) | (starts[1:] - stops[:-1] > READ_THROUGH)
+        firsts, read_of = np.flatnonzero(is_apart), is_apart.cumsum() - 1
+        bounds = bounds_of(stops[np.r_[firsts[1:], len(entries)] - 1] - starts[firsts])
+        data = np.empty(bounds[-1], np.uint8)
+        reads = list(zip(starts[firsts].tolist(), pairwise(bounds.tolist()), strict=True))
+        changes = np.flatnonzero(np.diff(files[firsts])) + 1
+        for first, last in pairwise([0, *changes.tolist(), len(reads)]):
+            _read_spans(self._path(int(files[firsts[first]])), reads[first:last], data.data)
+        data.flags.writeable = False  # As a block of a file is, so one compiled kernel serves.
+        return unescaped(
+            data, bounds[read_of] + starts - starts[firsts][read_of], sizes, files >= 0
+        )
+
+    def blocks(self, rows: Array, size: int) -> Iterator[tuple[I32, Texts]]:
+        """Those of the rows that have text, and their texts, about `size` bytes at a time."""
+        entries = self.entries(rows)
+        rows, entries = rows[entries["size"] > 0], entries[entries["size"] > 0]
+        for block in blocks(bounds_of(entries["size"] + ROW_COST), size) if len(rows) else ():
+            yield rows[block], self.texts(entries[block])
+
+    def part_blocks(self, part: int, size: int) -> Iterator[tuple[I32, Texts]]:
+        for window in columns.windows(self.part_bounds[part + 1], self.part_bounds[part]):
+            yield from self.blocks(np.arange(window.start, window.stop, dtype=np.int32), size)
+
+    def labels(self, rows: Array) -> list[tuple[str, str, int]]:
+        """The id, file and row number of each."""
+        distinct, places = np.unique(rows, return_inverse=True)
+        entries, ids = self.entries(distinct), list[str]()
+        for path, _, chosen in self._split(distinct):
+            data = columns.mapped(path / "ids", np.uint8)
+            ids += Texts.cut(
+                data, entries["id_start"][chosen], entries["id_size"][chosen]
+            ).strings()
+        numbers = self.source_bounds.searchsorted(distinct, "right") - 1
+        local = (distinct - self.source_bounds[numbers]).tolist()
+        found = zip(numbers.tolist(), local, ids, strict=True)
+        labels = [self.sources[number].label(row, id_) for number, row, id_ in found]
+        return [labels[place] for place in places.tolist()]
+
+    def _split(self, rows: Array) -> Iterator[tuple[Path, Array, slice]]:
+        """Each part that holds some of the rows, their numbers in it, and which they are."""
+        cuts = rows.searchsorted(self.part_bounds)
+        for part in np.flatnonzero(np.diff(cuts)).tolist():
+            chosen = slice(cuts[part], cuts[part + 1])
+            yield self.parts[part], rows[chosen] - self.part_bounds[part], chosen
+
+    def _path(self, file: int) -> Path:
+        if file < 0:
+            return self.parts[-1 - file] / "texts"
+        source = self.sources[file]
+        assert isinstance(source, FileSource)
+        return source.path
+
+
+def _read_spans(path: Path, reads: list[tuple[int, tuple[int, int]]], target: memoryview) -> None:
+    """From each offset in the file, into a span of the target."""
+    with path.open("rb", buffering=0) as file:
+        number = file.fileno()
+        for offset, (start, stop) in reads:
+            if hasattr(os, "preadv"):  # Each call takes turns with the other threads.
+                os.preadv(number, [target[start:stop]], offset)
+            else:
+                file.seek(offset)
+                file.readinto(target[start:stop])

@@ -1,0 +1,68 @@
+"""Counting the rows that hold each term, which the cosine needs before it can make any key."""
+
+import shutil
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from leitong.deduplication import columns
+from leitong.deduplication.budget import Budget
+from leitong.deduplication.corpus import Corpus
+from leitong.deduplication.keys import KeyWriter
+from leitong.deduplication.likeness import Likeness, Weighted
+from leitong.deduplication.runs import Range, Runs, RunWriter, Written
+from leitong.deduplication.workspace import Task, Workspace
+from leitong.scoring.bags import Bags
+from leitong.settings import Settings
+from leitong.tokens.features import shingles_of
+
+TITLE = "Counting terms"
+NAMES = ("terms", "holders")
+
+
+@dataclass(frozen=True)
+class Counter:
+    corpus: Corpus
+    settings: Settings
+    budget: Budget
+
+    def weighted(self, workspace: Workspace, documents: int) -> Weighted:
+        listed = workspace.run("terms", TITLE, self.list_terms, range(len(self.corpus.parts)))
+        terms = Runs.of(((task.folder, task.result, 0) for task in listed), payload_bits=0)
+        counted = workspace.run("count", TITLE, partial(self.count, terms), terms.ranges())
+
+        def join(folder: Path) -> None:
+            for name in NAMES:
+                with (folder / name).open("wb") as whole:
+                    for task in counted:
+                        with (task.folder / name).open("rb") as piece:
+                            shutil.copyfileobj(piece, whole)
+
+        return Weighted(self.settings, workspace.once("frequencies", join).folder, documents)
+
+    def list_terms(self, task: Task, part: int) -> Written:
+        writer = RunWriter(task.folder, self.budget.values)
+        for _, texts in self.corpus.part_blocks(part, self.budget.block):
+            writer.add(Bags.of(shingles_of(texts, self.settings)).terms)
+        return writer.flush()
+
+    def count(self, terms: Runs, task: Task, span: Range) -> None:
+        """Most terms are in one row only, and are not listed."""
+        for name in NAMES:
+            (task.folder / name).touch()
+        for values in terms.merged(span, self.budget.values):
+            firsts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
+            holders = np.diff(firsts, append=len(values)).astype(np.int32)
+            columns.append(task.folder / "terms", values[firsts[holders > 1]])
+            columns.append(task.folder / "holders", holders[holders > 1])
+
+    def write_keys(self, likeness: Likeness, task: Task, part: int) -> tuple[Written, int]:
+        """Also returns how many rows are short."""
+        writer, short = KeyWriter(task.folder, self.budget.values), 0
+        for rows, texts in self.corpus.part_blocks(part, self.budget.block):
+            keys, is_short = likeness.keys(texts)
+            writer.add_keys(rows - self.corpus.part_bounds[part], keys)
+            short += int(is_short.sum())
+        return writer.flush(), short

@@ -1,0 +1,37 @@
+"""Rows' keys on their way to disk: the top of each key, above its row's number within the run."""
+
+import numpy as np
+
+from leitong.arrays import I32, I64, U64, Array
+from leitong.deduplication.runs import RunWriter
+from leitong.index.sorted_keys import Index
+
+ROW_BITS = 20
+ROW_MASK = np.uint64((1 << ROW_BITS) - 1)
+ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class KeyWriter(RunWriter):
+    def add_keys(self, rows: Array, keys: U64) -> None:
+        """A row of keys for each of the rows, which ascend from call to call."""
+        while len(rows):
+            count = int(rows.searchsorted(self.first_row + (1 << ROW_BITS)))
+            within = (rows[:count, None] - self.first_row).astype(np.uint64)
+            self.add((keys[:count] & ~ROW_MASK | within).ravel())
+            rows, keys = rows[count:], keys[count:]
+            if len(rows):
+                self.flush()
+                self.first_row = int(rows[0])
+
+
+def collisions(pieces: list[tuple[U64, int]]) -> tuple[I32, I64]:
+    """The rows that share each key, and their bounds. `pieces` come from `Runs.read`."""
+    rows = np.concatenate(
+        [(values & ROW_MASK).astype(np.int32) + first for values, first in pieces]
+    )
+    keys = np.concatenate([values for values, _ in pieces])
+    pieces.clear()
+    keys >>= np.uint64(ROW_BITS)
+    keys *= ODD  # The keys of one range begin alike, and the index wants them spread.
+    index = Index.build(keys, fewest=2)
+    return rows[index.entries], index.bounds

@@ -1,0 +1,124 @@
+"""What has become of each row, and the one step that must take rows in order.
+
+From here on a row goes by its turn: its place in the order in which rows are kept. That is its
+number, unless `--keep` says otherwise.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from leitong.arrays import F64, I32, U8, Array
+from leitong.deduplication import columns
+from leitong.deduplication.corpus import Corpus
+from leitong.kernels import kernel
+
+KEPT, PENDING, DROPPED, CONTAMINATED = range(4)
+NO_KEEPER = -1
+FATE = np.dtype([("keeper", np.int32), ("score", np.float64)])
+EDGE = np.dtype([("turn", np.int32), ("earlier", np.int32), ("score", np.float64)])
+"""A verified pair. After a row's pairs, one with `MORE` says that it has candidates left."""
+MORE = -1
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Files that only the driver writes. To do any step twice changes nothing."""
+
+    folder: Path
+    is_reordered: bool
+
+    @staticmethod
+    def create(folder: Path, corpus: Corpus, is_reordered: bool) -> None:
+        columns.fill(folder / "states", corpus.rows, np.uint8(KEPT))
+        columns.fill(folder / "fates", corpus.rows, np.array((NO_KEEPER, 0), FATE))
+        if is_reordered:
+            _write_order(folder, corpus)
+
+    def turns(self, rows: Array) -> I32:
+        return self._looked_up("turns", rows)
+
+    def rows(self, turns: Array) -> I32:
+        return self._looked_up("rows", turns)
+
+    def states(self, turns: Array) -> U8:
+        return np.asarray(columns.mapped(self.folder / "states", np.uint8)[turns])
+
+    def fates(self, rows: slice) -> Array:
+        """The row that each is a duplicate of, or `NO_KEEPER`, and their score."""
+        return columns.read(self.folder / "fates", FATE, rows)
+
+    def drop_contaminated(self, edges: Array) -> None:
+        states = columns.mapped(self.folder / "states", np.uint8, "r+")
+        states[edges["turn"]] = CONTAMINATED
+        self._record(edges)
+
+    def begin_round(self, rows: int) -> None:
+        """A pending row that no edge of this round mentions has run out of candidates."""
+        for window in columns.windows(rows):
+            states = columns.mapped(self.folder / "states", np.uint8, "r+")[window]
+            states[states == PENDING] = KEPT
+
+    def decide(self, edges: Array) -> int:
+        """Take the next edges, in order. Returns how many of their rows are still pending."""
+        states = columns.mapped(self.folder / "states", np.uint8, "r+")
+        drops = np.zeros(len(edges), np.bool_)
+        pending = _decide(edges["turn"].copy(), edges["earlier"].copy(), states, drops)
+        self._record(edges[drops])
+        return pending
+
+    def _record(self, edges: Array) -> None:
+        fates, rows = columns.mapped(self.folder / "fates", FATE, "r+"), self.rows(edges["turn"])
+        fates["keeper"][rows], fates["score"][rows] = self.rows(edges["earlier"]), edges["score"]
+
+    def _looked_up(self, name: str, numbers: Array) -> I32:
+        if not self.is_reordered:
+            return numbers
+        return np.asarray(columns.mapped(self.folder / name, np.int32)[numbers])
+
+
+def edges_of(turns: Array, earlier: Array, scores: F64) -> Array:
+    edges = np.empty(len(turns), EDGE)
+    edges["turn"], edges["earlier"], edges["score"] = turns, earlier, scores
+    return edges
+
+
+def _write_order(folder: Path, corpus: Corpus) -> None:
+    """Rows of `against` first, then by rank. Complex numbers sort in place by two keys."""
+    (folder / "order").touch()
+    for part, first, last in zip(
+        corpus.parts, corpus.part_bounds, corpus.part_bounds[1:], strict=False
+    ):
+        for window in columns.windows(last - first):
+            ranks = np.nan_to_num(columns.read(part / "ranks", np.float64, window), nan=-np.inf)
+            keys = 1j * (first + np.arange(window.start, window.stop))
+            keys.real = -ranks if first >= corpus.first_own else -np.inf
+            columns.append(folder / "order", keys)
+    columns.mapped(folder / "order", np.complex128, "r+").sort()
+    columns.fill(folder / "turns", corpus.rows, np.int32(0))
+    for window in columns.windows(corpus.rows):
+        rows = columns.read(folder / "order", np.complex128, window).imag.astype(np.int32)
+        columns.append(folder / "rows", rows)
+        columns.mapped(folder / "turns", np.int32, "r+")[rows] = np.arange(
+            window.start, window.stop
+        )
+    (folder / "order").unlink()
+
+
+@kernel
+def _decide(turns: I32, earlier: I32, states: U8, drops: Array) -> int:
+    pending = 0
+    for edge, turn in enumerate(turns):
+        if states[turn] == CONTAMINATED:
+            continue
+        if edge == 0 or turns[edge - 1] != turn:
+            states[turn] = KEPT
+        if states[turn] == KEPT:
+            theirs = PENDING if earlier[edge] == MORE else states[earlier[edge]]
+            if theirs == KEPT:
+                states[turn], drops[edge] = DROPPED, True
+            elif theirs == PENDING:  # It may yet be kept, and would then be the earliest.
+                states[turn] = PENDING
+                pending += 1
+    return pending

@@ -1,0 +1,98 @@
+"""Lists, dicts, tables and data frames as input."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from leitong.arrays import Bool, blocks, bounds_of
+from leitong.deduplication.sources import Extent, Reading, Source
+from leitong.errors import LeitongError
+from leitong.items import is_null
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.rows import Rows
+from leitong.texts import Texts
+
+RECORDS_AT_A_TIME = 1024
+
+
+@dataclass(frozen=True)
+class InMemory(Source):
+    def label(self, row: int, id_: str) -> tuple[str, str, int]:
+        """As Python counts, from 0."""
+        return id_ or str(row), self.name, row
+
+
+@dataclass(frozen=True)
+class TextList(InMemory):
+    texts: list[str]
+    ids: list[str] | None
+
+    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
+        for block in blocks(bounds_of([len(text) + 1 for text in self.texts]), reading.block // 2):
+            reading.report(block.start / max(len(self.texts), 1))
+            texts = Texts.utf8(self.texts[block])
+            ids = Texts.utf8(self.ids[block]) if self.ids else Texts.blank(len(texts.sizes))
+            yield Rows(texts, ids, np.zeros(len(texts.sizes), np.uint8))
+
+
+@dataclass(frozen=True)
+class RecordList(InMemory):
+    records: list[Mapping[str, Any]]
+
+    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
+        for first in range(0, len(self.records), RECORDS_AT_A_TIME):
+            yield Rows.of(self.records[first : first + RECORDS_AT_A_TIME], reading.fields)
+
+
+def is_frame(data: object) -> bool:
+    return hasattr(data, "columns")
+
+
+def source_of(data: Any, name: str, fields: Fields) -> Source:
+    if is_frame(data):
+        return _frame_source(data, name, fields)
+    ids = list(map(str, data)) if isinstance(data, Mapping) else None
+    items = list(data.values()) if ids is not None else _as_list(data)
+    if ids is None and items and all(isinstance(item, Mapping) for item in items):
+        return RecordList(name, len(items), items)
+    texts = items if set(map(type, items)) <= {str} else ["" if is_null(i) else i for i in items]
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(
+                f"item {number} is {type(text).__name__}: give only texts, only dicts or only Paths"
+            )
+    return TextList(name, sum(map(len, texts)), texts, ids)
+
+
+def kept_of(data: Any, kept: Bool) -> Any:
+    """The data without the other rows, as the type that it came in, or else as a list."""
+    if isinstance(data, Mapping):
+        return dict(compress(data.items(), kept.tolist()))
+    if hasattr(data, "iloc") or isinstance(data, np.ndarray):  # pandas, NumPy
+        return data[kept]
+    return data.filter(kept) if hasattr(data, "filter") else list(compress(data, kept.tolist()))
+
+
+def _as_list(data: Any) -> list[Any]:
+    if hasattr(data, "iloc"):  # pandas has nulls of its own.
+        return [None if null else item for item, null in zip(data, data.isna(), strict=True)]
+    return list(data.to_pylist() if hasattr(data, "to_pylist") else data)
+
+
+def _frame_source(frame: Any, name: str, fields: Fields) -> Source:
+    import pyarrow as pa
+
+    from leitong.deduplication.arrow_sources import ArrowTable
+    from leitong.reading.records.columnar import needed_columns
+
+    names = [str(column) for column in getattr(frame, "column_names", frame.columns)]
+    if not (needed := needed_columns(names, fields)):
+        raise LeitongError(fields.lacking(names))
+    if hasattr(frame, "iloc"):
+        table = pa.Table.from_pandas(frame[needed], preserve_index=False)
+    else:
+        table = pa.table(frame.select(needed))
+    return ArrowTable(name, table.nbytes, table, names)

@@ -1,0 +1,208 @@
+"""The stages of a run, in order."""
+
+import shutil
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leitong.arrays import Bool, blocks, bounds_of
+from leitong.deduplication.budget import Budget
+from leitong.deduplication.contamination import Decontaminator
+from leitong.deduplication.corpus import Corpus
+from leitong.deduplication.frequencies import Counter
+from leitong.deduplication.inputs import FILE_COST, parts_of
+from leitong.deduplication.keys import ROW_BITS
+from leitong.deduplication.ledger import NO_KEEPER, Ledger
+from leitong.deduplication.likeness import Exact, Fingerprinted, Likeness
+from leitong.deduplication.outcome import Counts, DedupResult, Input, Problem
+from leitong.deduplication.runs import Runs
+from leitong.deduplication.scanning import MOST_PROBLEMS, Scanned, Scanner
+from leitong.deduplication.settling import Settler
+from leitong.deduplication.sources import Source
+from leitong.deduplication.workspace import Workspace
+from leitong.deduplication.writing import LISTING, Writer
+from leitong.errors import LeitongError
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.rows import MALFORMED, NO_FIELD, NO_TEXT, NOT_A_RECORD, TEXT
+from leitong.settings import Settings
+
+MOST_ROWS = 2**31 - 1
+WRITING_TASK = 1 << 26  # Bytes. Small files are written together.
+KEYED_AT_ONCE = {"minhash": Likeness, "simhash": Fingerprinted, "exact": Exact}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that the result depends on."""
+
+    own: list[Source]
+    against: list[Source]
+    method: str
+    settings: Settings
+    containment: bool
+    fields: Fields
+    keep: str
+
+    def described(self) -> dict[str, Any]:
+        """As `summary.json` has it."""
+        chosen, fields = self.settings, self.fields
+        described: dict[str, Any] = {"method": self.method, "threshold": chosen.least_similarity}
+        if self.method != "exact":
+            names = ("unit", "num_perm", "bands", "rows", "seed")
+            described |= {"ngram": chosen.shingle_size} | {n: getattr(chosen, n) for n in names}
+            described |= {"stopwords": [*chosen.stopwords], "user_dict": [*chosen.user_dict]}
+        described |= {"containment": self.containment, "keep": self.keep}
+        return described | {
+            "text_field": [*fields.text],
+            "id_field": fields.id,
+            "lines": fields.lines,
+        }
+
+
+def listed(sources: list[Source]) -> tuple[Input, ...]:
+    return tuple(Input(source.name, source.size) for source in sources)
+
+
+class Pipeline:
+    def __init__(self, plan: Plan, workspace: Workspace, budget: Budget) -> None:
+        """Reads the input."""
+        self._plan, self._workspace, self._budget = plan, workspace, budget
+        sources, others = plan.against + plan.own, len(plan.against)
+        parts = parts_of(sources, range(others))
+        self._first_own_part = len(parts)
+        self._first_keyed_part = len(parts) if plan.containment else 0
+        parts += parts_of(sources, range(others, len(sources)))
+        method = KEYED_AT_ONCE.get(plan.method)
+        self._likeness = method(plan.settings) if method else None
+        scanner = Scanner(
+            sources,
+            parts,
+            plan.fields,
+            plan.keep == "longest",
+            budget,
+            self._likeness,
+            self._first_keyed_part,
+        )
+        done = workspace.run("read", "Reading", scanner, range(len(parts)))
+        self._scanned = [Scanned(**task.result) for task in done]
+
+        source_rows = np.zeros(len(sources), np.int64)
+        for pieces, scanned in zip(parts, self._scanned, strict=True):
+            np.add.at(source_rows, [piece.source for piece in pieces], scanned.piece_rows)
+        bounds = bounds_of([sum(scanned.piece_rows) for scanned in self._scanned])
+        folders, first_own = [task.folder for task in done], int(bounds[self._first_own_part])
+        self._corpus = Corpus(sources, bounds_of(source_rows), folders, bounds, first_own)
+        self._require_usable()
+        create = partial(Ledger.create, corpus=self._corpus, is_reordered=plan.keep != "first")
+        self._ledger = Ledger(workspace.once("ledger", create).folder, plan.keep != "first")
+
+    def settle(self) -> None:
+        corpus, settings, workspace = self._corpus, self._plan.settings, self._workspace
+        if self._plan.containment:
+            Decontaminator(corpus, self._ledger, settings, self._budget).drop_rows(workspace)
+        parts = range(self._first_keyed_part, len(corpus.parts))
+        likeness, folders = self._likeness, corpus.parts[parts.start :]
+        if likeness is None:
+            counter = Counter(corpus, settings, self._budget)
+            likeness = counter.weighted(workspace, _kinds(self._scanned)[TEXT])
+            keyed = workspace.run("keys", "Sketching", partial(counter.write_keys, likeness), parts)
+            folders = [task.folder for task in keyed]
+            for part, task in zip(parts, keyed, strict=True):
+                self._scanned[part].runs, self._scanned[part].short = task.result
+        written = [self._scanned[part].runs for part in parts]
+        firsts = corpus.part_bounds[parts.start : parts.stop].tolist()
+        keys = Runs.of(zip(folders, written, firsts, strict=True), ROW_BITS)
+        Settler(corpus, self._ledger, likeness, self._budget).settle(workspace, keys)
+
+    def kept(self) -> Bool:
+        fates = self._ledger.fates(slice(self._corpus.first_own, self._corpus.rows))
+        return np.asarray(fates["keeper"] == NO_KEEPER)
+
+    def write(self, with_rows: bool) -> tuple[DedupResult, list[Path]]:
+        """Returns the result, and the folders whose `kept` hold the kept rows between them."""
+        corpus, plan, writer = self._corpus, self._plan, Writer(self._corpus, self._ledger)
+        own = range(len(plan.against), len(corpus.sources))
+        sizes = bounds_of([source.size + FILE_COST for source in plan.own])
+        jobs = [(True, own[some]) for some in blocks(sizes, WRITING_TASK)] if with_rows else []
+        rows = pairwise(corpus.part_bounds[self._first_own_part :].tolist())
+        listing = [(False, range(first, last)) for first, last in rows]
+        stage = "write" if with_rows else "list"
+        done = self._workspace.run(stage, "Writing", writer, jobs + listing, leading=len(jobs))
+
+        path = self._workspace.folder / LISTING
+        with path.open("wb") as whole:
+            for task in done[len(jobs) :]:
+                with (task.folder / LISTING).open("rb") as piece:
+                    shutil.copyfileobj(piece, whole)
+        histogram, groups, for_against = writer.statistics(self._workspace.folder / "groups")
+        result = DedupResult(
+            counts=self._counts(sum(bin_.rows for bin_ in histogram), for_against),
+            settings=plan.described(),
+            inputs=listed(plan.own),
+            against=listed(plan.against),
+            largest_groups=groups,
+            histogram=histogram,
+            problems=self._problems(),
+            listing=path,
+        )
+        return result, [task.folder for task in done[: len(jobs)]]
+
+    def _counts(self, dropped: int, for_against: int) -> Counts:
+        own = self._scanned[self._first_own_part :]
+        kinds = _kinds(own)
+        rows = sum(kinds[:NOT_A_RECORD])
+        return Counts(
+            rows=rows,
+            kept=rows - dropped,
+            dropped=dropped,
+            dropped_for_against=for_against,
+            without_text=kinds[NO_TEXT] + kinds[NO_FIELD],
+            malformed=kinds[MALFORMED],
+            short=sum(scanned.short for scanned in own),
+            against_rows=_kinds(self._scanned[: self._first_own_part])[TEXT],
+        )
+
+    def _problems(self) -> tuple[Problem, ...]:
+        found, counts = [], [0] * NOT_A_RECORD
+        for scanned, first in zip(self._scanned, self._corpus.part_bounds.tolist(), strict=False):
+            for kind, row, reason in scanned.problems:
+                counts[kind] += 1
+                if counts[kind] <= MOST_PROBLEMS:
+                    found.append((first + row, reason))
+        found.sort()
+        labels = self._corpus.labels(np.array([row for row, _ in found], np.int64))
+        return tuple(
+            Problem(*label[1:], reason) for label, (_, reason) in zip(labels, found, strict=True)
+        )
+
+    def _require_usable(self) -> None:
+        fields, split = self._plan.fields, self._first_own_part
+        if self._corpus.rows > MOST_ROWS:
+            raise LeitongError(f"over the limit of {MOST_ROWS:,} rows; go in steps, with --against")
+        for group, where in (
+            (self._scanned[:split], "in --against, "),
+            (self._scanned[split:], ""),
+        ):
+            kinds = _kinds(group)
+            if 2 * kinds[NO_FIELD] > sum(kinds[:NOT_A_RECORD]):
+                raise LeitongError(
+                    where + fields.lacking(n for part in group for n in part.present)
+                )
+            if kinds[MALFORMED] and not kinds[TEXT]:
+                first = self._problems()[0 if where else -1]
+                raise LeitongError(
+                    f"{where}nothing is readable: {first.file}:{first.row}: {first.reason}"
+                )
+        if self._plan.against and not _kinds(self._scanned[:split])[TEXT]:
+            raise LeitongError("--against has no text")
+        own = self._scanned[split:]
+        if fields.rank and _kinds(own)[TEXT] and not any(scanned.ranked for scanned in own):
+            raise LeitongError(f"no row has a number or a date in {fields.rank!r} to keep by")
+
+
+def _kinds(parts: list[Scanned]) -> list[int]:
+    return [sum(part.kinds[kind] for part in parts) for kind in range(NOT_A_RECORD + 1)]

@@ -1,0 +1,146 @@
+"""The first stage: read a part once, note where its rows are, and write their keys."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from leitong.arrays import F64, I64, U64, blocks
+from leitong.deduplication import columns
+from leitong.deduplication.budget import Budget
+from leitong.deduplication.corpus import ENTRY, ROW_COST
+from leitong.deduplication.inputs import Piece
+from leitong.deduplication.keys import KeyWriter
+from leitong.deduplication.likeness import Likeness
+from leitong.deduplication.runs import Written
+from leitong.deduplication.sources import Reading, Source
+from leitong.deduplication.workspace import Task
+from leitong.errors import LeitongError
+from leitong.reading.records import rows as kinds
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.rows import Rows
+from leitong.texts import Texts
+from leitong.threads import lazy_map
+
+MOST_PROBLEMS = 1000  # Listed of each kind. All are counted.
+HOPELESS_ROWS = 20_000  # With no text field in so many, the rest is not worth reading.
+
+
+@dataclass
+class Scanned:
+    """What a part held."""
+
+    piece_rows: list[int]
+    kinds: list[int] = field(default_factory=lambda: [0] * (kinds.NOT_A_RECORD + 1))
+    """How many rows of each kind."""
+    short: int = 0
+    ranked: int = 0
+    problems: list[tuple[int, int, str]] = field(default_factory=list)
+    """Kind, row and reason."""
+    present: list[str] = field(default_factory=list)
+    runs: Written = field(default_factory=list)
+
+    def count(self, rows: Rows, first: int) -> None:
+        for kind, count in enumerate(np.bincount(rows.kinds).tolist()):
+            if count and kind not in (kinds.TEXT, kinds.NOT_A_RECORD):
+                listed = np.flatnonzero(rows.kinds == kind)[
+                    : max(MOST_PROBLEMS - self.kinds[kind], 0)
+                ]
+                self.problems += [(kind, first + row, rows.reason(row)) for row in listed.tolist()]
+            self.kinds[kind] += count
+        self.present = self.present or (rows.present if kinds.NO_FIELD in rows.kinds else [])
+
+
+@dataclass(frozen=True)
+class Scanner:
+    sources: list[Source]
+    parts: list[list[Piece]]
+    fields: Fields
+    by_length: bool
+    budget: Budget
+    likeness: Likeness | None
+    """None where keys cannot be made yet."""
+    first_keyed: int
+    """The parts before this one get no keys."""
+
+    def __call__(self, task: Task, part: int) -> dict[str, Any]:
+        scanned, first = Scanned([0] * len(self.parts[part])), 0
+        writer = KeyWriter(task.folder, self.budget.values)
+        likeness = self.likeness if part >= self.first_keyed else None
+
+        def sketch(block: tuple[int, int | None, Rows]) -> Any:
+            return *block, list(keys_of(block[2].texts, likeness, self.budget.block))
+
+        with ExitStack() as stack:
+            entries, texts, ids = (
+                stack.enter_context((task.folder / name).open("wb"))
+                for name in ("entries", "texts", "ids")
+            )
+            for piece, offset, rows, keyed in lazy_map(
+                sketch, self._read(task, part), task.threads
+            ):
+                table = np.empty(len(rows.kinds), ENTRY)
+                if offset is None or rows.places is None:
+                    table["start"], table["size"] = (
+                        texts.tell() + rows.texts.bounds[:-1],
+                        rows.texts.sizes,
+                    )
+                    table["file"] = -1 - part
+                    texts.write(rows.texts.data.data)
+                else:
+                    table["start"] = offset + rows.places[0]
+                    table["size"], table["file"] = rows.places[1], self.parts[part][piece].source
+                table["id_start"], table["id_size"] = (
+                    ids.tell() + rows.ids.bounds[:-1],
+                    rows.ids.sizes,
+                )
+                table["row_size"] = 0 if rows.ends is None else np.diff(rows.ends, prepend=0)
+                ids.write(rows.ids.data.data)
+                entries.write(table.view(np.uint8).data)
+                if self.by_length or self.fields.rank:
+                    ranks = self._ranks(rows)
+                    scanned.ranked += int(np.count_nonzero(~np.isnan(ranks)))
+                    columns.append(task.folder / "ranks", ranks)
+                for numbers, keys, short in keyed:
+                    writer.add_keys(first + numbers, keys)
+                    scanned.short += short
+                scanned.count(rows, first)
+                scanned.piece_rows[piece] += len(table)
+                first += len(table)
+                if scanned.kinds[kinds.NO_FIELD] > HOPELESS_ROWS and not scanned.kinds[kinds.TEXT]:
+                    raise LeitongError(self.fields.lacking(scanned.present))
+        scanned.runs = writer.flush()
+        return asdict(scanned)
+
+    def _read(self, task: Task, part: int) -> Iterator[tuple[int, int | None, Rows]]:
+        """Each block of rows, with its piece and its offset in the file."""
+        pieces = self.parts[part]
+        for number, (source, extent) in enumerate(pieces):
+
+            def report(share: float, done: int = number) -> None:
+                task.report((done + share) / len(pieces))
+
+            offset = self.sources[source].offset(extent)
+            reading = Reading(self.fields, self.budget.block, report)
+            for rows in self.sources[source].read(extent, reading):
+                yield number, offset, rows
+                if offset is not None and rows.ends is not None:
+                    offset += int(rows.ends.max(initial=0))
+
+    def _ranks(self, rows: Rows) -> F64:
+        if not self.by_length:
+            return np.full(len(rows.kinds), np.nan) if rows.ranks is None else rows.ranks
+        following = np.flatnonzero(rows.texts.data & 0xC0 == 0x80).searchsorted(rows.texts.bounds)
+        return np.asarray(rows.texts.sizes - np.diff(following), np.float64)
+
+
+def keys_of(texts: Texts, likeness: Likeness | None, size: int) -> Iterator[tuple[I64, U64, int]]:
+    """Block by block: the rows that have text, their keys, and how many of them are short."""
+    if likeness is not None:
+        for block in blocks(texts.bounds + ROW_COST * np.arange(len(texts.bounds)), 2 * size):
+            part = texts.rows(block)
+            keys, is_short = likeness.keys(part)
+            filled = np.flatnonzero(part.sizes)
+            yield block.start + filled, keys[filled], int(is_short[filled].sum())

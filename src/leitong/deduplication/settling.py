@@ -1,0 +1,195 @@
+"""From keys to each row's fate, in rounds.
+
+In the first round each row meets only the first row of its buckets, which settles most. Dropped
+rows then leave their buckets, and each later round lets the rows that are still pending meet more
+of the rest. So 100,000 copies of one text cost 100,000 comparisons, and make no chain.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leitong.arrays import F64, I32, Bool, blocks, bounds_of
+from leitong.deduplication import columns, crowds
+from leitong.deduplication.buckets import EARLIER_BITS, Buckets, later_pairs, unpacked
+from leitong.deduplication.budget import Budget
+from leitong.deduplication.corpus import ROW_COST, Corpus
+from leitong.deduplication.keys import ROW_BITS, KeyWriter, collisions
+from leitong.deduplication.ledger import DROPPED, EDGE, MORE, PENDING, Ledger, edges_of
+from leitong.deduplication.likeness import Likeness
+from leitong.deduplication.runs import Range, Runs, RunWriter, Written
+from leitong.deduplication.workspace import Done, Task, Workspace
+
+REACH_GROWTH = 8  # From round to round. More takes fewer rounds, and verifies more in vain.
+SIZE_BITS = 32
+NO_CROWD = 1 << 31
+PROPOSING, VERIFYING = "Finding candidates", "Verifying"
+
+
+def runs_of(tasks: Sequence[Done], payload_bits: int) -> Runs:
+    return Runs.of(((task.folder, task.result["runs"], 0) for task in tasks), payload_bits)
+
+
+@dataclass(frozen=True)
+class Settler:
+    """The methods that take a task may run on any machine."""
+
+    corpus: Corpus
+    ledger: Ledger
+    likeness: Likeness
+    budget: Budget
+
+    def settle(self, workspace: Workspace, keys: Runs) -> None:
+        first = workspace.run(
+            "collide", PROPOSING, partial(self.collide, keys, True), keys.ranges()
+        )
+        if not self._round(workspace, 1, first):
+            return
+        stored, sketches = self._look_again(workspace, [task.folder for task in first])
+        reach = REACH_GROWTH
+        while True:
+            propose = partial(self.propose, sketches, reach)
+            proposed = workspace.run(f"propose-{reach}", PROPOSING, propose, stored)
+            if not self._round(workspace, reach, proposed):
+                return
+            reach *= REACH_GROWTH
+
+    def _round(self, workspace: Workspace, reach: int, proposed: list[Done]) -> int:
+        """Returns how many rows are still pending."""
+        pairs = runs_of(proposed, EARLIER_BITS)
+        ranges = self._row_ranges(pairs)
+        verified = workspace.run(f"verify-{reach}", VERIFYING, partial(self.verify, pairs), ranges)
+
+        def decide(_: Path) -> int:
+            self.ledger.begin_round(self.corpus.rows)
+            return sum(
+                self.ledger.decide(columns.read(task.folder / "edges", EDGE, slice(*written)))
+                for task in verified
+                for written in task.result
+            )
+
+        return int(workspace.once(f"decide-{reach}", decide).result)
+
+    def _look_again(
+        self, workspace: Workspace, folders: list[Path]
+    ) -> tuple[list[tuple[Path, int]], crowds.Sketches]:
+        """Returns the folders of open buckets, each with the size from which one is a crowd."""
+        pruned = workspace.run("prune", PROPOSING, self.prune, folders)
+        samples = crowds.largest([tuple(s) for task in pruned for s in task.result["samples"]])
+        crowd_size = samples[-1][0] if samples else NO_CROWD
+
+        def find_boilerplate(folder: Path) -> None:
+            rows = self.ledger.rows(np.array([t for _, turns in samples for t in turns], np.int32))
+            columns.append(
+                folder / "terms", crowds.boilerplate_of(rows, self.corpus, self.likeness)
+            )
+
+        boilerplate = workspace.once("boilerplate", find_boilerplate).folder / "terms"
+        members = runs_of(pruned, SIZE_BITS)
+        sketch = partial(self.sketch_again, members, boilerplate, crowd_size)
+        sketched = workspace.run("sketch-again", PROPOSING, sketch, self._row_ranges(members))
+        keys = runs_of(sketched, ROW_BITS)
+        rests = workspace.run("rests", PROPOSING, partial(self.collide, keys, False), keys.ranges())
+        stored = [(t.folder, crowd_size) for t in pruned] + [(t.folder, NO_CROWD) for t in rests]
+        return stored, crowds.Sketches([task.folder for task in sketched])
+
+    def _row_ranges(self, runs: Runs) -> list[Range]:
+        return runs.ranges(self.corpus.rows, least=len(self.corpus.parts) // 2)
+
+    def collide(self, keys: Runs, proposes: bool, task: Task, span: Range) -> dict[str, Written]:
+        writer = RunWriter(task.folder, self.budget.values)
+        for number, pieces in enumerate(keys.read(span, self.budget.values)):
+            rows, bounds = collisions(pieces)
+            buckets = Buckets(self.ledger.turns(rows), bounds)
+            buckets = buckets.in_order() if self.ledger.is_reordered else buckets
+            if self.corpus.first_own:
+                buckets = buckets.only(buckets.having(buckets.turns >= self.corpus.first_own))
+            buckets.save(task.folder, number)
+            if proposes:
+                writer.add(buckets.first_pairs(self.corpus.first_own))
+        return {"runs": writer.flush()}
+
+    def verify(self, pairs: Runs, task: Task, span: Range) -> list[tuple[int, int]]:
+        """Returns the bounds of batches of edges, none of which parts a row's."""
+        batches, size = [], 0
+        for values in pairs.merged(span, self.budget.values):
+            later, earlier, has_more = unpacked(values)
+            scores = self._scores(self.ledger.rows(later), self.ledger.rows(earlier))
+            # Each pair gives its edge if it verifies, and then `MORE` if its row has more.
+            both = (
+                np.column_stack([earlier, np.full_like(earlier, MORE)]).ravel(),
+                scores.repeat(2),
+            )
+            due = np.column_stack([scores >= self.likeness.threshold, has_more]).ravel()
+            edges = edges_of(later.repeat(2), *both)[due]
+            columns.append(task.folder / "edges", edges)
+            batches.append((size, size + len(edges)))
+            size += len(edges)
+        return batches
+
+    def _scores(self, a: I32, b: I32) -> F64:
+        rows, places = np.unique(np.r_[a, b], return_inverse=True)
+        entries, places = self.corpus.entries(rows), places.reshape(2, -1)
+        scores, sizes = np.empty(len(a)), (entries["size"] + ROW_COST)[places].sum(axis=0)
+        for block in blocks(bounds_of(sizes), 2 * self.budget.block):
+            needed, within = np.unique(places[:, block].ravel(), return_inverse=True)
+            texts = self.corpus.texts(entries[needed])
+            scores[block] = self.likeness.scores(texts, *within.astype(np.int32).reshape(2, -1))
+        return scores
+
+    def prune(self, task: Task, folder: Path) -> dict[str, Any]:
+        """Keep the buckets that are still open. List their members, each with its bucket's size."""
+        writer, samples = RunWriter(task.folder, self.budget.values), list[crowds.Sample]()
+        for number, buckets in enumerate(Buckets.load(folder, self.budget.values)):
+            buckets = self._still_open(buckets)[0]
+            buckets.save(task.folder, number)
+            samples = crowds.largest(samples + crowds.samples_of(buckets))
+            rows = self.ledger.rows(buckets.turns).astype(np.int64)
+            writer.add((rows << SIZE_BITS | buckets.sizes.repeat(buckets.sizes)).view(np.uint64))
+        return {"runs": writer.flush(), "samples": samples}
+
+    def sketch_again(
+        self, members: Runs, boilerplate: Path, crowd_size: int, task: Task, span: Range
+    ) -> dict[str, Written]:
+        sketcher = crowds.Sketcher(columns.read(boilerplate, np.uint64), self.likeness)
+        writer = KeyWriter(task.folder, self.budget.values)
+        (task.folder / "rows").touch()
+        for values in members.merged(span, self.budget.values):
+            rows, sizes = np.divmod(values.view(np.int64), 1 << SIZE_BITS)
+            is_last = np.diff(rows, append=-1) != 0  # A row's last bucket is its largest.
+            rows, is_crowded = rows[is_last].astype(np.int32), sizes[is_last] >= crowd_size
+            for block, texts in self.corpus.blocks(rows, self.budget.block):
+                sketches, keys = sketcher.sketch(texts)
+                columns.append(task.folder / "rows", block)
+                columns.append(task.folder / "sketches", sketches)
+                keyed = is_crowded[rows.searchsorted(block)] & ~sketches["is_thin"]
+                writer.add_keys(block[keyed], keys[keyed])
+        return {"runs": writer.flush()}
+
+    def propose(
+        self, sketches: crowds.Sketches, reach: int, task: Task, stored: tuple[Path, int]
+    ) -> dict[str, Written]:
+        (folder, crowd_size), most = stored, self.budget.values
+        writer = RunWriter(task.folder, most)
+        for saved in Buckets.load(folder, most // 4):
+            buckets, is_open = self._still_open(saved)
+            if len(buckets.turns):
+                sieve, is_thin = sketches.sieve(self.ledger.rows(buckets.turns))
+                states, is_crowd = (
+                    self.ledger.states(buckets.turns),
+                    saved.sizes[is_open] >= crowd_size,
+                )
+                for pairs in later_pairs(buckets, states, is_thin, is_crowd, sieve, reach, most):
+                    writer.add(pairs)
+        return {"runs": writer.flush()}
+
+    def _still_open(self, buckets: Buckets) -> tuple[Buckets, Bool]:
+        """Those where a pending row has a candidate, without dropped rows; and which they are."""
+        states = self.ledger.states(buckets.turns)
+        buckets, states = buckets.where(states < DROPPED), states[states < DROPPED]
+        is_open = buckets.having(states == PENDING)
+        return buckets.only(is_open), is_open

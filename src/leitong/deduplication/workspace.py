@@ -1,0 +1,139 @@
+"""Running a stage's tasks, here or on a cluster. Stages know nothing of which.
+
+A task fills a folder, which takes its final name only when it is whole. So a task may be lost or
+run twice, and a run that was killed skips the tasks that it finished.
+"""
+
+import json
+import shutil
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from leitong.errors import LeitongError
+from leitong.progress import Progress
+
+Item = TypeVar("Item")
+RESULT = "result.json"
+CONNECT_SECONDS = 10
+
+
+def _unheard(share: float) -> None:
+    pass
+
+
+class Task(NamedTuple):
+    folder: Path
+    threads: int
+    """More than one where a stage has too few tasks for the cores."""
+    report: Callable[[float], None]
+    """Takes the share that is done."""
+
+
+class Done(NamedTuple):
+    folder: Path
+    result: Any
+    """What the task returned, as it comes back from JSON."""
+
+
+class Workspace(NamedTuple):
+    folder: Path
+    threads: int
+    cluster: Executor | None
+    progress: Progress
+
+    def run(
+        self,
+        stage: str,
+        title: str,
+        work: Callable[[Task, Item], Any],
+        items: Sequence[Item],
+        leading: int | None = None,
+    ) -> list[Done]:
+        """`leading` is how many of the items are heavy, if not all."""
+        folders = [self.folder / f"{stage}-{number}" for number in range(len(items))]
+        shares = [float(folder.exists()) for folder in folders]
+        due = [number for number, share in enumerate(shares) if not share]
+        threads = max(self.threads // max(leading or len(due), 1), 1)
+
+        def report(number: int, share: float) -> None:
+            shares[number] = share
+            self.progress(title, sum(shares) / len(shares))
+
+        def attempt(number: int) -> Callable[[], None]:
+            heard = _unheard if self.cluster else partial(report, number)
+            return partial(_attempt, work, Task(folders[number], threads, heard), items[number])
+
+        if min(len(due), self.threads) < 2 and not self.cluster:
+            for number in due:
+                attempt(number)()
+        else:
+            with ThreadPoolExecutor(self.threads) as pool:
+                futures = {(self.cluster or pool).submit(attempt(n)): n for n in due}
+                try:
+                    for future in as_completed(futures):
+                        future.result()
+                        report(futures[future], 1.0)
+                finally:
+                    for future in futures:
+                        future.cancel()
+        return [_done(folder) for folder in folders]
+
+    def once(self, step: str, work: Callable[[Path], Any]) -> Done:
+        """A step that runs in this process."""
+        folder = self.folder / step
+        _attempt(lambda task, _: work(task.folder), Task(folder, 1, _unheard), None)
+        return _done(folder)
+
+    def discard_attempts(self) -> None:
+        for folder in self.folder.glob("*.attempt"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _done(folder: Path) -> Done:
+    if not folder.exists():
+        raise LeitongError(f"the workers' files are not in {folder.parent}; use shared storage")
+    return Done(folder, json.loads((folder / RESULT).read_bytes()))
+
+
+def _attempt(work: Callable[[Task, Item], Any], task: Task, item: Item) -> None:
+    if task.folder.exists():
+        return
+    if not task.folder.parent.exists():
+        raise LeitongError(f"a worker cannot see {task.folder.parent}; use shared storage")
+    scratch = task.folder.with_name(f"{uuid.uuid4().hex[:12]}.attempt")
+    scratch.mkdir()
+    try:
+        result = work(task._replace(folder=scratch), item)
+        (scratch / RESULT).write_bytes(json.dumps(result).encode())
+        scratch.rename(task.folder)
+    except BaseException:
+        shutil.rmtree(scratch, ignore_errors=True)
+        if not task.folder.exists():  # Or else another attempt came first.
+            raise
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise LeitongError(
+            '--cluster needs Dask: install Leitong with its extra "cluster"'
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LeitongError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        try:
+            yield client.get_executor(pure=False)
+        except KilledWorker as error:
+            raise LeitongError("workers keep dying; lower --memory and run again") from error

@@ -1,0 +1,94 @@
+"""The last stage: the kept rows, the list of duplicates, and their statistics."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from json.encoder import encode_basestring
+from pathlib import Path
+
+import numpy as np
+
+from leitong.arrays import I64, Bool
+from leitong.deduplication import columns
+from leitong.deduplication.corpus import Corpus
+from leitong.deduplication.ledger import NO_KEEPER, Ledger
+from leitong.deduplication.outcome import Bin, DuplicateGroup
+from leitong.deduplication.workspace import Task
+
+LISTING = "duplicates.jsonl"
+LARGEST_GROUPS, BINS = 10, 50
+LINES_AT_A_TIME = 1 << 15
+
+
+@dataclass(frozen=True)
+class Writer:
+    corpus: Corpus
+    ledger: Ledger
+
+    def __call__(self, task: Task, job: tuple[bool, range]) -> None:
+        """Either some sources' kept rows, or the duplicates among some rows."""
+        are_sources, numbers = job
+        if are_sources:
+            for number in numbers:
+                self.corpus.sources[number].write_kept(task, self.verdicts(number))
+        else:
+            self._list(task.folder / LISTING, numbers)
+
+    def verdicts(self, source: int) -> Iterator[tuple[Bool, I64]]:
+        first, last = self.corpus.source_bounds[source : source + 2].tolist()
+        for window in columns.windows(last, first):
+            kept = self.ledger.fates(window)["keeper"] == NO_KEEPER
+            yield kept, self.corpus.window(window)["row_size"].astype(np.int64)
+
+    def _list(self, path: Path, rows: range) -> None:
+        quoted = encode_basestring
+        with path.open("wb") as file:
+            for window in columns.windows(rows.stop, rows.start):
+                fates = self.ledger.fates(window)
+                dropped = np.flatnonzero(fates["keeper"] != NO_KEEPER)
+                for some in np.split(
+                    dropped, range(LINES_AT_A_TIME, len(dropped), LINES_AT_A_TIME)
+                ):
+                    sides = (
+                        self.corpus.labels(window.start + some),
+                        self.corpus.labels(fates["keeper"][some]),
+                    )
+                    lines = [
+                        f'{{"id": {quoted(id_)}, "duplicate_of": {quoted(kept_id)}, '
+                        f'"similarity": {score}, "file": {quoted(name)}, "row": {row}, '
+                        f'"duplicate_of_file": {quoted(kept_name)}, '
+                        f'"duplicate_of_row": {kept_row}}}\n'
+                        for (id_, name, row), (kept_id, kept_name, kept_row), score in zip(
+                            *sides, fates["score"][some].tolist(), strict=True
+                        )
+                    ]
+                    file.write("".join(lines).encode())
+
+    def statistics(self, scratch: Path) -> tuple[tuple[Bin, ...], tuple[DuplicateGroup, ...], int]:
+        """The histogram, the largest groups, and how many rows went for a row of `against`."""
+        columns.fill(scratch, self.corpus.rows, np.int32(0))
+        histogram, for_against = np.zeros(BINS + 1, np.int64), 0
+        for window in columns.windows(self.corpus.rows):
+            fates = self.ledger.fates(window)
+            fates = fates[fates["keeper"] != NO_KEEPER]
+            bins = (fates["score"] * BINS).round(9).astype(np.int64)
+            histogram += np.bincount(bins, minlength=BINS + 1)
+            keepers, counts = np.unique(fates["keeper"], return_counts=True)
+            columns.mapped(scratch, np.int32, "r+")[keepers] += counts
+            for_against += int(counts[keepers < self.corpus.first_own].sum())
+        groups = list[tuple[int, int]]()
+        for window in columns.windows(self.corpus.rows):
+            sizes = columns.read(scratch, np.int32, window)
+            rows = np.flatnonzero(sizes)
+            rows = rows[np.argsort(-sizes[rows], kind="stable")[:LARGEST_GROUPS]]
+            groups += zip((-sizes[rows]).tolist(), (window.start + rows).tolist(), strict=True)
+        groups = sorted(groups)[:LARGEST_GROUPS]
+        labels = self.corpus.labels(np.array([row for _, row in groups], np.int64))
+        first = int(np.flatnonzero(histogram).min(initial=BINS + 1))
+        return (
+            tuple(Bin(n / BINS, int(histogram[n])) for n in range(first, BINS + 1)),
+            tuple(
+                DuplicateGroup(*label, -size)
+                for label, (size, _) in zip(labels, groups, strict=True)
+            ),
+            for_against,
+        )

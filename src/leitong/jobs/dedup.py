@@ -1,0 +1,145 @@
+"""`dedup`: a corpus without its near-duplicates."""
+
+import errno
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack, get_args
+
+from leitong.deduplication.budget import Budget
+from leitong.deduplication.destination import Destination
+from leitong.deduplication.inputs import files_of, sources_of
+from leitong.deduplication.memory_sources import kept_of, source_of
+from leitong.deduplication.outcome import DedupResult
+from leitong.deduplication.pipeline import Pipeline, Plan
+from leitong.deduplication.sources import Source
+from leitong.deduplication.workspace import Workspace, connected
+from leitong.errors import LeitongError, SettingsError
+from leitong.progress import Progress, unwatched
+from leitong.reading.files import File
+from leitong.reading.records.fields import Fields, TextField
+from leitong.settings import DEDUP_THRESHOLD, DedupMethod, FeatureOptions, Settings, require_choice
+from leitong.similarity.options import settings_from
+from leitong.sketches.bands import PROMISED, choose_banding
+
+
+def dedup(
+    inputs: Any,
+    output: Path | str | None = None,
+    *,
+    threshold: float | None = None,
+    method: DedupMethod = "minhash",
+    against: Any = None,
+    containment: bool = False,
+    keep: str = "first",
+    text_field: TextField = None,
+    id_field: str | None = None,
+    lines: bool = False,
+    dry_run: bool = False,
+    memory: int | str | None = None,
+    cluster: str | None = None,
+    progress: Progress = unwatched,
+    **options: Unpack[FeatureOptions],
+) -> DedupResult:
+    """Take rows in order, and drop each that is like an earlier kept one.
+
+    `inputs` and `against` are each Paths, or else a list of texts or of dicts, texts by id, an
+    Arrow table, or a pandas or Polars frame. The kept rows of files are written under `output`;
+    those of data in memory are the result's `kept`. docs/dedup.md explains the options.
+    """
+    settings = _settings(method, threshold, options)
+    if containment and (against is None or method == "exact"):
+        raise SettingsError("containment needs against, and a method other than exact")
+    if keep not in ("first", "longest") and not (keep.startswith("max:") and keep[4:]):
+        raise SettingsError(f"keep must be first, longest or max:FIELD, not {keep!r}")
+    fields = Fields.of(text_field, id_field, lines, rank=keep[4:] if keep[:4] == "max:" else None)
+    budget, folder = Budget.of(memory), None if output is None else Path(output).absolute()
+
+    own, others, seen = _Given(inputs), _Given(against), set[str | None]()
+    own.find_files("to deduplicate", folder, seen)
+    others.find_files("in --against, but for the inputs themselves", folder, seen)
+    is_in_memory = own.data is not None or others.data is not None
+    if cluster and (is_in_memory or folder is None):
+        raise SettingsError("a cluster needs files and an output folder, all on shared storage")
+    sources = own.sources("", [], fields), others.sources("against", own.files, fields)
+    plan = Plan(*sources, method, settings, containment, fields, keep)
+    files = [] if is_in_memory else [Path(str(file.real_path)) for file in own.files + others.files]
+    with_rows = folder is not None and own.data is None and not dry_run
+
+    with _folder(folder) as target:
+        destination = Destination(target, plan, files)
+        if earlier := destination.finished(with_rows):
+            return earlier
+        with connected(cluster) as executor, destination.working():
+            workspace = Workspace(destination.work, budget.threads, executor, progress)
+            workspace.discard_attempts()
+            pipeline = Pipeline(plan, workspace, budget)
+            pipeline.settle()
+            result = destination.publish(*pipeline.write(with_rows))
+            kept = None if own.data is None else kept_of(own.data, pipeline.kept())
+        assert isinstance(result.listing, Path)
+        listing = result.listing if folder else result.listing.read_bytes()
+        return replace(result, listing=listing, kept=kept)
+
+
+class _Given:
+    """One argument: paths, data in memory, or nothing."""
+
+    def __init__(self, given: Any) -> None:
+        if isinstance(given, str | bytes):
+            raise TypeError("give a Path, or a list of texts, not one text")
+        given = [given] if isinstance(given, os.PathLike) else given
+        given = list(given) if isinstance(given, Iterator | set | tuple) else given
+        are_paths = isinstance(given, list) and bool(given)
+        are_paths = are_paths and all(isinstance(item, os.PathLike) for item in given)
+        self.paths = list(map(Path, given)) if are_paths else []
+        self.data: Any = None if are_paths else given
+        self.files: list[File] = []
+
+    def find_files(self, purpose: str, output: Path | None, seen: set[str | None]) -> None:
+        self.files = files_of(self.paths, output, seen)
+        if self.paths and not self.files:
+            raise LeitongError(f"no files {purpose}")
+
+    def sources(self, name: str, others: list[File], fields: Fields) -> list[Source]:
+        if self.data is not None:
+            return [source_of(self.data, name, fields)]
+        return sources_of(self.files, others, fields.lines, are_own=not name)
+
+
+def _settings(method: DedupMethod, threshold: float | None, options: FeatureOptions) -> Settings:
+    require_choice("method", method, get_args(DedupMethod))
+    if unknown := options.keys() - FeatureOptions.__annotations__.keys():
+        raise TypeError(f"dedup has no option {min(unknown)}")
+    if method == "exact" and threshold not in (None, 1):
+        raise SettingsError(f"method exact takes no threshold, not {threshold}")
+    usual = 1.0 if method == "exact" else DEDUP_THRESHOLD
+    chosen: Mapping[str, Any] = {**options, "threshold": usual if threshold is None else threshold}
+    settings = settings_from(chosen, unit="token")
+    least = settings.least_similarity
+    banding = choose_banding(least, settings.num_perm, settings.bands, settings.rows)
+    if not least or (
+        banding.probability(least) < PROMISED and not (settings.bands or settings.rows)
+    ):
+        raise SettingsError(f"threshold {least} is too low for num-perm {settings.num_perm}")
+    return settings
+
+
+@contextmanager
+def _folder(output: Path | None) -> Iterator[Path]:
+    try:
+        if output is not None:
+            yield output
+        else:
+            with tempfile.TemporaryDirectory(prefix="leitong-") as temporary:
+                yield Path(temporary)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        where = output or tempfile.gettempdir()
+        raise LeitongError(
+            f"the disk is full at {where} ({error.strerror}); make room, and run again to resume"
+        ) from error

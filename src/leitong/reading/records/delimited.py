@@ -1,0 +1,186 @@
+"""CSV and TSV. Python's reader would give the cells, but not the bytes that each row stands in."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.arrays import I64, U8, Bool, bounds_of
+from leitong.kernels import kernel, step
+from leitong.reading.records.byte_search import next_of
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.json_scan import NEWLINE, QUOTE, RETURN, SPACE
+from leitong.reading.records.rows import MALFORMED, NO_FIELD, NOT_A_RECORD, TEXT, Rows, rank_of
+from leitong.texts import Texts
+
+DELIMITERS = b",\t;|"
+HEADER_WITHIN = 20  # Rows. Titles and notes may stand above the header.
+HEAD_BYTES = 1 << 16
+INVISIBLE = re.compile(r"[\s\u200b\ufeff]+")
+
+
+class Cells(NamedTuple):
+    texts: Texts
+    bounds: I64
+    """Of each row's cells."""
+    ends: I64
+    """Of each row's bytes."""
+    is_broken: Bool
+    """Whether a row has a quote that opens a cell and does not close it."""
+
+    @classmethod
+    def split(cls, data: U8, delimiter: int, is_last: bool) -> "Cells":
+        sizes, widths, ends = np.empty((3, len(data) + 1), np.int64)
+        text, is_broken = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.bool_)
+        rows = _split(data, delimiter, is_last, text, sizes, widths, ends, is_broken)
+        bounds = bounds_of(widths[:rows])
+        texts = Texts(text, bounds_of(sizes[: bounds[-1]]))
+        return cls(texts, bounds, ends[:rows].copy(), is_broken[:rows].copy())
+
+    def column(self, number: int | None, wanted: Bool) -> Texts:
+        cells = self.bounds[:-1] + (number or 0)
+        wanted = wanted & (cells < self.bounds[1:]) & (number is not None)
+        cells = np.where(wanted, cells, 0)
+        starts = self.texts.bounds[cells]
+        return Texts.cut(self.texts.data, starts, (self.texts.bounds[cells + 1] - starts) * wanted)
+
+
+class Header(NamedTuple):
+    delimiter: int
+    row: int
+    names: list[str]
+
+    def number(self, name: str | None) -> int | None:
+        """Spreadsheet users vary the case of a name, and leave spaces around it."""
+        if name is None or name in self.names:
+            return None if name is None else self.names.index(name)
+        bare = [INVISIBLE.sub("", given).casefold() for given in (*self.names, name)]
+        return bare.index(bare[-1]) if bare[-1] in bare[:-1] else None
+
+
+class DelimitedParser:
+    """Parses one file, block after block."""
+
+    def __init__(self, fields: Fields, usual_delimiter: bytes) -> None:
+        self._fields, self._delimiters = fields, usual_delimiter + DELIMITERS
+        self._header: Header | None = None
+        self._rows_read = 0
+
+    def parse(self, data: U8, is_last: bool) -> Rows:
+        header = self._header = self._header or self._find_header(data[:HEAD_BYTES])
+        cells = Cells.split(data, header.delimiter, is_last)
+        first, self._rows_read = self._rows_read, self._rows_read + len(cells.ends)
+        numbers = self._text_columns(header)
+        filled = cells.texts.bounds[cells.bounds[1:]]
+        named = np.minimum(cells.bounds[:-1] + len(header.names), cells.bounds[1:])
+        too_wide = cells.texts.bounds[named] < filled
+        # A TSV writer that knows no quoting leaves quotes where the text has them.
+        is_broken = cells.is_broken & (header.delimiter != ord("\t"))
+
+        kinds = np.full(len(cells.ends), TEXT if numbers else NO_FIELD, np.uint8)
+        kinds[(too_wide | is_broken) & bool(numbers)] = MALFORMED
+        kinds[cells.texts.bounds[cells.bounds[:-1]] == filled] = NOT_A_RECORD
+        kinds[: max(header.row + 1 - first, 0)] = NOT_A_RECORD
+        is_text = kinds == TEXT
+        texts, *more = [cells.column(number, is_text) for number in numbers] or [
+            Texts.blank(len(kinds))
+        ]
+        if more:
+            columns = zip(texts.strings(), *(column.strings() for column in more), strict=True)
+            texts = Texts.utf8("\n".join(filter(None, row)) for row in columns)
+        faults = {
+            row: "it has more cells than the header" if too_wide[row] else "a quote is not closed"
+            for row in np.flatnonzero(kinds == MALFORMED).tolist()
+        }
+        ids = cells.column(header.number(self._fields.id), is_text)
+        rows = Rows(texts, ids, kinds, faults, header.names, ends=cells.ends)
+        if self._fields.rank:
+            ranks = cells.column(header.number(self._fields.rank), is_text).strings()
+            rows.ranks = np.array(list(map(rank_of, ranks)))
+        return rows
+
+    def _text_columns(self, header: Header) -> list[int]:
+        found = [n for n in map(header.number, self._fields.candidates) if n is not None]
+        return found if self._fields.text else found[:1]
+
+    def _find_header(self, head: U8) -> Header:
+        """The first row that names a text field, by any delimiter; or else the first row."""
+        options = []
+        for delimiter in self._delimiters:
+            cells = Cells.split(head, delimiter, True)
+            bounds = cells.bounds[: HEADER_WITHIN + 1].tolist()
+            names = cells.texts.rows(slice(0, bounds[-1])).strings()
+            rows = range(len(bounds) - 1)
+            options += [
+                Header(delimiter, row, names[bounds[row] : bounds[row + 1]]) for row in rows
+            ]
+        return min(
+            options,
+            key=lambda header: (not self._text_columns(header), header.row, -len(header.names)),
+            default=Header(self._delimiters[0], 0, []),
+        )
+
+
+@step
+def _ends_cell(byte: int, delimiter: int) -> bool:
+    return (byte == delimiter) | (byte == NEWLINE) | (byte == RETURN)
+
+
+@step
+def _take(data: U8, start: int, stop: int, text: U8, size: int) -> int:
+    """Copy to the end of the text. Returns its new size."""
+    for at in range(stop - start):
+        text[np.uint64(size + at)] = data[np.uint64(start + at)]
+    return size + stop - start
+
+
+@step
+def _take_quoted(data: U8, at: int, text: U8, size: int) -> tuple[int, int]:
+    """Copy up to the closing quote. Returns where that is, or else the end, and the text's size."""
+    while True:
+        quote = next_of(data, at, QUOTE, QUOTE, 0)
+        is_doubled = quote + 1 < len(data) and data[quote + 1] == QUOTE
+        size, at = _take(data, at, quote + is_doubled, text, size), quote + 2
+        if not is_doubled:
+            return quote, size
+
+
+@kernel
+def _split(
+    data: U8,
+    delimiter: int,
+    is_last: bool,
+    text: U8,
+    sizes: I64,
+    widths: I64,
+    ends: I64,
+    is_broken: Bool,
+) -> int:
+    at, size, cells, rows = 0, 0, 0, 0
+    while at < len(data):
+        first_cell, is_broken[rows], goes_on = cells, False, True
+        while goes_on:
+            cell_start, opening = size, at
+            while opening < len(data) and data[opening] == SPACE:
+                opening += 1
+            if opening < len(data) and data[opening] == QUOTE:
+                closing, size = _take_quoted(data, opening + 1, text, size)
+                after = closing + 1
+                while after < len(data) and data[after] == SPACE:
+                    after += 1
+                if after >= len(data) and not is_last:
+                    return rows
+                if after == len(data) or (after < len(data) and _ends_cell(data[after], delimiter)):
+                    at = after
+                else:  # Taken as it stands, so that one stray quote costs only its own row.
+                    size, is_broken[rows] = cell_start, True
+            while at < len(data) and not _ends_cell(data[at], delimiter):
+                stop = next_of(data, at + 1, delimiter, RETURN, NEWLINE + 1)
+                size, at = _take(data, at, stop, text, size), stop
+            if at + 1 >= len(data) and not is_last:
+                return rows
+            sizes[cells], cells = size - cell_start, cells + 1
+            goes_on = at < len(data) and data[at] == delimiter
+            at += 1 + (at + 1 < len(data) and data[at] == RETURN and data[at + 1] == NEWLINE)
+        widths[rows], ends[rows], rows = cells - first_cell, min(at, len(data)), rows + 1
+    return rows

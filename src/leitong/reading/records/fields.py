@@ -1,0 +1,97 @@
+"""Which parts of a record are its text and its id."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from leitong.errors import SettingsError
+from leitong.items import is_null
+
+TextField: TypeAlias = str | Sequence[str] | None
+
+USUAL_TEXT_FIELDS = ("text", "messages", "conversations")
+SPEAKER_KEYS, SYSTEM_SPEAKERS = ("role", "from"), ("system", "developer")
+WORDS_KEYS = ("content", "value", "text", "tool_calls", "function_call")
+
+
+@dataclass(frozen=True)
+class Fields:
+    text: tuple[str, ...] = ()
+    """Joined, in order. By default, the first of `USUAL_TEXT_FIELDS` that a record has."""
+    id: str = "id"
+    lines: bool = False
+    """Each line of a plain file is a record."""
+    rank: str | None = None
+    """A number or a date to read as well."""
+
+    @classmethod
+    def of(cls, text: TextField, id_: str | None, lines: bool, rank: str | None = None) -> "Fields":
+        """From a job's arguments."""
+        if text and lines:
+            raise SettingsError("give lines or text-field, not both")
+        return cls(
+            (text,) if isinstance(text, str) else tuple(text or ()), id_ or cls.id, lines, rank
+        )
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        return self.text or USUAL_TEXT_FIELDS
+
+    def text_values(self, record: Mapping[str, Any]) -> list[Any]:
+        """The values of those text fields that the record has."""
+        values = [value for name in self.candidates for value in values_at(record, name)]
+        return values if self.text else [v for v in values if not is_null(v)][:1] or values
+
+    def lacking(self, present: Iterable[str]) -> str:
+        """What to say when most rows have no text field."""
+        wanted = " or ".join(map(repr, self.text or USUAL_TEXT_FIELDS[:1]))
+        names = ", ".join(name[:40] for name in list(dict.fromkeys(present))[:30]) or "none"
+        return f"most rows have no field {wanted}; choose one with --text-field. Present: {names}"
+
+
+USUAL_FIELDS = Fields()
+
+
+def values_at(value: Any, path: str) -> list[Any]:
+    """What a name such as `meta.title` leads to. A list stands for each of its items."""
+    name, _, rest = path.partition(".")
+    if isinstance(value, Mapping):
+        if path in value:
+            return [value[path]]
+        return values_at(value[name], rest) if rest and name in value else []
+    if not isinstance(value, list):
+        return []
+    if name.isdecimal():
+        return values_at(dict(zip(map(str, range(len(value))), value, strict=True)), path)
+    return [found for item in value for found in values_at(item, path)]
+
+
+def field_names(record: Mapping[str, Any]) -> list[str]:
+    inner = {name: value for name, value in record.items() if isinstance(value, Mapping)}
+    return [*record, *(f"{outer}.{name}" for outer, value in inner.items() for name in value)]
+
+
+def words_of(value: Any) -> str:
+    """A value as text. A chat goes without its system turns, which whole data sets share."""
+    if isinstance(value, str):
+        return value
+    if is_null(value):
+        return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(words_of, value)))
+    if not isinstance(value, Mapping):
+        return str(value)
+    if any(str(value.get(key)).lower() in SYSTEM_SPEAKERS for key in SPEAKER_KEYS):
+        return ""
+    spoken = [value[key] for key in WORDS_KEYS if value.get(key) is not None]
+    is_turn = any(key in value for key in (*SPEAKER_KEYS, "type"))
+    return words_of(spoken if spoken and is_turn else list(value.values()))
+
+
+def id_of(value: Any) -> str:
+    if isinstance(value, bool | list | Mapping):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.hex() if isinstance(value, bytes) else words_of(value)

@@ -1,0 +1,71 @@
+"""Reading any file of records, block by block."""
+
+from collections.abc import Callable, Iterator
+from typing import IO
+
+import numpy as np
+
+from leitong.arrays import U8
+from leitong.document import Document
+from leitong.errors import UnreadableError
+from leitong.reading import limits
+from leitong.reading.kinds import TableKind
+from leitong.reading.records.cursors import Cursor
+from leitong.reading.records.delimited import DelimitedParser
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.lines import JsonParser, LineParser
+from leitong.reading.records.rows import NO_FIELD, NOT_A_RECORD, TEXT, Rows
+from leitong.reading.records.streams import Storage
+
+BLOCK_BYTES = 1 << 20
+
+
+def parse_blocks(cursor: Cursor, kind: TableKind, fields: Fields, block: int) -> Iterator[Rows]:
+    parse, size = _parser(kind, fields), block
+    while len(data := cursor.peek(size)):
+        rows = parse(data, len(data) < size)
+        assert rows.ends is not None
+        if len(rows.ends):
+            cursor.skip(int(rows.ends[-1]))
+            yield rows
+            size = block
+        else:
+            limits.require_within(size + 1, limits.MOST_ROW_BYTES, "a row")
+            size *= 2
+
+
+def _parser(kind: TableKind, fields: Fields) -> Callable[[U8, bool], Rows]:
+    if kind in ("csv", "tsv"):
+        return DelimitedParser(fields, b"," if kind == "csv" else b"\t").parse
+    return (JsonParser if kind == "jsonl" else LineParser)(fields).parse
+
+
+def read_records(
+    stream: IO[bytes], kind: TableKind, fields: Fields
+) -> list[tuple[int, str, Document | str]]:
+    """Each record's row, its id if it has one, and its document or why there is none."""
+    stream.seek(0)
+    if kind == "parquet":
+        from leitong.reading.records.columnar import parquet_rows
+
+        blocks = parquet_rows(stream, fields, BLOCK_BYTES)
+    else:
+        blocks = parse_blocks(Storage.of(stream).cursor(stream), kind, fields, BLOCK_BYTES)
+    records = list[tuple[int, str, Document | str]]()
+    first, lacking, size, present = 1, 0, 0, list[str]()
+    for rows in blocks:
+        size += len(rows.texts.data) + limits.RECORD_BYTES * len(rows.kinds)
+        limits.require_within(size, limits.MOST_TABLE_BYTES, "its text")
+        columns = zip(rows.kinds.tolist(), rows.ids.strings(), rows.texts.strings(), strict=True)
+        records += [
+            (first + row, id_, Document("", text) if row_kind == TEXT else rows.reason(row))
+            for row, (row_kind, id_, text) in enumerate(columns)
+            if row_kind != NOT_A_RECORD
+        ]
+        first, present = first + len(rows.kinds), present or rows.present
+        lacking += int(np.count_nonzero(rows.kinds == NO_FIELD))
+    if not records:
+        raise UnreadableError("the file has no rows")
+    if 2 * lacking > len(records):
+        raise UnreadableError(fields.lacking(present))
+    return records
