@@ -14,9 +14,11 @@ import numpy as np
 from leitong.arrays import I32, I64, U8, U64, Array, Bool, blocks, bounds_of, rows_of
 from leitong.deduplication import columns
 from leitong.deduplication.ledger import PENDING
+from leitong.deduplication.sieve import LIKELY, RULED_OUT, Sieve, judge
 from leitong.kernels import kernel
 
 EARLIER_BITS = 32
+REACH_GROWTH = 8  # From round to round. More takes fewer rounds, and verifies more in vain.
 SPECULATION = 4  # Times the reach: the pending rows in a bucket that may look past a pending one.
 
 
@@ -77,32 +79,31 @@ class Buckets(NamedTuple):
         )
 
 
-class Sieve(NamedTuple):
-    """What rules out most pairs of members without a look at their texts."""
+class Members(NamedTuple):
+    """What is known of each member of some buckets."""
 
+    states: U8
+    is_thin: Bool
     places: I64
-    """Each member's row in the other two."""
-    signatures: U8
-    least_agreement: U8
+    """In the sieve."""
 
 
 def later_pairs(
-    buckets: Buckets, states: U8, is_thin: Bool, is_crowd: Bool, sieve: Sieve, reach: int, most: int
+    buckets: Buckets, members: Members, is_crowd: Bool, sieve: Sieve, reach: int, most: int
 ) -> Iterator[U64]:
     """Each pending row with up to `reach` earlier ones in each of its buckets.
 
     In a crowd, a pair needs a thin member: the others meet in buckets of their own.
     """
     size, bucket = len(buckets.turns), rows_of(buckets.bounds)
-    firsts, pending = buckets.bounds[bucket], bounds_of(states == PENDING)
+    firsts, pending = buckets.bounds[bucket], bounds_of(members.states == PENDING)
     waits = pending[:-1] - pending[firsts] > SPECULATION * reach
-    thin = np.r_[np.flatnonzero(is_thin), size]
-    next_thin = thin[bounds_of(is_thin)]
-    members = (buckets.turns, states, firsts, waits, is_crowd[bucket] & ~is_thin, next_thin)
+    next_thin = np.r_[np.flatnonzero(members.is_thin), size][bounds_of(members.is_thin)]
+    rules = (firsts, waits, is_crowd[bucket] & ~members.is_thin, next_thin)
     done = 0
     while done < size:
         pairs = np.empty(max(most, min(reach, size)), np.uint64)
-        done, found = _propose(*members, *sieve, reach, done, pairs)
+        done, found = _propose(buckets.turns, members, *rules, sieve, reach, done, pairs)
         yield pairs[:found].copy()
 
 
@@ -133,38 +134,33 @@ def _due(pairs: I64) -> tuple[I32, I32, Array]:
 @kernel
 def _propose(
     turns: I32,
-    states: U8,
+    members: Members,
     firsts: I64,
     waits: Bool,
     wants_thin: Bool,
     next_thin: I64,
-    places: I64,
-    signatures: U8,
-    least_agreement: U8,
+    sieve: Sieve,
     reach: int,
     start: int,
     pairs: U64,
 ) -> tuple[int, int]:
-    found = 0
+    states, places, found = members.states, members.places, 0
     for member in range(start, len(turns)):
         if states[member] != PENDING:
             continue
         if found + min(reach, member - firsts[member]) > len(pairs):
             return member, found
-        other = next_thin[firsts[member]] if wants_thin[member] else firsts[member]
-        ours, last = places[member], found + reach
-        while other < member:
+        other, left = next_thin[firsts[member]] if wants_thin[member] else firsts[member], reach
+        while other < member and left > 0:
             following = next_thin[other + 1] if wants_thin[member] else other + 1
-            theirs, agreement = places[other], np.uint8(0)
-            for slot in range(signatures.shape[1]):
-                is_equal = signatures[np.uint64(ours), slot] == signatures[np.uint64(theirs), slot]
-                agreement = np.uint8(agreement + is_equal)
-            if agreement >= min(least_agreement[ours], least_agreement[theirs]):
-                stops = found + 1 == last or (waits[member] and states[other] == PENDING)
+            chance = judge(sieve, np.uint64(places[member]), np.uint64(places[other]))
+            if chance != RULED_OUT:
+                if states[other] == PENDING:
+                    left -= reach if waits[member] else 1
+                else:  # One that is kept and likely to verify makes further ones idle.
+                    left -= REACH_GROWTH if chance == LIKELY else 1
                 pair = np.int64(turns[member]) << EARLIER_BITS | np.int64(turns[other]) << 1
-                pairs[found] = pair | (not (stops and following < member))
+                pairs[found] = pair | (left > 0 or following >= member)
                 found += 1
-                if stops:
-                    break
             other = following
     return len(turns), found

@@ -9,7 +9,8 @@ from numpy.typing import DTypeLike
 
 from leitong.arrays import Array
 
-WINDOW = 1 << 18  # Rows mapped at a time, since the pages that were touched count as memory.
+WINDOW = 1 << 17  # Rows that a pass over a column takes at a time.
+MAPPED_BYTES = 1 << 24  # At a time, since the pages that were touched count as memory.
 
 
 def append(path: Path, values: Array) -> None:
@@ -37,8 +38,10 @@ def mapped(path: Path, dtype: DTypeLike, mode: Literal["r", "r+"] = "r") -> Arra
 
 def take(path: Path, dtype: DTypeLike, rows: Array) -> Array:
     """Of rows in ascending order."""
-    cuts = np.flatnonzero(np.diff(rows // WINDOW)) + 1
-    return np.concatenate([mapped(path, dtype)[near] for near in np.split(rows, cuts)])
+    cuts = np.flatnonzero(np.diff(rows // (MAPPED_BYTES // np.dtype(dtype).itemsize))) + 1
+    return np.concatenate(
+        [mapped(path, dtype).take(near) for near in np.split(rows, cuts)], dtype=dtype
+    )
 
 
 def windows(stop: int, start: int = 0) -> Iterator[slice]:

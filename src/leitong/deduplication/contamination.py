@@ -33,7 +33,7 @@ class Items:
     def first_in(self, texts: Texts) -> tuple[I32, I32, F64]:
         """The texts that contain an item, the earliest such item, and the share of it they have."""
         ids, bounds = shingles_of(texts, self._settings)
-        bags = Bags.of(Tokens(*self._filter.sifted(ids, bounds, keep_held=True)))
+        bags = Bags.of(Tokens(*self._filter.sifted(ids, bounds)))
 
         def verify(a: I32, b: I32) -> Array:
             shares = intersect(bags, a, self._bags, b)[0] / self._bags.sizes(b)

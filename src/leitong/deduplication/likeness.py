@@ -43,6 +43,9 @@ class Likeness:
     def sets(self, shingles: Tokens) -> Tokens:
         return shingles
 
+    def bags(self, texts: Texts) -> Bags:
+        return Bags.of(self.sets(shingles_of(texts, self.settings)))
+
     def keys(self, texts: Texts) -> tuple[U64, Bool]:
         """A row of keys for each text, and which texts are shorter than a shingle."""
         units, size = units_of(texts, self.settings), self.settings.shingle_size

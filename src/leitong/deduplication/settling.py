@@ -15,16 +15,23 @@ import numpy as np
 
 from leitong.arrays import F64, I32, Bool, blocks, bounds_of
 from leitong.deduplication import columns, crowds
-from leitong.deduplication.buckets import EARLIER_BITS, Buckets, later_pairs, unpacked
+from leitong.deduplication.buckets import (
+    EARLIER_BITS,
+    REACH_GROWTH,
+    Buckets,
+    Members,
+    later_pairs,
+    unpacked,
+)
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.corpus import ROW_COST, Corpus
 from leitong.deduplication.keys import ROW_BITS, KeyWriter, collisions
 from leitong.deduplication.ledger import DROPPED, EDGE, MORE, PENDING, Ledger, edges_of
 from leitong.deduplication.likeness import Likeness
 from leitong.deduplication.runs import Range, Runs, RunWriter, Written
+from leitong.deduplication.sieve import Sieve, Sketcher
 from leitong.deduplication.workspace import Done, Task, Workspace
 
-REACH_GROWTH = 8  # From round to round. More takes fewer rounds, and verifies more in vain.
 SIZE_BITS = 32
 NO_CROWD = 1 << 31
 PROPOSING, VERIFYING = "Finding candidates", "Verifying"
@@ -83,7 +90,7 @@ class Settler:
         crowd_size = samples[-1][0] if samples else NO_CROWD
 
         def find_boilerplate(folder: Path) -> None:
-            rows = self.ledger.rows(np.array([t for _, turns in samples for t in turns], np.int32))
+            rows = self.ledger.rows(np.array([turns for _, turns in samples], np.int32))
             columns.append(
                 folder / "terms", crowds.boilerplate_of(rows, self.corpus, self.likeness)
             )
@@ -155,7 +162,8 @@ class Settler:
     def sketch_again(
         self, members: Runs, boilerplate: Path, crowd_size: int, task: Task, span: Range
     ) -> dict[str, Written]:
-        sketcher = crowds.Sketcher(columns.read(boilerplate, np.uint64), self.likeness)
+        terms, likeness = columns.read(boilerplate, np.uint64), self.likeness
+        sketcher = Sketcher(terms, likeness.least_jaccard, likeness.settings.seed ^ 1)
         writer = KeyWriter(task.folder, self.budget.values)
         (task.folder / "rows").touch()
         for values in members.merged(span, self.budget.values):
@@ -163,11 +171,11 @@ class Settler:
             is_last = np.diff(rows, append=-1) != 0  # A row's last bucket is its largest.
             rows, is_crowded = rows[is_last].astype(np.int32), sizes[is_last] >= crowd_size
             for block, texts in self.corpus.blocks(rows, self.budget.block):
-                sketches, keys = sketcher.sketch(texts)
+                sketches, signatures = sketcher.sketch(likeness.bags(texts))
                 columns.append(task.folder / "rows", block)
                 columns.append(task.folder / "sketches", sketches)
                 keyed = is_crowded[rows.searchsorted(block)] & ~sketches["is_thin"]
-                writer.add_keys(block[keyed], keys[keyed])
+                writer.add_keys(block[keyed], crowds.REST_BANDING.keys(signatures[keyed]))
         return {"runs": writer.flush()}
 
     def propose(
@@ -175,15 +183,16 @@ class Settler:
     ) -> dict[str, Written]:
         (folder, crowd_size), most = stored, self.budget.values
         writer = RunWriter(task.folder, most)
-        for saved in Buckets.load(folder, most // 4):
+        for saved in Buckets.load(folder, most // 8):
             buckets, is_open = self._still_open(saved)
             if len(buckets.turns):
-                sieve, is_thin = sketches.sieve(self.ledger.rows(buckets.turns))
-                states, is_crowd = (
-                    self.ledger.states(buckets.turns),
-                    saved.sizes[is_open] >= crowd_size,
+                found, places = sketches.of(self.ledger.rows(buckets.turns))
+                members = Members(
+                    self.ledger.states(buckets.turns), found["is_thin"][places], places
                 )
-                for pairs in later_pairs(buckets, states, is_thin, is_crowd, sieve, reach, most):
+                sieve = Sieve.of(found, self.likeness.least_jaccard)
+                is_crowd = saved.sizes[is_open] >= crowd_size
+                for pairs in later_pairs(buckets, members, is_crowd, sieve, reach, most):
                     writer.add(pairs)
         return {"runs": writer.flush()}
 
