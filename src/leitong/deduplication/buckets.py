@@ -145,6 +145,7 @@ def _propose(
     pairs: U64,
 ) -> tuple[int, int]:
     states, places, found = members.states, members.places, 0
+    guess = int(np.sqrt(reach))  # The cost of a pending row, which will most likely be dropped.
     for member in range(start, len(turns)):
         if states[member] != PENDING:
             continue
@@ -156,7 +157,7 @@ def _propose(
             chance = judge(sieve, np.uint64(places[member]), np.uint64(places[other]))
             if chance != RULED_OUT:
                 if states[other] == PENDING:
-                    left -= reach if waits[member] else 1
+                    left -= reach if waits[member] else guess
                 else:  # One that is kept and likely to verify makes further ones idle.
                     left -= REACH_GROWTH if chance == LIKELY else 1
                 pair = np.int64(turns[member]) << EARLIER_BITS | np.int64(turns[other]) << 1
