@@ -5,6 +5,9 @@ import sys
 
 import pytest
 from hypothesis import settings
+from samples import PAPERS
+
+import leitong
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -40,3 +43,9 @@ def run(tmp_path):
         return done
 
     return leitong
+
+
+@pytest.fixture
+def library(tmp_path):
+    (library := leitong.Library(tmp_path / "library")).add(PAPERS)
+    return library

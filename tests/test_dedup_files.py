@@ -13,7 +13,8 @@ from corpora import contents, family_corpus, jsonl, listing
 from handins import zipped
 
 import leitong
-from leitong.deduplication import budget, columns, inputs, workspace
+from leitong.deduplication import budget, inputs, workspace
+from leitong.index import columns
 
 TEXTS = family_corpus(1, 300)
 DROPPED = {d.row: d.duplicate_of_row for d in leitong.dedup(TEXTS).duplicates}

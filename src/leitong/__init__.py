@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from leitong.jobs.compare import compare
     from leitong.jobs.dedup import dedup
     from leitong.jobs.evaluate import evaluate
+    from leitong.jobs.library import Library
     from leitong.jobs.pairs import pairs
     from leitong.jobs.search import search
     from leitong.jobs.tune import tune
@@ -25,6 +26,7 @@ __all__ = [
     "Fingerprints",
     "LSHIndex",
     "LeitongError",
+    "Library",
     "Settings",
     "SettingsError",
     "Signatures",
@@ -41,7 +43,8 @@ __all__ = [
 ]
 
 # Each is loaded on first use, so that `leitong --help` does not wait for Numba.
-_BUILDING_BLOCKS = {
+_HOMES = {
+    "Library": "jobs.library",
     "LSHIndex": "similarity.lsh_index",
     **dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "similarity.sketching"),
 }
@@ -50,7 +53,7 @@ _BUILDING_BLOCKS = {
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'leitong' has no attribute {name!r}")
-    home = _BUILDING_BLOCKS.get(name, f"jobs.{name}")
+    home = _HOMES.get(name, f"jobs.{name}")
     return getattr(import_module(f"leitong.{home}"), name)
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 # A line break inside a sentence is only wrapping.
 PARAGRAPH_BREAK = re.compile(r"(?<=[。！？.!?…”」])[^\S\r\n]*+[\r\n]\s*|\n[^\S\n]*\n\s*")
+CODE_FILE = "file"
+"""The label of the parts of a program."""
 
 
 def paragraphs(text: str) -> list[tuple[int, int]]:
@@ -51,10 +53,19 @@ class Document:
     properties: Mapping[str, str] = field(default_factory=dict)
     """What the file says of its author and dates."""
     warnings: tuple[str, ...] = ()
+    author: str | None = None
+    """As a library was told, like the year."""
+    year: int | None = None
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.parts) and self.parts[0].label == CODE_FILE
 
     @property
     def counted_text(self) -> str:
         """The text with blanks for what is left out, so that no offset moves."""
+        if not self.left_out:
+            return self.text
         pieces, done = [], 0
         for span in self.left_out:
             pieces += [self.text[done : span.start], " " * (span.end - span.start)]

@@ -65,6 +65,9 @@ class Source:
     distinctive_ratio: float
     own: bool
     """Whether both have one author."""
+    author: str | None
+    """As a library was told, like the year."""
+    year: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +124,9 @@ class CheckedDocument:
     properties: Mapping[str, str]
     """What the file says of its author and dates. Only a hint: anyone can set these."""
     warnings: tuple[str, ...]
-    """Text that was not read, and signs of evasion."""
+    """Text that was not read, signs of evasion, and that a library has this very text."""
+    in_library: str | None
+    """The source, from a library, with the very same text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,6 +187,8 @@ class CheckResult(Result):
     """Each document with its largest source of another author, by the `similarity` of `compare`."""
     shared: tuple[SharedSpan, ...]
     skipped: tuple[Skipped, ...]
+    filing: "Filing | None"
+    """What `add_to` did."""
     read: Mapping[str, Document] = field(repr=False, compare=False)
     """Every document by id, with the text that offsets refer to."""
 
@@ -250,3 +257,48 @@ class SearchResult(Result):
     skipped: tuple[Skipped, ...]
     warnings: tuple[Notice, ...]
     settings: Settings = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class StoredDocument:
+    id: str
+    author: str | None
+    year: int | None
+    added: str
+    """The date, as 2026-06-30."""
+    characters: int
+
+
+@dataclass(frozen=True)
+class Listing(Result):
+    documents: tuple[StoredDocument, ...]
+    """In the order of adding."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filed:
+    id: str
+    """In the library."""
+    given_id: str
+
+
+@dataclass(frozen=True)
+class Filing(Result):
+    added: tuple[Filed, ...]
+    already: tuple[Filed, ...]
+    """Those whose text the library had."""
+    skipped: tuple[Skipped, ...]
+    warnings: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Removal(Result):
+    removed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Verification(Result):
+    documents: int
+    faults: tuple[str, ...]
+    """None, in a sound library."""
+    repaired: tuple[str, ...]

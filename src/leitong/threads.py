@@ -4,9 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import count
 from typing import TypeVar
 
 from leitong.errors import SettingsError
+from leitong.progress import Report
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,6 +30,19 @@ def thread_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+def watched_map(
+    work: Callable[[Item], Result], items: Sequence[Item], report: Report
+) -> list[Result]:
+    done = count(1)
+
+    def watched(item: Item) -> Result:
+        result = work(item)
+        report(next(done) / len(items))
+        return result
+
+    return thread_map(watched, items)
 
 
 def lazy_map(

@@ -1,22 +1,21 @@
 """The commands."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 from typer import Argument, Context, Option
 
 import leitong
 from leitong import settings
-from leitong.cli import advice, tables
+from leitong.cli import advice, library, tables
 from leitong.cli import options as shared
 from leitong.cli.options import chosen
 from leitong.cli.progress_bar import progress_bar
+from leitong.cli.tables import show
 from leitong.cli.terminal import note
 from leitong.errors import SettingsError
 from leitong.report.spreadsheet import write_csv
-from leitong.results import Result
 from leitong.settings import DedupMethod, Method, Settings
 
 app = typer.Typer(
@@ -27,17 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-Shown = TypeVar("Shown", bound=Result)
-
-
-def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> None:
-    if as_json:
-        print(result.to_json())
-    else:
-        as_table(result)
-    tables.note_skipped(getattr(result, "skipped", ()))
-    for notice in getattr(result, "warnings", ()):
-        note(f"{notice.id}: {notice.warning}")
+app.add_typer(library.app, name="library")
 
 
 @app.command()
@@ -46,7 +35,7 @@ def check(
     paths: shared.Paths,
     against: Annotated[
         list[Path] | None,
-        Option(help="More sources, which are not checked themselves. Repeatable."),
+        Option(help="More sources or a library, not checked themselves. Repeatable."),
     ] = None,
     template: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Text that everyone was given. Repeatable.")
@@ -62,16 +51,29 @@ def check(
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
         "leitong-report"
     ),
+    add_to: Annotated[
+        Path | None, Option(metavar="LIBRARY", help="Then add the checked documents to it.")
+    ] = None,
     text_field: shared.TextField = None,
     id_field: shared.IdField = None,
     lines: shared.Lines = False,
     as_json: shared.Json = False,
 ) -> None:
     """Show which documents share text, how much, and where."""
-    result = leitong.check(
-        paths, against=against, template=template, authors=authors, output=output, **chosen(context)
-    )
+    with progress_bar() as progress:
+        result = leitong.check(
+            paths,
+            against=against,
+            template=template,
+            authors=authors,
+            output=output,
+            add_to=add_to,
+            progress=progress,
+            **chosen(context),
+        )
     show(result, as_json, tables.show_check)
+    for line in library.filing_lines(result.filing) if result.filing else ():
+        note(line)
     note(f"Report: {output / 'index.html'}")
 
 
@@ -125,7 +127,7 @@ def pairs(
 @app.command()
 def search(
     context: Context,
-    within: Annotated[list[Path], Option("--in", help="Files and folders to search. Repeatable.")],
+    within: Annotated[list[Path], Option("--in", help="Files, folders or a library. Repeatable.")],
     file: Annotated[Path | None, Argument(help="The document to search for.")] = None,
     text: Annotated[str | None, Option(help="The text to search for, in place of a file.")] = None,
     section: Annotated[
@@ -176,7 +178,8 @@ def dedup(
         DedupMethod, Option(help="minhash and simhash score Jaccard; exact needs the same bytes.")
     ] = "minhash",
     against: Annotated[
-        list[Path] | None, Option(help="Also drop what duplicates this corpus. Repeatable.")
+        list[Path] | None,
+        Option(help="Also drop what duplicates this corpus or library. Repeatable."),
     ] = None,
     containment: Annotated[
         bool, Option("--containment", help="Drop the rows that contain an item of --against.")

@@ -1,6 +1,7 @@
 """Each result as the terminal shows it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from typing import TypeVar
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
 from leitong.deduplication.outcome import DedupResult
@@ -10,8 +11,8 @@ from leitong.results import (
     CheckResult,
     Comparison,
     PairsResult,
+    Result,
     SearchResult,
-    Skipped,
 )
 from leitong.settings import Settings
 
@@ -20,9 +21,18 @@ PARAGRAPH_SHOWN = 60
 PROBLEMS_SHOWN = 20
 
 
-def note_skipped(skipped: Iterable[Skipped]) -> None:
-    for file in skipped:
+Shown = TypeVar("Shown", bound=Result)
+
+
+def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> None:
+    if as_json:
+        print(result.to_json())
+    else:
+        as_table(result)
+    for file in getattr(result, "skipped", ()):
         note(f"Skipped {file.id}: {file.reason}")
+    for notice in getattr(result, "warnings", ()):
+        note(f"{notice.id}: {notice.warning}")
 
 
 def show_check(result: CheckResult) -> None:

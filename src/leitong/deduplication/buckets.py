@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import I32, I64, U8, U64, Array, Bool, blocks, bounds_of, rows_of
-from leitong.deduplication import columns
 from leitong.deduplication.ledger import PENDING
 from leitong.deduplication.sieve import LIKELY, RULED_OUT, Sieve, judge
+from leitong.index import columns
 from leitong.kernels import kernel
 
 EARLIER_BITS = 32

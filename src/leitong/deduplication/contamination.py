@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from leitong.arrays import F64, I32, Array, blocks, bounds_of
-from leitong.deduplication import columns
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.corpus import ROW_COST, Corpus
 from leitong.deduplication.ledger import EDGE, Ledger, edges_of
 from leitong.deduplication.workspace import Task, Workspace
+from leitong.index import columns
 from leitong.index.join import ROUNDING, Keys, Postings
 from leitong.index.key_filter import KeyFilter
 from leitong.scoring.bags import Bags, intersect

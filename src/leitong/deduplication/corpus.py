@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from leitong.arrays import I32, I64, Array, blocks, bounds_of
-from leitong.deduplication import columns
 from leitong.deduplication.sources import FileSource, Source
+from leitong.index import columns
 from leitong.reading.records.json_scan import unescaped
 from leitong.texts import Texts
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import I32, I64, U64, Array
-from leitong.deduplication import columns
 from leitong.deduplication.buckets import Buckets
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.likeness import Likeness
 from leitong.deduplication.sieve import SKETCH
+from leitong.index import columns
 from leitong.index.sorted_keys import Index
 from leitong.sketches.bands import Banding
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.deduplication import columns
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.keys import KeyWriter
 from leitong.deduplication.likeness import Likeness, Weighted
-from leitong.deduplication.runs import Range, Runs, RunWriter, Written
 from leitong.deduplication.workspace import Task, Workspace
+from leitong.index import columns
+from leitong.index.runs import Range, Runs, RunWriter, Written
 from leitong.scoring.bags import Bags
 from leitong.settings import Settings
 from leitong.tokens.features import shingles_of

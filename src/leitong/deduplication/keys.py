@@ -3,7 +3,7 @@
 import numpy as np
 
 from leitong.arrays import I32, I64, U64, Array
-from leitong.deduplication.runs import RunWriter
+from leitong.index.runs import RunWriter
 from leitong.index.sorted_keys import Index
 
 ROW_BITS = 20

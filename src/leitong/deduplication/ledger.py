@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from leitong.arrays import F64, I32, U8, Array
-from leitong.deduplication import columns
 from leitong.deduplication.corpus import Corpus
+from leitong.index import columns
 from leitong.kernels import kernel
 
 KEPT, PENDING, DROPPED, CONTAMINATED = range(4)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from leitong.arrays import F64, I32, I64, U8, U64, Bool, bounds_of, rows_of
-from leitong.deduplication import columns
+from leitong.index import columns
 from leitong.kernels import chain, kernel, mix
 from leitong.scoring.bags import Bags, intersect, jaccards
 from leitong.scoring.idf import Idf

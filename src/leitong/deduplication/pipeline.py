@@ -19,13 +19,13 @@ from leitong.deduplication.keys import ROW_BITS
 from leitong.deduplication.ledger import NO_KEEPER, Ledger
 from leitong.deduplication.likeness import Exact, Fingerprinted, Likeness
 from leitong.deduplication.outcome import Counts, DedupResult, Input, Problem
-from leitong.deduplication.runs import Runs
 from leitong.deduplication.scanning import MOST_PROBLEMS, Scanned, Scanner
 from leitong.deduplication.settling import Settler
 from leitong.deduplication.sources import Source
 from leitong.deduplication.workspace import Workspace
 from leitong.deduplication.writing import LISTING, Writer
 from leitong.errors import LeitongError
+from leitong.index.runs import Runs
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, NO_FIELD, NO_TEXT, NOT_A_RECORD, TEXT
 from leitong.settings import Settings
@@ -163,8 +163,12 @@ class Pipeline:
             without_text=kinds[NO_TEXT] + kinds[NO_FIELD],
             malformed=kinds[MALFORMED],
             short=sum(scanned.short for scanned in own),
-            against_rows=_kinds(self._scanned[: self._first_own_part])[TEXT],
+            against_rows=self._against_rows(),
         )
+
+    def _against_rows(self) -> int:
+        unread = sum(source.unread for source in self._plan.against)
+        return _kinds(self._scanned[: self._first_own_part])[TEXT] + unread
 
     def _problems(self) -> tuple[Problem, ...]:
         found, counts = [], [0] * NOT_A_RECORD
@@ -197,7 +201,7 @@ class Pipeline:
                 raise LeitongError(
                     f"{where}nothing is readable: {first.file}:{first.row}: {first.reason}"
                 )
-        if self._plan.against and not _kinds(self._scanned[:split])[TEXT]:
+        if self._plan.against and not self._against_rows():
             raise LeitongError("--against has no text")
         own = self._scanned[split:]
         if fields.rank and _kinds(own)[TEXT] and not any(scanned.ranked for scanned in own):

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from leitong.arrays import F64, I64, U64, blocks
-from leitong.deduplication import columns
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.corpus import ENTRY, ROW_COST
 from leitong.deduplication.inputs import Piece
 from leitong.deduplication.keys import KeyWriter
 from leitong.deduplication.likeness import Likeness
-from leitong.deduplication.runs import Written
 from leitong.deduplication.sources import Reading, Source
 from leitong.deduplication.workspace import Task
 from leitong.errors import LeitongError
+from leitong.index import columns
+from leitong.index.runs import Written
+from leitong.progress import within
 from leitong.reading.records import rows as kinds
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
@@ -118,12 +119,10 @@ class Scanner:
         """Each block of rows, with its piece and its offset in the file."""
         pieces = self.parts[part]
         for number, (source, extent) in enumerate(pieces):
-
-            def report(share: float, done: int = number) -> None:
-                task.report((done + share) / len(pieces))
-
             offset = self.sources[source].offset(extent)
-            reading = Reading(self.fields, self.budget.block, report)
+            reading = Reading(
+                self.fields, self.budget.block, within(task.report, number, len(pieces))
+            )
             for rows in self.sources[source].read(extent, reading):
                 yield number, offset, rows
                 if offset is not None and rows.ends is not None:

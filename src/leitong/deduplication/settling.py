@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from leitong.arrays import F64, I32, Bool, blocks, bounds_of
-from leitong.deduplication import columns, crowds
+from leitong.deduplication import crowds
 from leitong.deduplication.buckets import (
     EARLIER_BITS,
     REACH_GROWTH,
@@ -28,9 +28,10 @@ from leitong.deduplication.corpus import ROW_COST, Corpus
 from leitong.deduplication.keys import ROW_BITS, KeyWriter, collisions
 from leitong.deduplication.ledger import DROPPED, EDGE, MORE, PENDING, Ledger, edges_of
 from leitong.deduplication.likeness import Likeness
-from leitong.deduplication.runs import Range, Runs, RunWriter, Written
 from leitong.deduplication.sieve import Sieve, Sketcher
 from leitong.deduplication.workspace import Done, Task, Workspace
+from leitong.index import columns
+from leitong.index.runs import Range, Runs, RunWriter, Written
 
 SIZE_BITS = 32
 NO_CROWD = 1 << 31

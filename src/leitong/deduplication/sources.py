@@ -2,7 +2,7 @@
 
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,11 +15,12 @@ from leitong.arrays import I64, U8, Bool, blocks, bounds_of
 from leitong.deduplication.workspace import Task
 from leitong.document import Document, Origin
 from leitong.errors import LeitongError, UnreadableError
+from leitong.progress import Report
 from leitong.reading.files import disk_file
 from leitong.reading.kinds import TableKind
-from leitong.reading.loading import load
+from leitong.reading.loading import Loader
 from leitong.reading.records.cursors import Cursor, MappedCursor
-from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, Rows
 from leitong.reading.records.streams import Storage
 from leitong.reading.records.tables import parse_blocks
@@ -46,13 +47,18 @@ class Extent(NamedTuple):
 class Reading(NamedTuple):
     fields: Fields
     block: int
-    report: Callable[[float], None]
+    report: Report
 
 
 @dataclass(frozen=True)
 class Source(ABC):
     name: str
     size: int
+
+    @property
+    def unread(self) -> int:
+        """Its rows that are known to match none, and so are not read."""
+        return 0
 
     def extents(self, size: int) -> list[Extent]:
         """Pieces of about this size, which tasks can read on their own."""
@@ -175,7 +181,7 @@ class Documents(Source):
             for first in range(0, len(self.files), FILES_AT_A_TIME):
                 reading.report(first / len(self.files))
                 loaded = [
-                    (file, list(load([disk_file(file.path, file.origin)], workers, USUAL_FIELDS)))
+                    (file, list(Loader(workers).load([disk_file(file.path, file.origin)])))
                     for file in self.files[first : first + FILES_AT_A_TIME]
                 ]
                 outcomes = list[tuple[str, Document | str]]()

@@ -15,23 +15,18 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from leitong.errors import LeitongError
-from leitong.progress import Progress
+from leitong.progress import Progress, Report, unheard
 
 Item = TypeVar("Item")
 RESULT = "result.json"
 CONNECT_SECONDS = 10
 
 
-def _unheard(share: float) -> None:
-    pass
-
-
 class Task(NamedTuple):
     folder: Path
     threads: int
     """More than one where a stage has too few tasks for the cores."""
-    report: Callable[[float], None]
-    """Takes the share that is done."""
+    report: Report
 
 
 class Done(NamedTuple):
@@ -65,7 +60,7 @@ class Workspace(NamedTuple):
             self.progress(title, sum(shares) / len(shares))
 
         def attempt(number: int) -> Callable[[], None]:
-            heard = _unheard if self.cluster else partial(report, number)
+            heard = unheard if self.cluster else partial(report, number)
             return partial(_attempt, work, Task(folders[number], threads, heard), items[number])
 
         if min(len(due), self.threads) < 2 and not self.cluster:
@@ -86,7 +81,7 @@ class Workspace(NamedTuple):
     def once(self, step: str, work: Callable[[Path], Any]) -> Done:
         """A step that runs in this process."""
         folder = self.folder / step
-        _attempt(lambda task, _: work(task.folder), Task(folder, 1, _unheard), None)
+        _attempt(lambda task, _: work(task.folder), Task(folder, 1, unheard), None)
         return _done(folder)
 
     def discard_attempts(self) -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from leitong.arrays import I64, Bool
-from leitong.deduplication import columns
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.ledger import NO_KEEPER, Ledger
 from leitong.deduplication.outcome import Bin, DuplicateGroup
 from leitong.deduplication.workspace import Task
+from leitong.index import columns
 
 LISTING = "duplicates.jsonl"
 LARGEST_GROUPS, BINS = 10, 50

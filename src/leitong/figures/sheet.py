@@ -65,20 +65,22 @@ class Sheet:
             matched_characters=int(self._sizes[matched].sum()),
             parts=self._parts(document, matched),
             left_out=_left_out(document),
-            sources=tuple(
-                Source(self._documents[s].id, ratio, self.distinctive([s]), self._is_own(s))
-                for s, ratio in found.ratios.items()
-                if s in listed
-            ),
+            sources=tuple(self._source(s) for s in found.ratios if s in listed),
             more_sources=source_count - len(listed),
             passages=self.passages(),
             properties=document.properties,
             warnings=warnings,
+            in_library=None,
         )
 
     def distinctive(self, sources: Iterable[int]) -> float:
         stretches = [s for source in sources for s in self._found.distinctive.get(source, ())]
         return self._share(self._under(stretches)) if stretches else 0.0
+
+    def _source(self, number: int) -> Source:
+        source, ratio = self._documents[number], self._found.ratios[number]
+        own = self._is_own(number)
+        return Source(source.id, ratio, self.distinctive([number]), own, source.author, source.year)
 
     def _closest(self) -> Closest | None:
         by_author = defaultdict(list)

@@ -1,6 +1,9 @@
 """`check`: which documents share text, how much, and where."""
 
+import os
 from collections.abc import Sized
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -15,13 +18,17 @@ from leitong.figures import cohort
 from leitong.figures.sheet import Sheet
 from leitong.figures.tally import tally
 from leitong.jobs.documents import comparable, read_papers
+from leitong.jobs.shelves import split_libraries
+from leitong.jobs.stored import Stored
+from leitong.library.writing import ensure_usable, writing
+from leitong.progress import Progress, unwatched
 from leitong.reading import Batch, Inputs, read_batch
 from leitong.reading.records.fields import Fields, TextField
 from leitong.report.pages import ensure_writable, write_report
-from leitong.results import CheckedDocument, CheckResult, Holder, SharedSpan, Skipped
+from leitong.results import CheckedDocument, CheckResult, Filing, Holder, SharedSpan, Skipped
 from leitong.structure.authors import group_authors
 from leitong.structure.template import without_template
-from leitong.threads import thread_map
+from leitong.threads import watched_map
 
 
 def check(
@@ -34,31 +41,58 @@ def check(
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
+    add_to: os.PathLike[str] | str | None = None,
+    progress: Progress = unwatched,
 ) -> CheckResult:
     """Seek each input's passages in every other input, and in `against`.
 
     The text of `template` is left out. `authors` is "folder", or a regular expression that picks
-    the author out of an id. With `output`, the HTML report is written to that folder.
+    the author out of an id. With `output`, the HTML report is written to that folder. With
+    `add_to`, the inputs are then added to that library.
     """
     if output is not None:
         ensure_writable(Path(output))
-    checked, references = _read(inputs, against, template, Fields.of(text_field, id_field, lines))
-    documents = checked.documents + references.documents
+    if add_to is not None:
+        ensure_usable(Path(add_to))
+    libraries, against = split_libraries(against)
+    fields, reading = Fields.of(text_field, id_field, lines), partial(progress, "Reading")
+    templates = _read_templates(template)
+    given, references = read_papers(inputs, against, fields=fields, report=reading)
+    checked = comparable(_without_templates(given, templates)).required("to check")
+    references = comparable(references)
+    if _was_given(against):
+        references.required("to check against")
+    stored = Stored.find(libraries, checked.documents, references.documents, progress)
+    compared_with = len(checked.documents) + len(references.documents) + stored.total - 1
+    if not compared_with:
+        cause = "".join(f"; {file.id}: {file.reason}" for file in checked.skipped[:1])
+        raise LeitongError(
+            f"nothing to compare {checked.documents[0].id} with: give more files{cause}"
+        )
+
+    documents = checked.documents + references.documents + stored.documents
     ids, count = [document.id for document in documents], len(checked.documents)
-    names, grouping = group_authors(checked.documents, references.documents, authors)
+    names, grouping = group_authors(
+        checked.documents, references.documents, stored.documents, stored.selves(), authors
+    )
     writers = np.unique(np.array(names, object), return_inverse=True)[1]
 
     aligner = Aligner([document.counted_text for document in documents])
     common = CommonText(aligner.batch, writers, cohort.classes_of(checked.documents, len(ids)))
-    tallies = thread_map(lambda n: tally(aligner, n, writers, common.tokens(n)), range(count))
+    tallies = watched_map(
+        lambda n: tally(aligner, n, writers, common.tokens(n)),
+        range(count),
+        partial(progress, "Comparing"),
+    )
     crowds = gather_crowds(aligner.batch, [found.crowded for found in tallies])
     sources = cohort.count_sources(tallies, crowds)
     described = [
-        Sheet(aligner, documents, names, n, tallies[n]).describe(sources[n]) for n in range(count)
+        stored.noted(Sheet(aligner, documents, names, n, tallies[n]).describe(sources[n]))
+        for n in range(count)
     ]
     result = CheckResult(
         documents=tuple(sorted(described, key=_rank, reverse=True)),
-        compared_with=len(documents) - 1,
+        compared_with=compared_with,
         median_ratio=median(document.ratio for document in described),
         median_closest_ratio=median(_rank(document)[0] for document in described),
         authors=grouping,
@@ -69,28 +103,21 @@ def check(
             for crowd in crowds
         ),
         skipped=(*checked.skipped, *references.skipped),
+        filing=None,
         read=dict(zip(ids, documents, strict=True)),
     )
     if output is not None:
         write_report(result, Path(output))
+    if add_to is not None:  # As they were read, since next year's template may be another.
+        papers = [document for document in given.documents if document.id in result.read]
+        result = replace(result, filing=_filed(papers, Path(add_to)))
     return result
 
 
-def _read(
-    inputs: Inputs, against: Inputs | None, template: Inputs | None, fields: Fields
-) -> tuple[Batch, Batch]:
-    templates = _read_templates(template)
-    checked, references = read_papers(inputs, () if against is None else against, fields=fields)
-    checked = _without_templates(checked, templates)
-    checked, references = comparable(checked).required("to check"), comparable(references)
-    if _was_given(against):
-        references.required("to check against")
-    if len(checked.documents) + len(references.documents) < 2:
-        cause = "".join(f"; {file.id}: {file.reason}" for file in checked.skipped[:1])
-        raise LeitongError(
-            f"nothing to compare {checked.documents[0].id} with: give more files{cause}"
-        )
-    return checked, references
+def _filed(papers: list[Document], library: Path) -> Filing:
+    with writing(library, create=True) as writer:
+        added, known = writer.add(papers)
+    return Filing(tuple(added), tuple(known), (), ())
 
 
 def _read_templates(template: Inputs | None) -> list[Document]:

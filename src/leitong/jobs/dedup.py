@@ -18,8 +18,9 @@ from leitong.deduplication.pipeline import Pipeline, Plan
 from leitong.deduplication.sources import Source
 from leitong.deduplication.workspace import Workspace, connected
 from leitong.errors import LeitongError, SettingsError
+from leitong.jobs.shelves import split_libraries
 from leitong.progress import Progress, unwatched
-from leitong.reading.files import File
+from leitong.reading.files import LIBRARY_CATALOGUE, File
 from leitong.reading.records.fields import Fields, TextField
 from leitong.settings import DEDUP_THRESHOLD, DedupMethod, FeatureOptions, Settings, require_choice
 from leitong.similarity.options import settings_from
@@ -59,14 +60,21 @@ def dedup(
     budget, folder = Budget.of(memory), None if output is None else Path(output).absolute()
 
     own, others, seen = _Given(inputs), _Given(against), set[str | None]()
+    libraries, others.paths = split_libraries(others.paths)
     own.find_files("to deduplicate", folder, seen)
     others.find_files("in --against, but for the inputs themselves", folder, seen)
     is_in_memory = own.data is not None or others.data is not None
     if cluster and (is_in_memory or folder is None):
         raise SettingsError("a cluster needs files and an output folder, all on shared storage")
     sources = own.sources("", [], fields), others.sources("against", own.files, fields)
+    if libraries:
+        from leitong.deduplication.library_sources import StoredTexts, bands_suffice
+
+        asking = sources[0] if bands_suffice(method, settings, containment) else None
+        sources[1][:0] = [StoredTexts.of(path, asking, fields, budget) for path in libraries]
     plan = Plan(*sources, method, settings, containment, fields, keep)
-    files = [] if is_in_memory else [Path(str(file.real_path)) for file in own.files + others.files]
+    files = [Path(str(file.real_path)) for file in own.files + others.files]
+    files = [] if is_in_memory else files + [path / LIBRARY_CATALOGUE for path in libraries]
     with_rows = folder is not None and own.data is None and not dry_run
 
     with _folder(folder) as target:

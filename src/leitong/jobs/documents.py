@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from operator import attrgetter
 
 from leitong.document import Document
+from leitong.progress import Report, unheard
 from leitong.reading import Batch, Inputs, read_batches
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.results import Notice, Skipped
@@ -13,27 +15,34 @@ from leitong.structure.parts import divide
 ANY_WORD = re.compile(r"[^\W_]")
 
 
-def read_papers(*groups: Inputs, fields: Fields = USUAL_FIELDS) -> list[Batch]:
-    batches = read_batches(*groups, fields=fields)
-    return [Batch(list(map(_divided, batch.documents)), batch.skipped) for batch in batches]
+def read_papers(
+    *groups: Inputs, fields: Fields = USUAL_FIELDS, report: Report = unheard
+) -> list[Batch]:
+    batches = read_batches(*groups, fields=fields, report=report)
+    return [Batch(list(map(divided, batch.documents)), batch.skipped) for batch in batches]
 
 
-def _divided(document: Document) -> Document:
+def divided(document: Document) -> Document:
     """A file that is nothing but a cover or a list of references is compared as it is."""
-    divided = divide(document)
-    return divided if ANY_WORD.search(divided.counted_text) else replace(divided, left_out=())
+    paper = divide(document)
+    return paper if ANY_WORD.search(paper.counted_text) else replace(paper, left_out=())
 
 
 def comparable(batch: Batch) -> Batch:
     """Those with words to compare, by id, so that the order of the arguments changes nothing."""
+    batch, by_id = with_words(batch), attrgetter("id")
+    return Batch(sorted(batch.documents, key=by_id), sorted(batch.skipped, key=by_id))
+
+
+def with_words(batch: Batch) -> Batch:
     documents, skipped = [], list(batch.skipped)
-    for document in sorted(batch.documents, key=lambda document: document.id):
+    for document in batch.documents:
         if ANY_WORD.search(document.counted_text):
             documents.append(document)
         else:
             apart = " but the template's" if document.left_out else ""
             skipped.append(Skipped(document.id, f"it has no words to compare{apart}"))
-    return Batch(documents, sorted(skipped, key=lambda file: file.id))
+    return Batch(documents, skipped)
 
 
 def notices(documents: Iterable[Document]) -> tuple[Notice, ...]:

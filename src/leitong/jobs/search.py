@@ -1,20 +1,26 @@
 """`search`: the documents most like a file or a paragraph."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Unpack
 
 import numpy as np
 
-from leitong.arrays import F64
+from leitong.arrays import F64, U64
 from leitong.document import Document, paragraphs
 from leitong.errors import LeitongError
+from leitong.index.sorted_keys import Index
 from leitong.jobs.documents import notices
+from leitong.jobs.shelves import beside, split_libraries
+from leitong.library.ranking import contenders, is_indexed, whole
+from leitong.library.shelf import Shelf
 from leitong.reading import Batch, Inputs, read_batches
 from leitong.reading.batch import Input
 from leitong.reading.records.fields import Fields, TextField
 from leitong.results import Hit, Paragraph, SearchResult, Skipped
 from leitong.scoring.bags import Bags, intersect
-from leitong.settings import TOP, Options, require_whole
+from leitong.scoring.idf import Idf
+from leitong.settings import TOP, Options, Settings, require_whole
 from leitong.similarity.measures import Cosine, Measure, count_features, measure_for
 from leitong.similarity.options import settings_from
 from leitong.structure.parts import divide, only_sections
@@ -43,6 +49,7 @@ def search(
     """
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
+    libraries, within = split_libraries(within)
     asked, batch = read_batches(query, within, fields=Fields.of(text_field, id_field, lines))
     text = asked.single("to search for").text
     if (units := len(units_of(Texts.of([text]), settings).ids)) < settings.shingle_size:
@@ -51,12 +58,24 @@ def search(
             f"the query has {units} of the {settings.shingle_size} {settings.unit}s that a shingle "
             f"needs{dropped}; lengthen it, or use --unit token --ngram 1"
         )
-    batch = _sections_of(batch.required("to search in"), section)
-    documents = batch.required("with such a section").documents
-
-    measure = measure_for(settings)
-    counts = count_features([document.counted_text for document in documents], settings)
     query_counts = count_features([text], settings)
+    with ExitStack() as stack:
+        shelves = [stack.enter_context(Shelf.opened(folder)) for folder in libraries]
+        if section or not is_indexed(settings):
+            every = (whole(document) for shelf in shelves for document in shelf.documents())
+            batch.documents.extend(beside(every, (d.id for d in batch.documents)))
+            shelves = []
+        if not shelves:
+            batch = _sections_of(batch.required("to search in"), section).required(
+                "with such a section"
+            )
+        documents, searched = batch.documents, len(batch.documents) + sum(s.size for s in shelves)
+        counts, idf = count_features([d.counted_text for d in documents], settings), None
+        if shelves:
+            stored, counts, idf = _with_contenders(shelves, counts, query_counts, settings, top)
+            documents = documents + beside(stored, (document.id for document in documents))
+
+    measure = measure_for(settings, idf)
     scores = _scores(measure, query_counts, counts)
     is_limited = settings.threshold is not None or settings.distance is not None
     best = np.argsort(-scores, kind="stable")[:top]
@@ -70,11 +89,28 @@ def search(
             )
             for n in best
         ),
-        documents=len(documents),
+        documents=searched,
         skipped=tuple(batch.skipped),
-        warnings=notices(asked.documents + documents),
+        warnings=notices(asked.documents + batch.documents),
         settings=settings,
     )
+
+
+def _with_contenders(
+    shelves: list[Shelf], counts: Bags, query: Bags, settings: Settings, top: int
+) -> tuple[list[Document], Bags, Idf]:
+    """The libraries' best documents, the counts with theirs, and the IDF of all there are."""
+    given = Idf.fit(counts)
+
+    def idf_for(terms: U64) -> Idf:
+        terms = Index.build(terms).keys
+        holders = sum((shelf.holders(terms) for shelf in shelves), given.holders_of(terms))
+        return Idf(terms, holders.astype(np.int32), counts.rows + sum(s.size for s in shelves))
+
+    idf = idf_for(query.terms)
+    stored = [d for shelf in shelves for d in contenders(shelf, query, idf, settings, top)]
+    every = Bags.join([counts, count_features([document.text for document in stored], settings)])
+    return stored, every, idf_for(np.r_[every.terms, query.terms])
 
 
 def _sections_of(batch: Batch, section: Sequence[str]) -> Batch:

@@ -3,19 +3,22 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import count, groupby
+from itertools import count, groupby, islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from leitong.document import Document, Origin
 from leitong.errors import LeitongError
 from leitong.items import is_null, listed
+from leitong.progress import Report, unheard
 from leitong.reading.files import File, on_disk
 from leitong.reading.ids import distinct_ids
-from leitong.reading.loading import Loading, load
+from leitong.reading.loading import Loader, Loading
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
+
+DOCUMENTS_AT_A_TIME = 128
 
 Input: TypeAlias = str | os.PathLike[str]
 Inputs: TypeAlias = Input | Iterable[Input] | Mapping[str, str]
@@ -43,42 +46,61 @@ class Batch:
         return self.documents[0]
 
 
+def each_of(inputs: Input | Iterable[Input]) -> list[Any]:
+    return [inputs] if isinstance(inputs, str | bytes | os.PathLike) else listed(inputs)
+
+
 def read_batch(inputs: Inputs, fields: Fields = USUAL_FIELDS) -> Batch:
     return read_batches(inputs, fields=fields)[0]
 
 
-def read_batches(*groups: Inputs, fields: Fields = USUAL_FIELDS) -> list[Batch]:
+def read_batches(
+    *groups: Inputs, fields: Fields = USUAL_FIELDS, report: Report = unheard
+) -> list[Batch]:
     """Read groups of inputs, with ids distinct across them. A file named twice is read once."""
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
+        loader = Loader(workers, fields)
         loadings = [
-            (group, loading)
+            list(_load_all(inputs, numbers, seen, loader, report if group == 0 else unheard))
             for group, inputs in enumerate(groups)
-            for loading in _load_all(inputs, numbers, seen, workers, fields)
         ]
-    batches = [Batch([], []) for _ in groups]
-    ids = distinct_ids([loading.origin for _, loading in loadings])
-    for id_, (group, loading) in zip(ids, loadings, strict=True):
+    ids = iter(distinct_ids([loading.origin for group in loadings for loading in group]))
+    return [_batch(group, ids) for group in loadings]
+
+
+def read_gradually(inputs: Inputs, fields: Fields, report: Report) -> Iterator[Batch]:
+    """For more than memory holds. Ids may repeat."""
+    with Workers() as workers:
+        loadings = _load_all(
+            inputs, count(), set(), Loader(workers, fields, is_gradual=True), report
+        )
+        while some := list(islice(loadings, DOCUMENTS_AT_A_TIME)):
+            yield _batch(some, (distinct_ids([loading.origin])[0] for loading in some))
+
+
+def _batch(loadings: list[Loading | Document], ids: Iterator[str]) -> Batch:
+    batch = Batch([], [])
+    for loading, id_ in zip(loadings, ids, strict=False):
         outcome = loading if isinstance(loading, Document) else loading.outcome()
         if isinstance(outcome, str):
-            batches[group].skipped.append(Skipped(id_, outcome))
+            batch.skipped.append(Skipped(id_, outcome))
         else:
-            batches[group].documents.append(replace(outcome, id=id_, origin=loading.origin))
-    return batches
+            batch.documents.append(replace(outcome, id=id_, origin=loading.origin))
+    return batch
 
 
 def _load_all(
-    inputs: Inputs, numbers: Iterator[int], seen: set[str | None], workers: Workers, fields: Fields
+    inputs: Inputs, numbers: Iterator[int], seen: set[str | None], loader: Loader, report: Report
 ) -> Iterator[Loading | Document]:
     if isinstance(inputs, Mapping):
         yield from (_from_text(str(id_), text) for id_, text in inputs.items())
         return
-    items = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else listed(inputs)
     # Paths in a row are loaded together, so that `*.tex` is one project as its folder would be.
-    for are_paths, run in groupby(items, key=lambda item: isinstance(item, os.PathLike)):
+    for are_paths, run in groupby(each_of(inputs), key=lambda item: isinstance(item, os.PathLike)):
         if are_paths:
             found = (file for path in run for file in on_disk(Path(path)))
-            yield from load(list(_unseen(found, seen)), workers, fields)
+            yield from loader.load(list(_unseen(found, seen)), report)
         else:
             yield from (_from_text(str(next(numbers)), text) for text in run)
 

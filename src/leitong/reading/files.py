@@ -15,7 +15,7 @@ from leitong.errors import LeitongError, UnreadableError
 from leitong.reading import limits
 from leitong.reading.kinds import open_zip
 
-REPORT_MARKER = ".leitong-report"
+REPORT_MARKER, LIBRARY_CATALOGUE = ".leitong-report", "leitong-library.sqlite"
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -67,6 +67,9 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
         return
     if any(entry.name == REPORT_MARKER for entry in entries):
         return
+    if any(entry.name == LIBRARY_CATALOGUE for entry in entries):
+        yield File(Origin(origin.parts, max(origin.below_root, 1)), _refuse_library, folder)
+        return
     for entry in entries:
         real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
         if is_clutter(entry.name) or real in visited:
@@ -77,6 +80,10 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
             yield from _walk(real, below, visited)
         else:
             yield disk_file(real, below)
+
+
+def _refuse_library() -> IO[bytes]:
+    raise UnreadableError("a library; give its own path to --against or --in")
 
 
 def _open_on_disk(path: Path) -> IO[bytes]:
@@ -115,8 +122,10 @@ class Allowance:
             )
 
 
-def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance) -> list[File]:
+def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance, nesting: int) -> list[File]:
     """Members are read into memory and never written out, so no name can lead anywhere."""
+    if nesting == limits.MOST_NESTING:
+        raise UnreadableError(f"archives nest deeper than the limit of {nesting}")
     archive = open_zip(stream)
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     allowance.spend(members)

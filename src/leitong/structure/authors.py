@@ -6,7 +6,7 @@ only shows them as shared. So every doubt is settled by keeping files apart.
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from leitong.document import Document
@@ -39,27 +39,42 @@ PERSON = re.compile(rf"(?<![\u4e00-\u9fff])[{SURNAMES}][\u4e00-\u9fff]|[A-Za-z]{
 
 
 def group_authors(
-    checked: Sequence[Document], others: Sequence[Document], rule: str | None
+    checked: Sequence[Document],
+    others: Sequence[Document],
+    stored: Sequence[Document],
+    selves: Mapping[str, str],
+    rule: str | None,
 ) -> tuple[list[str], Grouping]:
-    """Each document's author, the checked ones first, and how they were found."""
-    documents, unmatched = [*checked, *others], []
+    """Each document's author, in the order given, and how they were found.
+
+    `selves` has the checked id of each stored document that is the same file.
+    """
+    documents, unmatched = [*checked, *others, *stored], []
     if rule is None:
         names, how = (
             _by_number_or_name(documents),
             "student number, or file name but for the extension",
         )
     elif rule == BY_FOLDER:
-        names, how = _by_folder(checked) + _by_folder(others), "top-level folder, archive or file"
+        # Last year's folder `1` is not this year's, so a stored document is its own author.
+        names = _by_folder(checked) + _by_folder(others) + [None] * len(stored)
+        how = "top-level folder, archive or file"
     else:
         names, how = _by_pattern(documents, rule), f"the pattern {rule}"
         unmatched = [d.id for d, name in zip(checked, names, strict=False) if name is None]
-    authors = [name or document.id for document, name in zip(documents, names, strict=True)]
+    by_id = {d.id: d.author or name or d.id for d, name in zip(documents, names, strict=True)}
+    authors = [by_id[selves.get(document.id, document.id)] for document in documents]
     if rule is not None and len(checked) > 1 and len(set(authors)) == 1:
         raise LeitongError(f"--authors {rule} gives every file to one author, {authors[0]}")
     files = defaultdict(list)
     for author, document in zip(authors, documents, strict=True):
-        files[author].append(document.id)
-    several = tuple(Author(name, tuple(ids)) for name, ids in sorted(files.items()) if len(ids) > 1)
+        if document.id not in selves:
+            files[author].append(document.id)
+    several = tuple(
+        Author(name, tuple(files[name]))
+        for name in sorted(set(authors[: len(checked)]))
+        if len(files[name]) > 1
+    )
     return authors, Grouping(how, len(set(authors[: len(checked)])), several, tuple(unmatched))
 
 

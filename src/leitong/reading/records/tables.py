@@ -42,7 +42,7 @@ def _parser(kind: TableKind, fields: Fields) -> Callable[[U8, bool], Rows]:
 
 def read_records(
     stream: IO[bytes], kind: TableKind, fields: Fields
-) -> list[tuple[int, str, Document | str]]:
+) -> Iterator[tuple[int, str, Document | str]]:
     """Each record's row, its id if it has one, and its document or why there is none."""
     stream.seek(0)
     if kind == "parquet":
@@ -52,7 +52,7 @@ def read_records(
     else:
         blocks = parse_blocks(Storage.of(stream).cursor(stream), kind, fields, BLOCK_BYTES)
     records = list[tuple[int, str, Document | str]]()
-    first, lacking, size, present = 1, 0, 0, list[str]()
+    first, count, lacking, size, present = 1, 0, 0, 0, list[str]()
     for rows in blocks:
         size += len(rows.texts.data) + limits.RECORD_BYTES * len(rows.kinds)
         limits.require_within(size, limits.MOST_TABLE_BYTES, "its text")
@@ -64,8 +64,11 @@ def read_records(
         ]
         first, present = first + len(rows.kinds), present or rows.present
         lacking += int(np.count_nonzero(rows.kinds == NO_FIELD))
-    if not records:
+        count += int(np.count_nonzero(rows.kinds != NOT_A_RECORD))
+        if 2 * lacking <= count:
+            yield from records
+            records = []
+    if not count:
         raise UnreadableError("the file has no rows")
-    if 2 * lacking > len(records):
+    if 2 * lacking > count:
         raise UnreadableError(fields.lacking(present))
-    return records

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.arrays import I64, U64
-from leitong.deduplication import columns
+from leitong.index import columns
 
 FILE = "runs"
 VALUES_PER_TASK, FEWEST_VALUES_PER_TASK, USUAL_TASKS = 1 << 26, 1 << 14, 8

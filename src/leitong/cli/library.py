@@ -1,0 +1,111 @@
+"""The `library` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Context, Option
+
+import leitong
+from leitong.cli import options as shared
+from leitong.cli.options import chosen
+from leitong.cli.progress_bar import progress_bar
+from leitong.cli.tables import show
+from leitong.cli.terminal import print_table, printable
+from leitong.results import Filing, Listing, Removal, Verification
+
+app = typer.Typer(help="Keep documents to check against, year after year.", no_args_is_help=True)
+
+MOST_NAMED = 30
+Folder = Annotated[Path, Argument(metavar="LIBRARY", help="The library's folder.")]
+
+
+@app.command()
+def add(
+    context: Context,
+    library: Folder,
+    paths: shared.Paths,
+    author: Annotated[str | None, Option(help="The author of all of them.")] = None,
+    year: Annotated[int | None, Option(help="The year of all of them.")] = None,
+    metadata: Annotated[
+        Path | None, Option(metavar="CSV", help="A table with the columns id, author and year.")
+    ] = None,
+    text_field: shared.TextField = None,
+    id_field: shared.IdField = None,
+    lines: shared.Lines = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Store documents, in a new library if there is none."""
+    with progress_bar() as progress:
+        filing = leitong.Library(library).add(
+            paths, author=author, year=year, metadata=metadata, progress=progress, **chosen(context)
+        )
+    show(filing, as_json, lambda filing: print("\n".join(filing_lines(filing))))
+
+
+@app.command()
+def remove(
+    library: Folder,
+    ids: Annotated[list[str], Argument(metavar="ID...", help="As `library list` shows them.")],
+    as_json: shared.Json = False,
+) -> None:
+    """Take documents, with their text, off the disk."""
+    show(leitong.Library(library).remove(ids), as_json, _show_removal)
+
+
+@app.command("list")
+def list_(library: Folder, as_json: shared.Json = False) -> None:
+    """List the stored documents."""
+    show(leitong.Library(library).list(), as_json, _show_listing)
+
+
+@app.command()
+def verify(
+    library: Folder,
+    repair: Annotated[bool, Option("--repair", help="Make faulty key files again.")] = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Read the whole library. The exit status is 1 if anything is wrong."""
+    verification = leitong.Library(library).verify(repair=repair)
+    show(verification, as_json, _show_verification)
+    raise typer.Exit(1 if verification.faults else 0)
+
+
+def filing_lines(filing: Filing) -> list[str]:
+    lines = [
+        f"{f.given_id} is stored as {f.id}: its id was taken"
+        for f in filing.added
+        if f.id != f.given_id
+    ]
+    lines += [
+        f"{f.given_id} is there already, as {f.id}" for f in filing.already if f.id != f.given_id
+    ]
+    if len(lines) > MOST_NAMED:
+        lines[MOST_NAMED:] = [f"… and {len(lines) - MOST_NAMED:,} more, which --json lists"]
+    lines.append(f"Added: {len(filing.added):,}. Already in the library: {len(filing.already):,}.")
+    return list(map(printable, lines))
+
+
+def _show_removal(removal: Removal) -> None:
+    print(f"Removed: {len(removal.removed):,}.")
+
+
+def _show_listing(listing: Listing) -> None:
+    print_table(
+        ("Document", "Author", "Year", "Added", "Characters"),
+        (
+            (d.id, d.author or "", str(d.year or ""), d.added, f"{d.characters:,}")
+            for d in listing.documents
+        ),
+    )
+    print(f"\nDocuments: {len(listing.documents):,}")
+
+
+def _show_verification(verification: Verification) -> None:
+    lines = [f"Repaired: {fault}" for fault in verification.repaired]
+    lines += [f"Fault: {fault}" for fault in verification.faults]
+    if not verification.faults:
+        lines.append(f"The library is sound. Documents: {verification.documents:,}")
+    elif all("key file" in fault for fault in verification.faults):
+        lines.append("No text is lost. Run this again with --repair.")
+    print("\n".join(map(printable, lines)))

@@ -1,0 +1,236 @@
+"""The SQLite catalogue. A change is whole once it is committed here, and nothing until then."""
+
+import errno
+import hashlib
+import json
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from leitong.document import Document, Origin, Span
+from leitong.errors import LeitongError
+from leitong.library.segment import Layout
+from leitong.reading.files import LIBRARY_CATALOGUE
+from leitong.results import StoredDocument
+
+FORMAT = 1
+BUSY_SECONDS = 300
+SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
+PRAGMA user_version = {FORMAT};
+CREATE TABLE documents (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, given_id TEXT NOT NULL,
+    digest BLOB NOT NULL UNIQUE, author TEXT, year INTEGER, added TEXT NOT NULL,
+    characters INTEGER NOT NULL, bytes INTEGER NOT NULL, is_code INTEGER NOT NULL
+);
+CREATE TABLE texts (number INTEGER PRIMARY KEY, structure TEXT NOT NULL, text BLOB NOT NULL);
+CREATE TABLE segments (
+    name TEXT PRIMARY KEY, scheme TEXT NOT NULL, seeds INTEGER NOT NULL, terms INTEGER NOT NULL,
+    vocabulary INTEGER NOT NULL, documents INTEGER NOT NULL, checksum INTEGER NOT NULL
+);
+"""
+
+
+class Entry(NamedTuple):
+    """A document on its way in, under the id that it will have."""
+
+    number: int
+    given_id: str
+    digest: bytes
+    document: Document
+
+
+class Twin(NamedTuple):
+    """The stored document with some text."""
+
+    number: int
+    id: str
+    given_id: str
+    added: str
+
+
+def digest_of(text: str) -> bytes:
+    return hashlib.sha256(_encoded(text)).digest()
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+class Catalogue:
+    """Any thread may read. Transactions are short, since a commit waits for the readers."""
+
+    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+        self.folder, self._connection, self._turn = folder, connection, threading.Lock()
+
+    @staticmethod
+    def create(folder: Path) -> None:
+        (draft := folder / f".{LIBRARY_CATALOGUE}").unlink(missing_ok=True)
+        with explained(folder), closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+            connection.executescript(f"PRAGMA journal_mode = MEMORY; {SCHEMA}")
+        draft.replace(folder / LIBRARY_CATALOGUE)
+
+    @classmethod
+    @contextmanager
+    def opened(cls, folder: Path) -> Iterator["Catalogue"]:
+        if not (path := folder / LIBRARY_CATALOGUE).is_file():
+            raise LeitongError(f"no library at {folder}")
+        with (
+            explained(folder),
+            closing(
+                sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            ) as connection,
+        ):
+            if (stored := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                raise LeitongError(
+                    f"{folder} is a library of format {stored}, and this version reads up to "
+                    f"{FORMAT}; upgrade Leitong"
+                )
+            connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+            yield cls(folder, connection)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._connection:
+            self._connection.execute("BEGIN")
+            yield
+
+    def layouts(self) -> list[Layout]:
+        """Largest first."""
+        rows = self._rows("SELECT * FROM segments ORDER BY seeds + terms DESC, rowid")
+        return [Layout(*row) for row in rows]
+
+    def numbers(self, only_code: bool = False) -> list[int]:
+        query = "SELECT number FROM documents WHERE is_code >= ? ORDER BY number"
+        return [number for (number,) in self._rows(query, only_code)]
+
+    def sizes(self) -> dict[int, int]:
+        """In bytes, by number."""
+        return dict(self._rows("SELECT number, bytes FROM documents"))
+
+    def next_number(self) -> int:
+        """No number is used twice, so a reader never takes a new document for a removed one."""
+        return 1 + int(self._rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")[0][0])
+
+    def listing(self) -> list[StoredDocument]:
+        query = "SELECT id, author, year, added, characters FROM documents ORDER BY number"
+        return [StoredDocument(*row) for row in self._rows(query)]
+
+    def number_of(self, id_: str) -> int | None:
+        rows = self._rows("SELECT number FROM documents WHERE id = ?", id_)
+        return rows[0][0] if rows else None
+
+    def twin(self, digest: bytes) -> Twin | None:
+        rows = self._rows(
+            "SELECT number, id, given_id, added FROM documents WHERE digest = ?", digest
+        )
+        return Twin(*rows[0]) if rows else None
+
+    def document(self, number: int) -> Document | None:
+        """None if it has been removed."""
+        rows = self._rows(
+            "SELECT id, author, year, digest, structure, text "
+            "FROM documents JOIN texts USING (number) WHERE number = ?",
+            number,
+        )
+        if not rows:
+            return None
+        id_, author, year, digest, structure, data = rows[0]
+        try:
+            if hashlib.sha256(data := zlib.decompress(data)).digest() != digest:
+                raise ValueError("another digest")
+            stored = json.loads(structure)
+        except (ValueError, TypeError, zlib.error) as error:
+            raise LeitongError(
+                f"the stored text of {id_} is damaged; remove it from the library and add it again"
+            ) from error
+        steps = id_.split("/")
+        return Document(
+            id_,
+            data.decode("utf-8", "surrogatepass"),
+            Origin((self.folder.resolve().name, *steps), len(steps)),
+            parts=tuple(Span(*span) for span in stored["parts"]),
+            left_out=tuple(Span(*span) for span in stored["left_out"]),
+            page_starts=tuple(stored["page_starts"]),
+            properties=stored["properties"],
+            warnings=tuple(stored["warnings"]),
+            author=author,
+            year=year,
+        )
+
+    def documents(self, numbers: Iterable[int]) -> Iterator[Document]:
+        return filter(None, map(self.document, numbers))
+
+    def faults(self) -> list[str]:
+        """What SQLite finds wrong with its own file."""
+        return [fault for (fault,) in self._rows("PRAGMA integrity_check(5)") if fault != "ok"]
+
+    def insert(self, entries: Sequence[Entry], layout: Layout) -> None:
+        """With their key file, in one commit."""
+        texts = [_encoded(entry.document.text) for entry in entries]
+        stored = [
+            (e.number, _structure(e.document), zlib.compress(t, 1))
+            for e, t in zip(entries, texts, strict=True)
+        ]
+        with self.transaction():
+            for (number, given_id, digest, d), text in zip(entries, texts, strict=True):
+                self._rows(
+                    "INSERT INTO documents "
+                    "VALUES (?, ?, ?, ?, ?, ?, date('now', 'localtime'), ?, ?, ?)",
+                    *(number, d.id, given_id, digest, d.author, d.year),
+                    *(len(d.text), len(text), d.is_code),
+                )
+            self._connection.executemany("INSERT INTO texts VALUES (?, ?, ?)", stored)
+            self.exchange([], [layout])
+
+    def delete(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            self._rows("DELETE FROM documents WHERE number = ?", number)
+            self._rows("DELETE FROM texts WHERE number = ?", number)
+
+    def exchange(self, old: Sequence[Layout], new: Sequence[Layout]) -> None:
+        for layout in old:
+            self._rows("DELETE FROM segments WHERE name = ?", layout.name)
+        for layout in new:
+            self._rows("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)", *layout)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._turn:
+            return self._connection.execute(query, values).fetchall()
+
+
+def _structure(document: Document) -> str:
+    spans = {
+        name: [(span.start, span.end, span.label, span.title) for span in getattr(document, name)]
+        for name in ("parts", "left_out")
+    }
+    rest = {"page_starts": document.page_starts, "warnings": document.warnings}
+    return json.dumps(spans | rest | {"properties": dict(document.properties)})
+
+
+def is_full_disk(error: Exception) -> bool:
+    if isinstance(error, sqlite3.Error):
+        return error.sqlite_errorname in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        if is_full_disk(error):
+            raise LeitongError(
+                f"the disk is full at {folder}; the library is intact. Make room, and run it again"
+            ) from error
+        if isinstance(error, OSError):
+            raise
+        raise LeitongError(f"cannot use the library {folder}: {error}") from error
+    except sqlite3.DatabaseError as error:
+        raise LeitongError(
+            f"the catalogue of {folder} is damaged ({error}); restore it from a copy"
+        ) from error

@@ -1,0 +1,116 @@
+"""The keys under which a library finds a text. Each lies above a payload, in one 64-bit value."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.arrays import F64, I64, U64, Array, blocks, bounds_of, rows_of
+from leitong.document import Document
+from leitong.scoring.bags import Bags
+from leitong.seeds.rarity import background_rarity
+from leitong.seeds.selection import LONG, Seeds, select_seeds
+from leitong.settings import Settings
+from leitong.sketches import minhash
+from leitong.sketches.bands import Banding
+from leitong.texts import Texts
+from leitong.tokens.features import BLOCK_SIZE, shingles_of
+from leitong.tokens.stream import locate
+
+HASHES = 1  # Raise it with any change to what keys a text has, other than those that `scheme` sees.
+PAYLOAD_BITS = 28
+PAYLOAD = np.uint64((1 << PAYLOAD_BITS) - 1)
+SPREAD = np.uint64(0x9E3779B97F4A7C15)
+
+# A seed's payload is its stretch, counted through the segment. An empty one ends each document.
+STRETCH = 128  # Tokens.
+SHORT_BITS, LONG_BITS = 23.0, 52.0
+SHORT_SHARE, LONG_SHARE = 128, 40  # Of 256 seeds. More finds fainter passages, and takes more disk.
+SHORT_TEXT = 64  # Tokens. Such a text keeps all its seeds.
+
+# A term's payload is its document's place in the segment, above the level of its count.
+LEVEL_BITS, LEVELS_PER_DOUBLING = 6, 7
+COUNTS: F64 = 2 ** (np.arange(1 << LEVEL_BITS) / LEVELS_PER_DOUBLING)
+MOST_DOCUMENTS = 1 << (PAYLOAD_BITS - LEVEL_BITS)
+WORDS = Settings(unit="word")
+
+# Bands lie among the seeds, at their document's first stretch.
+SHINGLES, BANDING = Settings(unit="token"), Banding(bands=32, rows=4)
+
+ROSTER = np.dtype([("number", "<i8"), ("stretches", "<i8"), ("terms", "<i8"), ("norm", "<f8")])
+"""A segment's documents."""
+
+
+@cache
+def scheme() -> str:
+    """All that keys depend on. Key files of another scheme are made again."""
+    tables = ("tokens/folding.npz", "tokens/stopwords.txt", "seeds/background.npz")
+    return json.dumps(
+        {
+            "hashes": HASHES,
+            "seeds": [STRETCH, SHORT_BITS, LONG_BITS, SHORT_SHARE, LONG_SHARE, SHORT_TEXT],
+            "bands": [SHINGLES.shingle_size, *BANDING],
+            "tables": [zlib.crc32(files("leitong").joinpath(t).read_bytes()) for t in tables],
+            "rjieba": version("rjieba"),
+        }
+    )
+
+
+def sampled_seeds(texts: Texts) -> tuple[Seeds, I64]:
+    """With the bounds of the texts' tokens. Whether a seed is taken depends on its key alone."""
+    tokens, places = locate(texts)
+    seeds = select_seeds(tokens, background_rarity(tokens, places.sizes), SHORT_BITS, LONG_BITS)
+    keys = seeds.keys * SPREAD  # The long ones were chosen for being small.
+    draws = (keys >> np.uint64(PAYLOAD_BITS - 8)).astype(np.uint8)
+    is_taken = draws < np.where(seeds.keys & LONG, np.uint8(LONG_SHARE), np.uint8(SHORT_SHARE))
+    is_taken |= (np.diff(tokens.bounds) < SHORT_TEXT).repeat(
+        np.diff(seeds.positions.searchsorted(tokens.bounds))
+    )
+    taken = np.flatnonzero(is_taken)
+    return Seeds(keys[taken], seeds.positions[taken], seeds.lengths[taken]), tokens.bounds
+
+
+def band_keys(texts: Texts) -> U64:
+    slots = BANDING.bands * BANDING.rows
+    return BANDING.keys(minhash.signatures(*shingles_of(texts, SHINGLES), slots, SHINGLES.seed))
+
+
+def packed(keys: U64, payloads: Array) -> U64:
+    return np.asarray(keys & ~PAYLOAD | payloads.astype(np.uint64))
+
+
+class Keyed(NamedTuple):
+    """The content of a segment."""
+
+    seeds: U64
+    terms: U64
+    roster: Array
+
+    @classmethod
+    def of(cls, numbers: Sequence[int], documents: Sequence[Document]) -> "Keyed":
+        roster, seeds, terms, stretch = np.zeros(len(numbers), ROSTER), [], [], 0
+        roster["number"] = numbers
+        for block in blocks(bounds_of([len(d.text) for d in documents]), BLOCK_SIZE):
+            found, bounds = sampled_seeds(Texts.of(d.counted_text for d in documents[block]))
+            roster["stretches"][block] = np.diff(bounds) // STRETCH + 2
+            firsts = stretch + bounds_of(roster["stretches"][block])
+            rows, stretch = rows_of(found.positions.searchsorted(bounds)), firsts[-1]
+            seeds.append(
+                packed(found.keys, firsts[rows] + (found.positions - bounds[rows]) // STRETCH)
+            )
+
+            whole = Texts.of(d.text for d in documents[block])
+            seeds.append(packed(band_keys(whole), firsts[:-1, None]).ravel())
+            bags = Bags.of(shingles_of(whole, WORDS))
+            roster["terms"][block] = np.diff(bags.bounds)
+            levels = np.rint(LEVELS_PER_DOUBLING * np.log2(bags.weights)).clip(max=len(COUNTS) - 1)
+            owners = block.start + rows_of(bags.bounds)
+            terms.append(packed(bags.terms, owners << LEVEL_BITS | levels.astype(np.int32)))
+        every = np.sort(np.concatenate(seeds))
+        is_new = np.r_[True, every[1:] != every[:-1]]
+        return cls(every[is_new], np.sort(np.concatenate(terms)), roster)

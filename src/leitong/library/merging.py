@@ -1,0 +1,125 @@
+"""Writing key files, from new documents or from other key files."""
+
+import os
+import uuid
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from leitong.arrays import I64, U64, Array, bounds_of
+from leitong.errors import LeitongError
+from leitong.index.runs import Run, Runs
+from leitong.library.keys import (
+    COUNTS,
+    LEVEL_BITS,
+    MOST_DOCUMENTS,
+    PAYLOAD,
+    PAYLOAD_BITS,
+    packed,
+    scheme,
+)
+from leitong.library.segment import KEY_FOLDER, Layout, Segment
+from leitong.scoring.idf import idf_of
+from leitong.threads import lazy_map, thread_count
+
+VALUES_AT_A_TIME = 1 << 21
+MOST_THREADS = 4  # Each holds its own values.
+SMALL_SEGMENT = 1 << 19  # Values. So few are merged on every add, in a few milliseconds.
+GROWTH = 2  # A segment is merged once the smaller ones have this share of its size, inverted.
+REMOVED = -1
+
+
+def write_segment(
+    library: Path,
+    seeds: Iterable[U64],
+    terms: Iterable[U64],
+    roster: Array,
+    others: Sequence[Segment],
+) -> Layout:
+    """From sorted pieces that part no key. Norms are by the IDF of these documents and `others`."""
+    if len(roster) > MOST_DOCUMENTS or roster["stretches"].sum() > int(PAYLOAD):
+        raise LeitongError("the library is at its limit of size; begin another")
+    documents = len(roster) + sum(other.layout.documents for other in others)
+    vocabulary, roster, sizes, checksum = list[U64](), roster.copy(), [], 0
+    roster["norm"] = 0
+
+    def weighed() -> Iterator[U64]:
+        for values in filter(len, terms):
+            firsts = np.flatnonzero(np.r_[True, values[1:] ^ values[:-1] > PAYLOAD])
+            holders, payloads = (
+                np.diff(firsts, append=len(values)),
+                (values & PAYLOAD).view(np.int64),
+            )
+            vocabulary.append(packed(values[firsts], holders))
+            everywhere = sum((other.holders(values[firsts]) for other in others), holders)
+            weights = COUNTS[payloads % len(COUNTS)] * idf_of(everywhere, documents).repeat(holders)
+            roster["norm"] += np.bincount(payloads >> LEVEL_BITS, weights**2, len(roster))
+            yield values
+        roster["norm"] **= 0.5
+
+    path = library / KEY_FOLDER / f"{uuid.uuid4().hex[:16]}.keys"
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        for section in (seeds, weighed(), vocabulary, [roster]):
+            sizes.append(0)
+            for values in section:
+                file.write(data := values.view(np.uint8).data)
+                sizes[-1], checksum = sizes[-1] + len(values), zlib.crc32(data, checksum)
+        file.flush()
+        os.fsync(file.fileno())
+    if os.name == "posix":  # The file's name must outlast a power cut too.
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+    return Layout(path.name, scheme(), sizes[0], sizes[1], sizes[2], sizes[3], checksum)
+
+
+def due_for_merging(layouts: Sequence[Layout]) -> Sequence[Layout]:
+    """The smallest few of layouts that are largest first. So a key is written O(log n) times."""
+    for first, layout in enumerate(layouts[:-1]):
+        smaller = sum(later.values for later in layouts[first + 1 :])
+        if layout.values <= max(SMALL_SEGMENT, GROWTH * smaller):
+            return layouts[first:]
+    return []
+
+
+def merge(
+    library: Path, segments: Sequence[Segment], removed: Sequence[int], others: Sequence[Segment]
+) -> list[Layout]:
+    """One key file without the removed documents, or none if that leaves none."""
+    segments = sorted(segments, key=lambda segment: segment.roster["number"][0])
+    roster = np.concatenate([segment.roster for segment in segments])
+    stays = ~np.isin(roster["number"], removed)
+    if not stays.any():
+        return []
+    firsts = bounds_of([segment.layout.documents for segment in segments])[:-1]
+
+    def moved(sections: list[tuple[int, int]], widths: I64) -> Iterator[U64]:
+        """Each document has so many payloads, which follow on from those before it."""
+        offsets, kept = bounds_of(widths)[firsts].tolist(), stays.repeat(widths)
+        places = np.where(kept, kept.cumsum() - 1, REMOVED) if removed else None
+        runs = [
+            Run(segment.layout.path(library), *section, offset)
+            for segment, section, offset in zip(segments, sections, offsets, strict=True)
+        ]
+
+        def together(pieces: list[tuple[U64, int]]) -> U64:
+            values = np.concatenate([values + np.uint64(offset) for values, offset in pieces])
+            if places is not None:
+                payloads = places[(values & PAYLOAD).view(np.int64)]
+                values = packed(values, payloads)[payloads != REMOVED]
+            if len(pieces) > 1:
+                values.sort()
+            return values
+
+        pieces = Runs(runs, PAYLOAD_BITS).read((0, 1 << (64 - PAYLOAD_BITS)), VALUES_AT_A_TIME)
+        return lazy_map(together, pieces, min(thread_count(), MOST_THREADS))
+
+    layouts = [segment.layout for segment in segments]
+    seeds = moved([(0, one.seeds) for one in layouts], roster["stretches"])
+    terms = moved(
+        [(one.seeds, one.seeds + one.terms) for one in layouts], np.full(len(roster), len(COUNTS))
+    )
+    return [write_segment(library, seeds, terms, roster[stays], others)]

@@ -1,0 +1,56 @@
+"""Authors and years for the documents that are added."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from leitong.document import Document
+from leitong.errors import LeitongError, UnreadableError
+from leitong.reading.kinds import table_kind_of
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.tables import read_records
+from leitong.settings import require_whole
+
+YEAR = re.compile(r"\D*(\d{4})(?:\D.*)?")
+
+
+class Metadata:
+    def __init__(self, author: str | None, year: int | None, table: Path | None) -> None:
+        """A row of the table, by id or by file name, overrides the values for all."""
+        require_whole("year", year, 1000, 9999)
+        self._author, self._year = author or None, year and int(year)
+        self._authors, years = _columns(table) if table else ({}, {})
+        self._years = {}
+        for id_, written in years.items():
+            if not (found := YEAR.fullmatch(written)):
+                raise LeitongError(f"{table}: the year of {id_} is {written!r}; write four digits")
+            self._years[id_] = int(found[1])
+        self.unused = dict.fromkeys([*self._authors, *years])
+
+    def applied(self, document: Document) -> Document:
+        names = (document.id, document.id.rpartition("/")[2])
+        name = next((n for n in names if n in self._authors or n in self._years), "")
+        self.unused.pop(name, None)
+        author, year = self._authors.get(name, self._author), self._years.get(name, self._year)
+        return replace(document, author=author, year=year)
+
+
+def _columns(table: Path) -> tuple[dict[str, str], dict[str, str]]:
+    columns, causes = (dict[str, str](), dict[str, str]()), []
+    for name, column in zip(("author", "year"), columns, strict=True):
+        try:
+            with table.open("rb") as stream:
+                kind = table_kind_of(stream, table.name, lines=False) or "csv"
+                rows = list(read_records(stream, kind, Fields(text=(name,))))
+        except UnreadableError as error:
+            causes.append(str(error).replace("; choose one with --text-field", ""))
+            continue
+        for row, id_, cell in rows:
+            if isinstance(cell, Document) and (value := cell.text.strip()):
+                if not (id_ := id_.strip().replace("\\", "/")):
+                    raise LeitongError(f"{table}:{row}: no id; it needs a column named id")
+                if column.setdefault(id_, value) != value:
+                    raise LeitongError(f"{table}:{row}: another {name} for {id_}")
+    if len(causes) == len(columns):
+        raise LeitongError(f"cannot read {table}, which needs id and author or year: {causes[0]}")
+    return columns

@@ -1,0 +1,68 @@
+"""The stored documents that may rank highest for a query, from the postings of its words alone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from leitong.arrays import F64, I64, U64
+from leitong.document import Document
+from leitong.kernels import kernel
+from leitong.library.keys import COUNTS, LEVEL_BITS, PAYLOAD, WORDS
+from leitong.library.segment import KEYS_AT_A_TIME, Segment
+from leitong.library.shelf import Shelf
+from leitong.scoring.bags import Bags
+from leitong.scoring.idf import Idf
+from leitong.settings import Settings
+
+# A stored count is rounded and a norm is by an earlier IDF, so documents this close to the last
+# of the best are scored exactly too, up to so many.
+CLOSE, MOST_CLOSE = 0.94, 20
+
+
+def is_indexed(settings: Settings) -> bool:
+    chosen = (settings.unit, settings.shingle_size, settings.stopwords, settings.user_dict)
+    return chosen == (WORDS.unit, WORDS.shingle_size, (), ()) and settings.method != "simhash"
+
+
+def contenders(
+    shelf: Shelf, query: Bags, idf: Idf, settings: Settings, top: int
+) -> Iterator[Document]:
+    """The `top` best and a few more, oldest first."""
+    order = np.argsort(query.terms)
+    terms = query.terms[order]
+    weights = np.asarray(query.weights[order] * np.square(idf.of(terms)), np.float64)
+    scores = np.concatenate([_scores(one, terms, weights, settings) for one in shelf.segments])
+    numbers = np.concatenate([segment.roster["number"] for segment in shelf.segments])
+    rank = min(top, len(scores))
+    close = np.flatnonzero((scores > 0) & (scores >= CLOSE * np.partition(scores, -rank)[-rank]))
+    best = close[np.lexsort((numbers[close], -scores[close]))[: top + MOST_CLOSE]]
+    return map(whole, shelf.catalogue.documents(sorted(numbers[best].tolist())))
+
+
+def whole(document: Document) -> Document:
+    """A search looks at all of the text."""
+    return replace(document, left_out=())
+
+
+def _scores(segment: Segment, terms: U64, weights: F64, settings: Settings) -> F64:
+    roster, is_cosine = segment.roster, settings.method == "cosine"
+    totals, counts = np.zeros(len(roster)), COUNTS if is_cosine else np.ones_like(COUNTS)
+    weights = weights if is_cosine else np.ones_like(weights)
+    for first in range(0, len(terms), KEYS_AT_A_TIME):
+        some = slice(first, first + KEYS_AT_A_TIME)
+        _add_up(
+            segment.terms.values, *segment.terms.places(terms[some]), weights[some], counts, totals
+        )
+    if is_cosine:
+        return np.asarray(totals / roster["norm"].clip(1))
+    return totals if settings.containment else totals / (len(terms) + roster["terms"] - totals)
+
+
+@kernel
+def _add_up(values: U64, starts: I64, sizes: I64, weights: F64, counts: F64, totals: F64) -> None:
+    last, levels = np.uint64(len(totals) - 1), np.uint64(len(counts) - 1)
+    for term, start in enumerate(starts):
+        for value in values[start : start + sizes[term]]:
+            place = min((value & PAYLOAD) >> np.uint64(LEVEL_BITS), last)  # A file may be damaged.
+            totals[place] += weights[term] * counts[value & levels]

@@ -1,0 +1,105 @@
+"""A key file, which is never changed once it is written. docs/library.md describes its sections."""
+
+import mmap
+import zlib
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.arrays import I64, U64, Array, bounds_of, ranges
+from leitong.library.keys import PAYLOAD, ROSTER, scheme
+
+KEY_FOLDER, VALUE = "keys", np.dtype("<u8")
+# Pages that were touched count as memory, so those of a large file are given back as work goes on.
+LARGE_FILE, KEYS_AT_A_TIME = 1 << 26, 512
+CHECKED_AT_A_TIME = 1 << 24
+
+
+class Layout(NamedTuple):
+    """What the catalogue knows of a key file."""
+
+    name: str
+    scheme: str
+    seeds: int
+    terms: int
+    vocabulary: int
+    documents: int
+    checksum: int
+
+    @property
+    def values(self) -> int:
+        return self.seeds + self.terms + self.vocabulary
+
+    def path(self, library: Path) -> Path:
+        return library / KEY_FOLDER / Path(self.name).name
+
+    def fault(self, library: Path) -> str | None:
+        """What can be told without reading the file."""
+        if not (path := self.path(library)).is_file():
+            return "is missing"
+        if path.stat().st_size != VALUE.itemsize * self.values + ROSTER.itemsize * self.documents:
+            return "has the wrong size"
+        return None if self.scheme == scheme() else "was made with other hashes or word lists"
+
+
+class Postings(NamedTuple):
+    values: U64
+    release: Callable[[], None]
+
+    def places(self, keys: U64) -> tuple[I64, I64]:
+        """Where each key's values begin, and how many it has. Quickest with the keys in order."""
+        starts, stops = np.empty((2, len(keys)), np.int64)
+        for first in range(0, len(keys), KEYS_AT_A_TIME):
+            some = slice(first, first + KEYS_AT_A_TIME)
+            starts[some] = self.values.searchsorted(keys[some] & ~PAYLOAD)
+            stops[some] = self.values.searchsorted(keys[some] | PAYLOAD, "right")
+            self.release()
+        return starts, stops - starts
+
+
+class Segment:
+    """It stays readable after a writer has replaced its file."""
+
+    def __init__(self, library: Path, layout: Layout) -> None:
+        self.layout = layout
+        with layout.path(library).open("rb") as file:
+            self._mapping = mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+        def release() -> None:
+            if len(mapping) > LARGE_FILE and hasattr(mmap, "MADV_DONTNEED"):
+                mapping.madvise(mmap.MADV_DONTNEED)
+
+        values = np.frombuffer(mapping, VALUE, layout.values)
+        seeds, terms, self.vocabulary = np.split(
+            values, [layout.seeds, layout.seeds + layout.terms]
+        )
+        self.seeds, self.terms = Postings(seeds, release), Postings(terms, release)
+        self.roster: Array = np.frombuffer(mapping, ROSTER, offset=values.nbytes)
+
+    @cached_property
+    def stretch_bounds(self) -> I64:
+        return bounds_of(self.roster["stretches"])
+
+    def having(self, keys: U64) -> I64:
+        """The numbers of the documents with any of these keys among their seeds."""
+        stretches = (self.seeds.values[ranges(*self.seeds.places(keys))] & PAYLOAD).view(np.int64)
+        return np.unique(
+            self.roster["number"][self.stretch_bounds[1:-1].searchsorted(stretches, "right")]
+        )
+
+    def holders(self, terms: U64) -> I64:
+        """How many documents have each term."""
+        if not len(self.vocabulary):
+            return np.zeros(len(terms), np.int64)
+        found = self.vocabulary.take(self.vocabulary.searchsorted(terms & ~PAYLOAD), mode="clip")
+        return np.where(found ^ terms <= PAYLOAD, found & PAYLOAD, 0).astype(np.int64)
+
+    def is_intact(self) -> bool:
+        checksum = 0
+        for start in range(0, len(self._mapping), CHECKED_AT_A_TIME):
+            checksum = zlib.crc32(self._mapping[start : start + CHECKED_AT_A_TIME], checksum)
+            self.seeds.release()
+        return checksum == self.layout.checksum

@@ -1,0 +1,58 @@
+"""A library as a reader finds it at one moment. A writer may go on meanwhile."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.arrays import I64, U64
+from leitong.document import Document
+from leitong.errors import LeitongError
+from leitong.library.catalogue import Catalogue
+from leitong.library.keys import band_keys
+from leitong.library.segment import Segment
+from leitong.library.writing import writing
+from leitong.texts import Texts
+
+
+class Shelf(NamedTuple):
+    catalogue: Catalogue
+    segments: list[Segment]
+
+    @classmethod
+    @contextmanager
+    def opened(cls, folder: Path) -> Iterator["Shelf"]:
+        with Catalogue.opened(folder) as catalogue:
+            while (segments := _segments(catalogue)) is None:
+                with writing(folder) as writer:
+                    writer.refresh()
+            if not segments:  # An empty answer would look like a clean one.
+                raise LeitongError(f"the library {folder} is empty")
+            yield cls(catalogue, segments)
+
+    @property
+    def size(self) -> int:
+        return sum(segment.layout.documents for segment in self.segments)
+
+    def documents(self) -> Iterator[Document]:
+        return self.catalogue.documents(self.catalogue.numbers())
+
+    def holders(self, terms: U64) -> I64:
+        """How many documents have each of the terms."""
+        return np.asarray(sum(segment.holders(terms) for segment in self.segments))
+
+    def sharing_a_band(self, texts: Texts) -> set[int]:
+        """The numbers of the documents that may be near-duplicates of any of the texts."""
+        keys = np.sort(band_keys(texts), axis=None)
+        return {number for segment in self.segments for number in segment.having(keys).tolist()}
+
+
+def _segments(catalogue: Catalogue) -> list[Segment] | None:
+    """None if any must be made again. No writer can commit while they are being opened."""
+    with catalogue.transaction():
+        layouts = catalogue.layouts()
+        if any(layout.fault(catalogue.folder) for layout in layouts):
+            return None
+        return [Segment(catalogue.folder, layout) for layout in layouts]
