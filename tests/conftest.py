@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -49,3 +50,28 @@ def run(tmp_path):
 def library(tmp_path):
     (library := leitong.Library(tmp_path / "library")).add(PAPERS)
     return library
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        outcome = pytest.fail if os.environ.get("LEITONG_REQUIRE_BROWSER") else pytest.skip
+        outcome("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """It fails the test on a script's error, a dialog, or a request to another machine."""
+    context, faults = browser.new_context(locale="en-GB"), []
+    context.set_default_timeout(60_000)
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+    local = ("file:", "data:", "blob:", "http://127.0.0.1:")
+    context.on("request", lambda asked: asked.url.startswith(local) or faults.append(asked.url))
+    yield context.new_page()
+    context.close()
+    assert not faults

@@ -1,37 +1,119 @@
-from samples import PAPERS, paragraph
+"""The report's files. `test_report_in_browser.py` has what a reader does with them."""
+
+import ast
+import re
+from pathlib import Path
+from string import Formatter
+
+import openpyxl
+import pytest
+from handins import thesis
+from samples import EXAMPLES, PAPERS, filler, paragraph
 
 import leitong
+from leitong.language import Language, catalogue
+
+SOURCE = Path(leitong.__file__).parent
 
 
 def read(path):
     return path.read_text(encoding="utf-8")
 
 
-def test_a_passage_stands_beside_its_source(tmp_path):
-    shared = paragraph("01", 2)
-    leitong.check(
-        {"copy": PAPERS["03"] + shared}, against={"original": PAPERS["01"]}, output=tmp_path
-    )
-    assert 'href="papers/1.html">copy<' in read(tmp_path / "index.html")
-    page = read(tmp_path / "papers" / "1.html")
-    assert page.count(f"<mark>{shared}</mark>") == 2
-    assert "http" not in page.replace("http-equiv", "")
-
-
-def test_markup_stays_text(tmp_path):
-    text = PAPERS["01"].replace("。", "。<script>x</script>", 3)
-    leitong.check({"<script>a": text, '"><script>b': text, "<script>c": "…"}, output=tmp_path)
-    for page in tmp_path.rglob("*.html"):
-        assert "<script" not in read(page)
-        assert "&lt;script&gt;" in read(page)
+def size(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*.html"))
 
 
 def test_a_rerun_replaces_only_the_report(tmp_path):
-    leitong.check([PAPERS["01"]] * 3, output=tmp_path)
+    leitong.check([PAPERS["01"]] * 3, output=tmp_path, handouts=True)
     (tmp_path / "papers" / "notes.html").write_bytes(b"mine")
     leitong.check([PAPERS["01"]] * 2, output=tmp_path)
-    assert sorted(page.name for page in (tmp_path / "papers").iterdir()) == [
-        "1.html",
-        "2.html",
-        "notes.html",
+    left = sorted(page.name for page in tmp_path.glob("*/*"))
+    assert left == ["1.html", "2.html", "notes.html"]
+
+
+def test_a_rerun_while_the_spreadsheet_is_open_loses_nothing(tmp_path, monkeypatch):
+    def locked(path, *arguments, opened=Path.open, **options):
+        if path.name == "summary.xlsx":
+            raise PermissionError(13, "Permission denied")
+        return opened(path, *arguments, **options)
+
+    leitong.check(EXAMPLES, output=tmp_path)
+    before = size(tmp_path)
+    monkeypatch.setattr(Path, "open", locked)
+    with pytest.raises(leitong.LeitongError, match=r"summary\.xlsx: close it in Excel"):
+        leitong.check(PAPERS, output=tmp_path)
+    assert size(tmp_path) == before
+
+
+def test_the_spreadsheet_has_papers_and_pairs_and_no_formula(tmp_path):
+    names = ["=SUM(1)", "http://a.invalid", "<r><t>x</t></r>", "+1\x01"]
+    papers = dict(zip(names, (PAPERS[n] for n in ("01", "04", "07", "08")), strict=True))
+    result = leitong.check(papers | {"@empty": "…"}, output=tmp_path, lang="en")
+    book = openpyxl.load_workbook(tmp_path / "summary.xlsx")
+    assert [row[0].strip().replace("_x0001_", "\x01") for row in book["Documents"].values][1:] == [
+        d.id for d in result.documents
     ]
+    share = pytest.approx(result.documents[0].ratio)
+    assert list(book["Pairs"].values)[1] == ("http://a.invalid", "=SUM(1)", share, share)
+    assert list(book["Not checked"].values)[1] == ("@empty", "it has no words to compare")
+    cells = [cell for sheet in book for row in sheet for cell in row]
+    assert {cell.data_type for cell in cells} == {"s", "n"} and not any(c.hyperlink for c in cells)
+
+
+def test_a_handout_names_no_one_else_and_holds_little_of_their_text(tmp_path):
+    shared, header = paragraph("01", 2), "学生：王某某 20219902\n"
+    papers = {
+        "20219901-李某某.txt": filler(1) + shared,
+        "20219902-王某某.txt": header + shared + filler(2),
+    }
+    leitong.check(papers, output=tmp_path, handouts=True)
+    handout = read(tmp_path / "handouts" / "20219901-李某某.txt.html")
+    assert shared in handout and "来源 1" in handout and filler(2)[:50] in handout
+    assert not re.search(f'王某某|20219902|{filler(2)[70:80]}|href="[^d]| src=', handout)
+
+
+def test_handouts_get_names_that_any_disk_takes(tmp_path):
+    ids = ["a/b", "a:b", "A?B", "../x", "CON", "长" * 300]
+    leitong.check(dict.fromkeys(ids, PAPERS["01"]), output=tmp_path, handouts=True)
+    names = {path.stem.lower() for path in (tmp_path / "handouts").iterdir()}
+    assert names == {"a_b", "a_b (2)", "a_b (3)", "_._x", "_con", "长" * 50}
+
+
+def test_size_grows_with_the_text_and_not_with_the_pairs(tmp_path):
+    for count in (20, 200):
+        leitong.check(
+            [PAPERS["01"] + filler(n, 2) for n in range(count)], output=tmp_path / str(count)
+        )
+    assert size(tmp_path / "200") < 11 * size(tmp_path / "20")
+
+
+def test_the_language_is_that_of_the_documents_unless_one_is_chosen(run):
+    assert leitong.check([PAPERS["09"], PAPERS["10"]]).language == "en"
+    assert leitong.check([thesis(1), thesis(2)]).language == "zh"
+    assert "最高重合" in run("check", EXAMPLES).stdout
+    assert "Closest" in run("check", EXAMPLES, "--lang", "en").stdout
+
+
+def test_the_catalogue_has_just_the_words_that_are_said():
+    sources = (read(path) for kind in ("py", "html") for path in SOURCE.rglob(f"*.{kind}"))
+    asked = re.compile(r"""(?:\bsay|Language\([\w.]+\))\(\s*(?:"([^"]+)"|'([^']+)')""")
+    assert {a or b for text in sources for a, b in asked.findall(text)} == set(catalogue()["words"])
+    for english, chinese in (catalogue()["words"] | catalogue()["messages"]).items():
+        ours, theirs = (
+            {slot[1] for slot in Formatter().parse(t) if slot[1]} for t in (english, chinese)
+        )
+        assert theirs == ours or "shingle" in english
+
+
+def test_every_plain_cause_of_an_unread_file_is_translated():
+    trees = (ast.parse(read(path)) for path in (SOURCE / "reading").rglob("*.py"))
+    calls = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call))
+    causes = [call.args[0] for call in calls if getattr(call.func, "id", "") == "UnreadableError"]
+    causes = [cause.value for cause in causes if isinstance(cause, ast.Constant)]
+    assert len(causes) > 10 and [c for c in causes if Language("zh").message(c) == c] == []
+
+
+def test_a_message_is_translated_but_not_the_names_in_it():
+    message = "cannot read the template cover: the file is larger than the limit of 64 MB"
+    assert Language("zh").message(message) == "无法读取模板 cover：文件超过了 64 MB 的上限"

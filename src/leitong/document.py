@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 # A line break inside a sentence is only wrapping.
@@ -56,6 +57,8 @@ class Document:
     author: str | None = None
     """As a library was told, like the year."""
     year: int | None = None
+    styles: str = field(default="", repr=False)
+    """Of a program: a letter for the colour of each character, or a blank."""
 
     @property
     def is_code(self) -> bool:
@@ -64,13 +67,18 @@ class Document:
     @property
     def counted_text(self) -> str:
         """The text with blanks for what is left out, so that no offset moves."""
-        if not self.left_out:
-            return self.text
-        pieces, done = [], 0
-        for span in self.left_out:
-            pieces += [self.text[done : span.start], " " * (span.end - span.start)]
-            done = span.end
-        return "".join([*pieces, self.text[done:]])
+        return self.counted(0, len(self.text))
+
+    def counted(self, start: int, end: int) -> str:
+        """A part of `counted_text`."""
+        pieces, first = [], bisect_right(self.left_out, start, key=lambda span: span.end)
+        for span in takewhile(lambda span: span.start < end, islice(self.left_out, first, None)):
+            pieces += [
+                self.text[start : span.start],
+                " " * (min(span.end, end) - max(span.start, start)),
+            ]
+            start = span.end
+        return "".join([*pieces, self.text[start:end]])
 
     def page_at(self, offset: int) -> int | None:
         """Counted from 1, in formats that have pages."""

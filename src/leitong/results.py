@@ -7,9 +7,11 @@ from functools import cache
 from typing import Any, Literal, TypeAlias
 
 from leitong.document import Document
+from leitong.language import Lang
 from leitong.settings import Settings
 
 Attribution: TypeAlias = Literal["quoted", "cited"]
+MUCH, NEARLY_ALL, ALIKE_PROGRAMS = 0.2, 0.9, 0.6
 
 
 class Result:
@@ -63,11 +65,20 @@ class Source:
     ratio: float
     """The share of the checked document that it shares with this one."""
     distinctive_ratio: float
+    similarity: float | None
+    """Of two programs."""
     own: bool
     """Whether both have one author."""
     author: str | None
     """As a library was told, like the year."""
     year: int | None
+
+    @property
+    def is_link(self) -> bool:
+        """Whether the two belong in one group."""
+        if self.similarity is not None:
+            return not self.own and self.similarity >= ALIKE_PROGRAMS
+        return not self.own and (self.distinctive_ratio >= MUCH or self.ratio >= NEARLY_ALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +106,22 @@ class Part:
 class LeftOut:
     reason: str
     characters: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pieces:
+    """A text cut wherever a passage, a part, or quoted, common or left-out text begins or ends.
+
+    With these a page works out its ratios anew when the reader dismisses a passage.
+    """
+
+    edges: list[int]
+    counted: list[int]
+    """The characters of each."""
+    unmarked: list[int]
+    """Those that are neither quoted nor cited."""
+    distinctive: list[int]
+    common: list[bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +154,7 @@ class CheckedDocument:
     """Text that was not read, signs of evasion, and that a library has this very text."""
     in_library: str | None
     """The source, from a library, with the very same text."""
+    pieces: Pieces = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,8 +217,14 @@ class CheckResult(Result):
     skipped: tuple[Skipped, ...]
     filing: "Filing | None"
     """What `add_to` did."""
+    language: Lang
+    """Of the report."""
     read: Mapping[str, Document] = field(repr=False, compare=False)
     """Every document by id, with the text that offsets refer to."""
+
+    @property
+    def is_code(self) -> bool:
+        return self.read[self.documents[0].id].is_code
 
 
 @dataclass(frozen=True, slots=True)

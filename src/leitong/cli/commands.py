@@ -1,5 +1,6 @@
 """The commands."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,13 +9,15 @@ from typer import Argument, Context, Option
 
 import leitong
 from leitong import settings
-from leitong.cli import advice, library, tables
+from leitong.cli import advice, tables
 from leitong.cli import options as shared
+from leitong.cli.library import filing_lines, library_app
 from leitong.cli.options import chosen
 from leitong.cli.progress_bar import progress_bar
 from leitong.cli.tables import show
 from leitong.cli.terminal import note
 from leitong.errors import SettingsError
+from leitong.language import Lang, Language
 from leitong.report.spreadsheet import write_csv
 from leitong.settings import DedupMethod, Method, Settings
 
@@ -26,7 +29,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.add_typer(library.app, name="library")
+app.add_typer(library_app, name="library")
 
 
 @app.command()
@@ -51,6 +54,11 @@ def check(
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
         "leitong-report"
     ),
+    handouts: Annotated[
+        bool,
+        Option("--handouts", help="Also write a file for each author, without the others' names."),
+    ] = False,
+    lang: shared.LangOption = None,
     add_to: Annotated[
         Path | None, Option(metavar="LIBRARY", help="Then add the checked documents to it.")
     ] = None,
@@ -67,14 +75,16 @@ def check(
             template=template,
             authors=authors,
             output=output,
+            handouts=handouts,
+            lang=lang,
             add_to=add_to,
             progress=progress,
             **chosen(context),
         )
     show(result, as_json, tables.show_check)
-    for line in library.filing_lines(result.filing) if result.filing else ():
+    for line in filing_lines(result.filing) if result.filing else ():
         note(line)
-    note(f"Report: {output / 'index.html'}")
+    note(Language(result.language)("Report: {path}", path=output / "index.html"))
 
 
 @app.command()
@@ -224,6 +234,21 @@ def dedup(
     show(result, as_json, tables.show_dedup)
     tables.note_problems(result)
     note(f"Written to {output}")
+
+
+@app.command()
+def serve(
+    library: Annotated[
+        Path | None, Option(metavar="LIBRARY", help="To check against, add to and search.")
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8765,
+    lang: Annotated[Lang | None, Option(help="The language.", show_default="the browser's")] = None,
+    browser: Annotated[bool, Option(help="Open the page, if run in a terminal.")] = True,
+) -> None:
+    """Serve a page to drop files on, to this machine only."""
+    from leitong.web.server import run
+
+    run(library, port, lang, browser and sys.stdout.isatty())
 
 
 @app.command()

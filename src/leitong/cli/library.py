@@ -14,13 +14,15 @@ from leitong.cli.tables import show
 from leitong.cli.terminal import print_table, printable
 from leitong.results import Filing, Listing, Removal, Verification
 
-app = typer.Typer(help="Keep documents to check against, year after year.", no_args_is_help=True)
+library_app = typer.Typer(
+    help="Keep documents to check against, year after year.", no_args_is_help=True
+)
 
 MOST_NAMED = 30
 Folder = Annotated[Path, Argument(metavar="LIBRARY", help="The library's folder.")]
 
 
-@app.command()
+@library_app.command()
 def add(
     context: Context,
     library: Folder,
@@ -43,7 +45,7 @@ def add(
     show(filing, as_json, lambda filing: print("\n".join(filing_lines(filing))))
 
 
-@app.command()
+@library_app.command()
 def remove(
     library: Folder,
     ids: Annotated[list[str], Argument(metavar="ID...", help="As `library list` shows them.")],
@@ -53,13 +55,13 @@ def remove(
     show(leitong.Library(library).remove(ids), as_json, _show_removal)
 
 
-@app.command("list")
+@library_app.command("list")
 def list_(library: Folder, as_json: shared.Json = False) -> None:
     """List the stored documents."""
     show(leitong.Library(library).list(), as_json, _show_listing)
 
 
-@app.command()
+@library_app.command()
 def verify(
     library: Folder,
     repair: Annotated[bool, Option("--repair", help="Make faulty key files again.")] = False,

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from leitong.language import Lang
 from leitong.settings import Method, Options, Unit, Weighting
 
 RECORDS, FEATURES, MINHASH, SIMHASH = "Records", "Features", "MinHash", "SimHash"
@@ -13,6 +14,9 @@ Paths = Annotated[
     list[Path], Argument(metavar="PATH...", help="Files and folders.", readable=False)
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, not a table.")]
+LangOption = Annotated[
+    Lang | None, Option(help="The language.", show_default="that of the documents")
+]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result as CSV.")]
 MethodOption = Annotated[Method, Option(help="Jaccard, fingerprint distance or TF-IDF cosine.")]
 Threshold = Annotated[

@@ -5,7 +5,9 @@ from typing import TypeVar
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
 from leitong.deduplication.outcome import DedupResult
-from leitong.report.wording import grouping, medians, percent, scope, telling_sources, verdict
+from leitong.language import Language
+from leitong.report import wording
+from leitong.report.wording import percent, verdict
 from leitong.results import (
     CheckedDocument,
     CheckResult,
@@ -16,7 +18,6 @@ from leitong.results import (
 )
 from leitong.settings import Settings
 
-LEGEND = "Closest: the most text shared with one other author, less what over half the class has."
 PARAGRAPH_SHOWN = 60
 PROBLEMS_SHOWN = 20
 
@@ -29,60 +30,56 @@ def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> Non
         print(result.to_json())
     else:
         as_table(result)
+    say = Language(getattr(result, "language", "en"))
     for file in getattr(result, "skipped", ()):
-        note(f"Skipped {file.id}: {file.reason}")
+        note(say("Skipped {id}: {reason}", id=file.id, reason=say.message(file.reason)))
     for notice in getattr(result, "warnings", ()):
         note(f"{notice.id}: {notice.warning}")
 
 
 def show_check(result: CheckResult) -> None:
+    say = Language(result.language)
+    ratios = (say("Ratio"), say("Unquoted"), say("Not own"), say("Largest"))
     print_table(
         (
-            "Document",
-            "Closest",
-            "Ratio",
-            "Unquoted",
-            "Not own",
-            "Largest",
-            "Characters",
+            say("Document"),
+            wording.rank_name(result, say),
+            *ratios,
+            say("Characters"),
             "",
-            "Shares with",
+            say("Shares with"),
         ),
         (
             (
                 d.id,
-                percent(d.closest.ratio if d.closest else 0),
-                *map(
-                    percent,
-                    (
-                        d.ratio,
-                        d.ratio_without_quotations,
-                        d.ratio_without_own,
-                        d.largest_source_ratio,
-                    ),
-                ),
+                percent(wording.closeness(d)),
+                *[percent(ratio) for _, ratio in wording.ratios(d, say).values()][: len(ratios)],
                 f"{d.counted_characters:,}",
                 "!" if d.warnings else "",
-                _sources(d),
+                _sources(d, say),
             )
             for d in result.documents
         ),
     )
-    lines = ["", LEGEND, medians(result), scope(result.compared_with), "", grouping(result.authors)]
+    lines = ["", *(line(result, say) for line in (wording.legend, wording.medians, wording.scope))]
+    lines += ["", wording.grouping(result, say)]
     lines += [f"  {a.name}: {', '.join(a.documents)}" for a in result.authors.with_several_files]
-    lines += [f"  Not matched by the pattern: {id_}" for id_ in result.authors.unmatched]
-    lines += [f"Share much text: {', '.join(group.documents)}" for group in result.groups]
-    lines += [f"! {d.id}: {warning}" for d in result.documents for warning in d.warnings]
+    lines += [
+        "  " + say("Not matched by the pattern: {id}", id=id_) for id_ in result.authors.unmatched
+    ]
+    lines += [say("Share much: {ids}", ids=", ".join(group.documents)) for group in result.groups]
+    lines += [
+        f"! {d.id}: {say.message(warning)}" for d in result.documents for warning in d.warnings
+    ]
     print("\n".join(map(printable, lines)))
 
 
-def _sources(document: CheckedDocument) -> str:
-    shown = [
-        f"{s.id} ({percent(s.ratio)}{', own work' if s.own else ''})"
-        for s in telling_sources(document)
-    ]
-    rest = len(document.sources) - len(shown) + document.more_sources
-    return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
+def _sources(document: CheckedDocument, say: Language) -> str:
+    (named, rest), own = wording.named_sources(document), f", {say('own work')}"
+    shown = ", ".join(f"{s.id} ({percent(wording.strength(s))}{own * s.own})" for s in named)
+    if rest and not named:
+        return say("only common text")
+    return f"{shown} {say('and {count} more', count=rest)}" if rest else shown
 
 
 def show_comparison(result: Comparison) -> None:

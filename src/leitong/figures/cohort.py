@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +11,17 @@ from leitong.alignment.crowds import Crowd
 from leitong.arrays import I64
 from leitong.document import Document
 from leitong.figures.tally import Tally
-from leitong.results import CheckedDocument, Group, Pair
+from leitong.results import CheckedDocument, Group, Pair, SharedSpan
 
-MUCH_DISTINCTIVE, NEARLY_ALL = 0.2, 0.9  # Either share with another author puts two in a group.
+
+class Findings(NamedTuple):
+    documents: list[CheckedDocument]
+    pairs: tuple[Pair, ...]
+    shared: tuple[SharedSpan, ...]
+
+
+def numbered(authors: list[str]) -> I64:
+    return np.unique(np.array(authors, object), return_inverse=True)[1]
 
 
 def classes_of(checked: Sequence[Document], total: int) -> list[I64]:
@@ -70,8 +79,7 @@ def groups_of(documents: Sequence[CheckedDocument]) -> tuple[Group, ...]:
     neighbours = defaultdict[str, set[str]](set)
     for document in documents:
         for source in document.sources:
-            is_much = source.distinctive_ratio >= MUCH_DISTINCTIVE or source.ratio >= NEARLY_ALL
-            if is_much and not source.own:
+            if source.is_link:
                 neighbours[document.id].add(source.id)
                 neighbours[source.id].add(document.id)
     groups = []

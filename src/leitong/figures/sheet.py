@@ -4,15 +4,25 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from leitong.alignment.aligner import Aligner
 from leitong.alignment.matches import Match
-from leitong.arrays import Bool
-from leitong.document import Document
+from leitong.arrays import Bool, bounds_of, runs_of
+from leitong.document import Document, Span
 from leitong.figures.tally import Stretch, Tally
-from leitong.results import Attribution, CheckedDocument, Closest, LeftOut, Part, Passage, Source
+from leitong.results import (
+    Attribution,
+    CheckedDocument,
+    Closest,
+    LeftOut,
+    Part,
+    Passage,
+    Pieces,
+    Source,
+)
 from leitong.structure.citations import cited_sentences, quotations
 from leitong.structure.evasion import evasion_flags
 
@@ -67,10 +77,11 @@ class Sheet:
             left_out=_left_out(document),
             sources=tuple(self._source(s) for s in found.ratios if s in listed),
             more_sources=source_count - len(listed),
-            passages=self.passages(),
+            passages=(passages := self.passages()),
             properties=document.properties,
             warnings=warnings,
             in_library=None,
+            pieces=self._pieces(document, passages, matched, unmarked),
         )
 
     def distinctive(self, sources: Iterable[int]) -> float:
@@ -80,7 +91,9 @@ class Sheet:
     def _source(self, number: int) -> Source:
         source, ratio = self._documents[number], self._found.ratios[number]
         own = self._is_own(number)
-        return Source(source.id, ratio, self.distinctive([number]), own, source.author, source.year)
+        return Source(
+            source.id, ratio, self.distinctive([number]), None, own, source.author, source.year
+        )
 
     def _closest(self) -> Closest | None:
         by_author = defaultdict(list)
@@ -99,6 +112,35 @@ class Sheet:
             ratio = int(self._sizes[tokens][matched[tokens]].sum()) / counted if counted else None
             parts.append(Part(part.label, part.title, part.start, part.end, counted, ratio))
         return tuple(parts)
+
+    def _pieces(
+        self, document: Document, passages: Sequence[Passage], matched: Bool, unmarked: Bool
+    ) -> Pieces:
+        found = self._found
+        spans: list[Passage | Span] = [*passages, *document.parts, *document.left_out]
+        runs = (
+            self._aligner.span(self._number, self._offset + first, self._offset + last)
+            for first, last in found.common + runs_of(matched & ~unmarked)
+        )
+        cuts = {
+            0,
+            len(document.text),
+            *chain(*runs),
+            *(s.start for s in spans),
+            *(s.end for s in spans),
+        }
+        tokens = self._starts.searchsorted(np.array(edges := sorted(cuts), np.int32))
+
+        def characters(which: Bool | bool) -> list[int]:
+            return list(np.diff(bounds_of(self._sizes * which)[tokens]).tolist())
+
+        return Pieces(
+            edges,
+            characters(True),
+            characters(unmarked),
+            characters(self._under(chain(*found.distinctive.values()))),
+            [count > 0 for count in characters(self._under(found.common))],
+        )
 
     def _passage(self, match: Match) -> Passage:
         document, source = self._documents[self._number], self._documents[match.source]

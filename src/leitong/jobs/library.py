@@ -81,6 +81,11 @@ class Library(os.PathLike[str]):
         with Catalogue.opened(self.folder) as catalogue:
             return Listing(tuple(catalogue.listing()))
 
+    def size(self) -> int:
+        """How many documents it holds."""
+        with Catalogue.opened(self.folder) as catalogue:
+            return sum(layout.documents for layout in catalogue.layouts())
+
     def verify(self, *, repair: bool = False) -> Verification:
         """Read every text and key file. With `repair`, make faulty key files again."""
         with Catalogue.opened(self.folder) as catalogue:

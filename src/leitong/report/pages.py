@@ -1,84 +1,84 @@
-"""Writing the overview, and a page for each document."""
+"""The report's pages. Each is whole without its script, which adds what a click does."""
 
-import re
-from dataclasses import dataclass, field
+import json
+from functools import cache
 from importlib.resources import files
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from leitong.errors import LeitongError
-from leitong.reading.files import REPORT_MARKER, is_clutter
-from leitong.report import wording
-from leitong.results import CheckedDocument, CheckResult, Passage
+from leitong.language import Language
+from leitong.report import figures, wording
+from leitong.report.anonymity import Disguise
+from leitong.report.paper import PaperView, key_of
+from leitong.report.programs import Listings
+from leitong.results import CheckedDocument, CheckResult
 
-PAGE_NAME = re.compile(r"\d+\.html")
-SLACK = 3  # Characters by which a passage may overhang another and still be listed under it.
-
-
-@dataclass
-class Exhibit:
-    """A passage shown beside its source, and other sources of the same text."""
-
-    passage: Passage
-    also_in: dict[str, None] = field(default_factory=dict)
-
-
-def ensure_writable(folder: Path) -> None:
-    """Fail before the work is done, and never write among someone's own files."""
-    if folder.exists() and not folder.is_dir():
-        raise LeitongError(f"cannot write the report to {folder}: it is a file")
-    is_ours = not folder.exists() or (folder / REPORT_MARKER).exists()
-    if not is_ours and not all(is_clutter(entry.name) for entry in folder.iterdir()):
-        raise LeitongError(f"{folder} holds other files; choose a new folder for the report")
+SCRIPTS = (
+    "elements.js",
+    "shared.js",
+    "overview.js",
+    "differences.js",
+    "dismissals.js",
+    "panel.js",
+    "paper.js",
+)
 
 
-def write_report(result: CheckResult, folder: Path) -> None:
+def asset(name: str, package: str = __package__) -> str:
+    return files(package).joinpath("assets", name).read_text(encoding="utf-8")
+
+
+@cache
+def script() -> str:
+    """One function that holds the style too. A page on disk can read no file to copy."""
+    style = json.dumps(asset("base.css") + asset("report.css"))
+    return f"(function report(style) {{\n{''.join(map(asset, SCRIPTS))}}})({style});\n"
+
+
+@cache
+def templates(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    environment.filters["percent"] = wording.percent
-    environment.globals["wording"] = wording
-    pages = {document.id: f"{number}.html" for number, document in enumerate(result.documents, 1)}
-    papers = folder / "papers"
-
-    def write(path: Path, template: str, **values: object) -> None:
-        page = environment.get_template(template).render(result=result, pages=pages, **values)
-        path.write_bytes(page.encode("utf-8", "replace"))
-
-    try:
-        papers.mkdir(parents=True, exist_ok=True)
-        (folder / REPORT_MARKER).touch()
-        # The overview goes first and returns last, so that half a report never looks whole.
-        (folder / "index.html").unlink(missing_ok=True)
-        for page in papers.iterdir():
-            if PAGE_NAME.fullmatch(page.name):
-                page.unlink()
-        style = files(__package__).joinpath("templates", "report.css").read_bytes()
-        (folder / "report.css").write_bytes(style)
-        for document in result.documents:
-            write(
-                papers / pages[document.id],
-                "paper.html",
-                paper=document,
-                exhibits=_exhibits(document),
-            )
-        write(folder / "index.html", "overview.html")
-    except OSError as error:
-        raise LeitongError(f"cannot write the report to {folder}: {error.strerror}") from error
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters |= {"percent": wording.percent, "grouped": "{:,}".format}
+    environment.globals |= {"wording": wording, "figures": figures, "key_of": key_of}
+    return environment
 
 
-def _exhibits(document: CheckedDocument) -> list[Exhibit]:
-    """Each stretch of text is shown once, however many sources it has."""
-    ranks = {source.id: rank for rank, source in enumerate(document.sources)}
-    exhibits: list[Exhibit] = []
-    for passage in sorted(document.passages, key=lambda p: (p.start, -p.end, ranks[p.source])):
-        if exhibits and passage.end <= exhibits[-1].passage.end + SLACK:
-            exhibits[-1].also_in[passage.source] = None
-        else:
-            exhibits.append(Exhibit(passage))
-    return exhibits
+class Pages:
+    def __init__(self, result: CheckResult) -> None:
+        self.say, self._result, self._listings = (
+            Language(result.language),
+            result,
+            Listings(result.read),
+        )
+        self.names = {paper.id: f"{rank}.html" for rank, paper in enumerate(result.documents, 1)}
+
+    def overview(self) -> str:
+        return self._render("overview.html", pages=self.names, root="")
+
+    def paper(self, paper: CheckedDocument) -> str:
+        view = PaperView(self._result, paper, self._listings, Disguise.none(self.say))
+        return self._render("paper.html", paper=paper, view=view, pages=self.names, root="../")
+
+    def handout(self, paper: CheckedDocument) -> str:
+        """One file, for the author's eyes."""
+        view = PaperView(
+            self._result, paper, self._listings, Disguise.of(self._result, paper, self.say)
+        )
+        return self._render(
+            "paper.html", paper=paper, view=view, pages={}, root=None, script=script()
+        )
+
+    def _render(self, name: str, **values: object) -> str:
+        return (
+            templates(__package__)
+            .get_template(name)
+            .render(result=self._result, say=self.say, **values)
+        )

@@ -8,12 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
+from typing import TypeAlias
 
 from leitong.document import Document
 from leitong.errors import LeitongError, SettingsError
 from leitong.reading.ids import printable
 from leitong.results import Author, Grouping
 
+AuthorRule: TypeAlias = str | Mapping[str, str] | None
 BY_FOLDER = "folder"
 MOST_FILES = 8  # A number on more files than this is a class's, unless they name one person.
 NUMBER = re.compile(
@@ -36,6 +38,11 @@ SURNAMES = (
 )
 # What may be a name: a surname and the next character, or any longer word in Latin letters.
 PERSON = re.compile(rf"(?<![\u4e00-\u9fff])[{SURNAMES}][\u4e00-\u9fff]|[A-Za-z]{{4,}}")
+# More loosely: two or three characters that stand alone or a surname, a number, or a word.
+ANY_NAME = re.compile(
+    rf"(?<![\u4e00-\u9fff])(?:[\u4e00-\u9fff]{{2,3}}(?![\u4e00-\u9fff])|[{SURNAMES}][\u4e00-\u9fff])"
+    r"|\d{6,}|[A-Za-z]{3,}"
+)
 
 
 def group_authors(
@@ -43,7 +50,7 @@ def group_authors(
     others: Sequence[Document],
     stored: Sequence[Document],
     selves: Mapping[str, str],
-    rule: str | None,
+    rule: AuthorRule,
 ) -> tuple[list[str], Grouping]:
     """Each document's author, in the order given, and how they were found.
 
@@ -55,6 +62,9 @@ def group_authors(
             _by_number_or_name(documents),
             "student number, or file name but for the extension",
         )
+    elif not isinstance(rule, str):
+        usual = zip(documents, _by_number_or_name(documents), strict=True)
+        names, how = [rule.get(d.id, name) for d, name in usual], "the grouping given"
     elif rule == BY_FOLDER:
         # Last year's folder `1` is not this year's, so a stored document is its own author.
         names = _by_folder(checked) + _by_folder(others) + [None] * len(stored)
@@ -65,7 +75,7 @@ def group_authors(
     by_id = {d.id: d.author or name or d.id for d, name in zip(documents, names, strict=True)}
     authors = [by_id[selves.get(document.id, document.id)] for document in documents]
     if rule is not None and len(checked) > 1 and len(set(authors)) == 1:
-        raise LeitongError(f"--authors {rule} gives every file to one author, {authors[0]}")
+        raise LeitongError(f"every file would be one author's, {authors[0]}, by {how}")
     files = defaultdict(list)
     for author, document in zip(authors, documents, strict=True):
         if document.id not in selves:
@@ -76,6 +86,11 @@ def group_authors(
         if len(files[name]) > 1
     )
     return authors, Grouping(how, len(set(authors[: len(checked)])), several, tuple(unmatched))
+
+
+def names_in(text: str) -> set[str]:
+    """Whatever in a file's name may name a person. Here doubt takes too much, not too little."""
+    return {name.lower() for name in ANY_NAME.findall(PAPERWORK.sub(" ", text))}
 
 
 def _by_pattern(documents: Sequence[Document], rule: str) -> list[str | None]:

@@ -1,0 +1,146 @@
+"""What one document's page shows: its text in pieces, and no more of a source than is needed."""
+
+import hashlib
+from bisect import bisect_left
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby, pairwise
+from typing import Any
+
+from markupsafe import Markup
+
+from leitong.report.anonymity import Disguise
+from leitong.report.programs import Listings
+from leitong.report.wording import telling_sources
+from leitong.results import CheckedDocument, CheckResult, Passage
+
+CONTEXT, CONTEXT_LINES = 60, 3
+
+
+class PaperView:
+    def __init__(
+        self, result: CheckResult, paper: CheckedDocument, listings: Listings, disguise: Disguise
+    ) -> None:
+        self._read, self._paper, self._listings = result.read, paper, listings
+        self.document, self.disguise, self.sources = (
+            result.read[paper.id],
+            disguise,
+            telling_sources(paper),
+        )
+        self._ranks = {source.id: rank for rank, source in enumerate(self.sources)}
+        self._passages = sorted(paper.passages, key=lambda p: (self._ranks[p.source], p.start))
+        self._edges = paper.pieces.edges
+        # Each piece looks like the first passage over it, unless it is quoted, common or left out.
+        self._looks = [""] * len(paper.pieces.counted)
+        for passage in reversed(self._passages):
+            first, last = self._pieces(passage.start, passage.end)
+            self._looks[first:last] = [passage.kind] * (last - first)
+        pieces = paper.pieces
+        self._fixed = [
+            "common" if is_common else "quoted" if look and counted and not unmarked else ""
+            for look, counted, unmarked, is_common in zip(
+                self._looks, pieces.counted, pieces.unmarked, pieces.common, strict=True
+            )
+        ]
+        for span in self.document.left_out:
+            first, last = self._pieces(span.start, span.end)
+            self._fixed[first:last] = ["left-out"] * (last - first)
+
+    def text(self) -> Markup:
+        return Markup("".join(self._program() if self.document.is_code else self._prose()))
+
+    def data(self) -> dict[str, Any]:
+        """For the page's script."""
+        pieces, passages = self._paper.pieces, self._passages
+        return {
+            "key": key_of(self._paper),
+            "counted": pieces.counted,
+            "unmarked": pieces.unmarked,
+            "distinctive": pieces.distinctive,
+            "fixed": self._fixed,
+            "parts": [self._pieces(part.start, part.end) for part in self._paper.parts],
+            "sources": [
+                {"name": self.disguise.label(source.id), "own": source.own, "ratio": source.ratio}
+                | (self._source_lines(source.id) if self.document.is_code else {})
+                for source in self.sources
+            ],
+            "passages": list(map(self._passage, passages)),
+        }
+
+    def _pieces(self, start: int, end: int) -> tuple[int, int]:
+        return bisect_left(self._edges, start), bisect_left(self._edges, end)
+
+    def _prose(self) -> Iterator[str]:
+        for piece, (start, end) in enumerate(pairwise(self._edges)):
+            text = escape(self.document.text[start:end], quote=False)
+            look = self._fixed[piece] or self._looks[piece]
+            tag = "mark" if self._looks[piece] and look != "left-out" else "span"
+            yield f'<{tag} data-piece={piece} class="{look}">{text}</{tag}>'
+
+    def _program(self) -> Iterator[str]:
+        """A program's pieces are whole lines."""
+        listing = self._listings.of(self._paper.id)
+        for piece, edges in enumerate(pairwise(self._edges)):
+            look = self._fixed[piece] or self._looks[piece]
+            lines = listing.between(*edges)
+            if (first := listing.lines[lines[0]]).number == 1:
+                yield f"<h3>{escape(first.file)}</h3>"
+            yield f'<div data-piece={piece} class="{look}">'
+            yield from (
+                f"<p data-line={listing.lines[n].number}>{listing.html(n)}</p>" for n in lines
+            )
+            yield "</div>"
+
+    def _passage(self, passage: Passage) -> dict[str, Any]:
+        described = {
+            "source": self._ranks[passage.source],
+            "pieces": self._pieces(passage.start, passage.end),
+            "kind": passage.kind,
+            "isQuoted": bool(passage.attribution),
+            "similarity": passage.similarity,
+            "pages": [passage.page, passage.source_page],
+        }
+        start, end = passage.source_start, passage.source_end
+        if self.document.is_code:
+            lines = self._listings.of(passage.source).between(start, end)
+            return described | {"lines": [lines.start, lines.stop]}
+        # What is left out, such as a cover with its names, is no part of the context.
+        first = max(start - CONTEXT, 0)
+        around = self.disguise.text(self._read[passage.source].counted(first, end + CONTEXT))
+        before, text, after = (
+            around[: start - first],
+            around[start - first : end - first],
+            around[end - first :],
+        )
+        is_ours = text == self.document.text[passage.start : passage.end]
+        return described | {"text": [before, None if is_ours else text, after]}
+
+    def _source_lines(self, id_: str) -> dict[str, Any]:
+        """Runs of lines: each one's file, first line in the program and in the file, and HTML."""
+        listing, near = self._listings.of(id_), set[int]()
+        for passage in (p for p in self._passages if p.source == id_):
+            lines = listing.between(passage.source_start, passage.source_end)
+            near.update(range(lines.start - CONTEXT_LINES, lines.stop + CONTEXT_LINES))
+        shown = sorted(near.intersection(range(len(listing.lines))))
+        runs = []
+        for (_, file), run in groupby(
+            enumerate(shown), lambda at: (at[1] - at[0], listing.lines[at[1]].file)
+        ):
+            numbers = [line for _, line in run]
+            is_disguised = id_ in self.disguise.labels
+            html = [
+                listing.coloured(n, self.disguise.text) if is_disguised else listing.html(n)
+                for n in numbers
+            ]
+            runs.append(
+                [self.disguise.text(file), numbers[0], listing.lines[numbers[0]].number, html]
+            )
+        return {"runs": runs}
+
+
+def key_of(paper: CheckedDocument) -> str:
+    """Under which a browser keeps dismissals. They outlast a rerun that finds the same."""
+    found = [(p.source, p.start, p.end) for p in paper.passages]
+    return hashlib.sha256(ascii((paper.id, paper.counted_characters, found)).encode()).hexdigest()[
+        :20
+    ]

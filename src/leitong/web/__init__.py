@@ -1,0 +1,1 @@
+"""The page of `leitong serve`: a thin shell over the jobs."""

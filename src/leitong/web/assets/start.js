@@ -1,0 +1,154 @@
+
+const words = document.body.dataset;
+const UPLOADS_AT_ONCE = 4;
+/** It is in the address too, so that a reload finds it again. */
+let batch = location.hash.slice(1).replace(/[^\w-]/g, "");
+
+async function ask(method, path, body, query = {}) {
+  const isJson = body !== undefined && !(body instanceof Blob);
+  const parameters = new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), ...query });
+  const response = await fetch(`${path}?${parameters}`, {
+    method,
+    headers: isJson ? { "Content-Type": "application/json" } : {},
+    body: isJson ? JSON.stringify(body) : body,
+  }).catch(() => Promise.reject(new Error(words.stopped)));
+  const answer = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(answer.error ?? response.statusText);
+  return answer;
+}
+
+function complain(error) {
+  one("#error").hidden = !error;
+  one("#error").textContent = error?.message ?? "";
+  if (error) one("#error").scrollIntoView({ block: "nearest" });
+}
+
+function show(step) {
+  for (const section of all(".step")) section.hidden = section.id !== step;
+  for (const item of step === "working" ? [] : all("[data-step]")) {
+    item.setAttribute("aria-current", item.dataset.step === step ? "step" : "false");
+  }
+}
+
+function showProgress(activity, share) {
+  show("working");
+  one("#activity").textContent = `${activity}…`;
+  if (share) one("progress").value = share;
+  else one("progress").removeAttribute("value");
+}
+
+/** If it fails, say why and go back to that step. */
+const attempt = (work, step) => async (event) => {
+  event?.preventDefault();
+  complain(null);
+  try {
+    await work();
+  } catch (error) {
+    if (step) show(step);
+    complain(error);
+  }
+};
+
+async function follow() {
+  for (;;) {
+    const status = await ask("GET", `batches/${batch}`);
+    if (status.stage === "failed") throw new Error(status.error);
+    if (status.stage !== "working") return status;
+    showProgress(status.activity, status.share);
+    await new Promise((resolve) => setTimeout(resolve, 150));
+  }
+}
+
+async function forget() {
+  if (batch) await ask("DELETE", `batches/${batch}`).catch(() => {});
+  history.replaceState(null, "", location.pathname + location.search);
+  batch = "";
+}
+
+async function upload() {
+  const files = Object.entries(chosen).flatMap(([role, some]) => named(some).map((file) => ({ role, ...file })));
+  const large = files.find(({ file }) => file.size > Number(words.mostBytes));
+  if (large) throw new Error(words.tooLarge.replace("#", () => large.name));
+  await forget();
+  const { id } = await ask("POST", "batches");
+  history.replaceState(null, "", `#${(batch = id)}`);
+  const waiting = files.values();
+  let sent = 0;
+  const send = async () => {
+    for (const { role, file, name } of waiting) {
+      if (batch !== id) return;
+      showProgress(words.uploading, sent++ / files.length);
+      await ask("PUT", `batches/${id}/${role}`, file, { name });
+    }
+  };
+  await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, send)).catch(async (error) => {
+    await forget();
+    throw error;
+  });
+}
+
+function markJoined() {
+  const inputs = all("#authors input");
+  const uses = new Map();
+  for (const { value } of inputs) uses.set(value.trim(), (uses.get(value.trim()) ?? 0) + 1);
+  for (const input of inputs) input.classList.toggle("joined", input.value.trim() !== "" && uses.get(input.value.trim()) > 1);
+}
+
+function showStatus({ stage, documents, skipped }) {
+  if (stage === "uploading") return show("files");
+  const rows = documents.map(({ id, author }) => {
+    const input = Object.assign(make("input"), { type: "text", name: id, value: author, ariaLabel: id });
+    return make("tr", "", make("td", "", id), make("td", "", input));
+  });
+  one("#authors tbody").replaceChildren(...rows);
+  markJoined();
+  one("#skipped").hidden = !skipped.length;
+  one("#skipped ul").replaceChildren(...skipped.map(({ id, reason }) => make("li", "", make("b", "", id), ` — ${reason}`)));
+  one("#open").href = `batches/${batch}/report/index.html`;
+  one("#download").href = `batches/${batch}/report.zip`;
+  one("#filed").textContent = "";
+  show(stage === "done" ? "report" : "authors");
+}
+
+one("#read").onclick = attempt(async () => {
+  showProgress(words.uploading, 0);
+  await upload();
+  await ask("POST", `batches/${batch}/read`, { code: one("#code").checked, library: Boolean(one("#against")?.checked) });
+  showStatus(await follow());
+}, "files");
+
+one("#check").onclick = attempt(async () => {
+  const authors = Object.fromEntries(all("#authors input").map(({ name, value }) => [name, value]));
+  await ask("POST", `batches/${batch}/check`, authors);
+  showStatus(await follow());
+}, "authors");
+
+one("#authors").oninput = markJoined;
+one("#back").onclick = () => show("authors");
+for (const button of all(".again")) {
+  button.onclick = attempt(async () => {
+    await forget();
+    for (const zone of all(".zone")) choose(zone, null);
+    show("files");
+  });
+}
+
+one("#file")?.addEventListener("click", attempt(async () => {
+  one("#filed").textContent = "…";
+  const { message, size } = await ask("POST", `batches/${batch}/file`);
+  one("#filed").textContent = message;
+  for (const figure of all(".size")) figure.textContent = size.toLocaleString("en");
+}));
+
+one("#search")?.addEventListener("submit", attempt(async () => {
+  const { hits } = await ask("POST", "search", { text: one("textarea").value });
+  const rows = hits.map(({ id, similarity, paragraph }) => {
+    const excerpt = make("p", "quiet small", [...(paragraph?.text ?? "")].slice(0, 300).join(""));
+    return make("tr", "", make("td", "", make("b", "", id), excerpt), make("td", "figure", similarity.toFixed(3)));
+  });
+  one("#hits tbody").replaceChildren(...rows);
+  one("#nothing").hidden = hits.length > 0;
+}));
+
+show("files");
+if (batch) attempt(async () => showStatus(await follow()), "files")();

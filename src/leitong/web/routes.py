@@ -1,0 +1,189 @@
+"""What the page may ask for."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Depends, FastAPI, Request, Response
+from fastapi.responses import FileResponse, HTMLResponse
+
+from leitong.errors import LeitongError
+from leitong.jobs.library import Library
+from leitong.jobs.search import search
+from leitong.jobs.shelves import split_libraries
+from leitong.language import Lang, Language
+from leitong.reading.limits import MOST_FILE_BYTES
+from leitong.report.pages import asset, templates
+from leitong.web.guard import Guard, refusal
+from leitong.web.submission import Role, Submission
+
+SERVED = re.compile(r"index\.html|report\.js|summary\.xlsx|papers/\d+\.html")
+KEPT_BATCHES = 4  # Each holds its texts in memory.
+
+
+class Desk:
+    """The batches in hand, and the library."""
+
+    def __init__(self, work: Path, library: Path | None, lang: Lang | None) -> None:
+        self.work, self.library, self.lang = work, library, lang
+        self.batches: dict[str, Submission] = {}
+
+    def library_size(self) -> int:
+        libraries, _ = split_libraries(self.library)
+        return Library(libraries[0]).size() if libraries else 0
+
+    def required_library(self) -> Path:
+        if self.library is None:
+            raise LeitongError("there is no library; start Leitong with --library")
+        return self.library
+
+
+def _desk(request: Request) -> Desk:
+    return request.app.state.desk  # type: ignore[no-any-return]
+
+
+def _chosen_lang(request: Request) -> Lang | None:
+    asked = request.query_params.get("lang")
+    return "zh" if asked == "zh" else "en" if asked == "en" else _desk(request).lang
+
+
+def _language(request: Request) -> Language:
+    is_chinese = request.headers.get("accept-language", "").startswith("zh")
+    return Language(_chosen_lang(request) or ("zh" if is_chinese else "en"))
+
+
+def _batch(request: Request, batch_id: str) -> Submission:
+    if batch_id not in _desk(request).batches:
+        raise LeitongError("this batch is gone; drop the files again")
+    return _desk(request).batches[batch_id]
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+Say = Annotated[Language, Depends(_language)]
+Batch = Annotated[Submission, Depends(_batch)]
+router = APIRouter()
+
+
+@router.get("/", response_class=HTMLResponse)
+def page(desk: TheDesk, say: Say) -> str:
+    return (
+        templates(__package__)
+        .get_template("start.html")
+        .render(
+            say=say,
+            library=desk.library,
+            library_size=desk.library_size(),
+            most_bytes=MOST_FILE_BYTES,
+        )
+    )
+
+
+@router.get("/start.css")
+def style() -> Response:
+    return Response(asset("base.css") + asset("start.css", __package__), media_type="text/css")
+
+
+@router.get("/start.js")
+def script() -> Response:
+    sources = (
+        asset("elements.js") + asset("dropping.js", __package__) + asset("start.js", __package__)
+    )
+    return Response(sources, media_type="text/javascript")
+
+
+@router.post("/batches")
+async def begin(desk: TheDesk) -> dict[str, str]:
+    idle = [batch for batch in desk.batches.values() if batch.stage != "working"]
+    for old in idle[: max(len(desk.batches) + 1 - KEPT_BATCHES, 0)]:
+        desk.batches.pop(old.id).discard()
+    batch = Submission(desk.work)
+    return {"id": desk.batches.setdefault(batch.id, batch).id}
+
+
+@router.delete("/batches/{batch_id}")
+async def discard(desk: TheDesk, batch: Batch) -> None:
+    if batch.stage != "working":
+        desk.batches.pop(batch.id).discard()
+
+
+@router.put("/batches/{batch_id}/{role}")
+async def upload(request: Request, batch: Batch, role: Role, name: str) -> None:
+    path = batch.place_for(role, name, int(request.headers.get("content-length", 0)))
+    try:
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+    except BaseException:  # Half a file must not be checked as if it were whole.
+        path.unlink()
+        raise
+
+
+@router.post("/batches/{batch_id}/read")
+async def read(
+    desk: TheDesk, batch: Batch, code: Annotated[bool, Body()], library: Annotated[bool, Body()]
+) -> None:
+    batch.read(desk.library if library and desk.library_size() else None, code)
+
+
+@router.post("/batches/{batch_id}/check")
+async def check(request: Request, batch: Batch, authors: dict[str, str]) -> None:
+    batch.check(authors, _chosen_lang(request))
+
+
+@router.get("/batches/{batch_id}")
+def status(batch: Batch, say: Say) -> dict[str, Any]:
+    found = {
+        "stage": (stage := batch.stage),
+        "activity": say.message(batch.activity),
+        "share": batch.share,
+    }
+    if stage == "failed":
+        return found | {"error": say.message(batch.error)}
+    if stage not in ("read", "done"):
+        return found
+    return found | {
+        "documents": [{"id": id_, "author": author} for id_, author in batch.authors()],
+        "skipped": [
+            {"id": file.id, "reason": say.message(file.reason)} for file in batch.skipped()
+        ],
+    }
+
+
+@router.get("/batches/{batch_id}/report.zip")
+def download(batch: Batch) -> FileResponse:
+    return FileResponse(archive := batch.archive(), filename=archive.name)
+
+
+@router.get("/batches/{batch_id}/report/{name:path}")
+def report(batch: Batch, name: str) -> Response:
+    if not SERVED.fullmatch(name) or not (path := batch.folder / "report" / name).is_file():
+        return refusal(404, "no such page")
+    # Windows' registry may call a script plain text, which a browser then refuses.
+    return FileResponse(path, media_type="text/javascript" if path.suffix == ".js" else None)
+
+
+@router.post("/batches/{batch_id}/file")
+def file(desk: TheDesk, batch: Batch, say: Say) -> dict[str, Any]:
+    filing = batch.file_in(desk.required_library())
+    counts = {"added": len(filing.added), "already": len(filing.already)}
+    return {
+        "message": say("Added: {added}. Already in the library: {already}.", **counts),
+        "size": desk.library_size(),
+    }
+
+
+@router.post("/search")
+def find(desk: TheDesk, text: Annotated[str, Body(embed=True)]) -> Response:
+    return Response(search(text, desk.required_library()).to_json(), media_type="application/json")
+
+
+def application(work: Path, library: Path | None, port: int, lang: Lang | None) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.desk = Desk(work, library, lang)
+    app.include_router(router)
+    app.middleware("http")(Guard(port))
+    for kind in (LeitongError, OSError):
+        app.add_exception_handler(
+            kind, lambda request, error: refusal(400, _language(request).message(str(error)))
+        )
+    return app

@@ -1,0 +1,146 @@
+"""One batch, from its upload to its report. The uploads go as soon as they have been read."""
+
+import logging
+import os
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from leitong.errors import LeitongError
+from leitong.jobs.check import check_intake, file_intake
+from leitong.jobs.intake import Intake, take_in
+from leitong.language import Lang
+from leitong.reading.limits import MB, MOST_MEMBERS
+from leitong.reading.records.fields import USUAL_FIELDS
+from leitong.report.folder import write_report
+from leitong.results import Filing, Skipped
+from leitong.structure.authors import group_authors
+
+Role: TypeAlias = Literal["papers", "template", "earlier"]
+Stage: TypeAlias = Literal["uploading", "working", "read", "done", "failed"]
+
+MOST_BYTES = 8192 * MB
+# What Windows would take for a drive, a folder or a device, or would drop from a name.
+UNFIT = re.compile(r'[\x00-\x1f<>:"\\|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|com\d|lpt\d)\s*(?:\.|$))')
+UNFIT_ANYWHERE = re.compile(r"\x00|^\.{0,2}$")
+
+
+class Submission:
+    def __init__(self, work: Path) -> None:
+        self.id = secrets.token_urlsafe(16)
+        self.folder = work / self.id
+        self.stage: Stage = "uploading"
+        self.activity, self.share, self.error = "", 0.0, ""
+        self._intake: Intake | None = None
+        self._authors, self._corrected = dict[str, str](), dict[str, str]()
+        self._bytes = self._files = 0
+
+    def place_for(self, role: Role, name: str, size: int) -> Path:
+        """Within the uploads, whatever the name, and never that of another file."""
+        self._require("uploading")
+        self._bytes, self._files = self._bytes + size, self._files + 1
+        if self._bytes > MOST_BYTES:
+            raise LeitongError(f"the batch is larger than the limit of {MOST_BYTES // MB:,} MB")
+        if self._files > MOST_MEMBERS:
+            raise LeitongError(f"the batch has more files than the limit of {MOST_MEMBERS:,}")
+        unfit = UNFIT if os.name == "nt" else UNFIT_ANYWHERE
+        path = wanted = self._uploads(role).joinpath(
+            *(unfit.sub("_", step) or "_" for step in name.split("/"))
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for copy in count(2):
+            if not path.exists():
+                break
+            path = wanted.with_stem(f"{wanted.stem} ({copy})")
+        path.touch()
+        return path
+
+    def read(self, library: Path | None, is_code: bool) -> None:
+        self._require("uploading")
+
+        def work() -> None:
+            given = {
+                role: [path] if (path := self._uploads(role)).exists() else []
+                for role in get_args(Role)
+            }
+            against = given["earlier"] + ([library] if library else [])
+            try:
+                intake = take_in(
+                    given["papers"], against, given["template"], USUAL_FIELDS, self._tell
+                )
+            finally:
+                shutil.rmtree(self.folder / "uploads", ignore_errors=True)
+            names = group_authors(intake.checked, intake.references, [], {}, None)[0]
+            self._intake = intake
+            self._authors = self._corrected = dict(
+                zip((d.id for d in intake.checked + intake.references), names, strict=True)
+            )
+
+        self._start(work, "read")
+
+    def check(self, corrections: Mapping[str, str], lang: Lang | None) -> None:
+        self._require("read", "done", "failed")
+        intake = self._read_intake()
+        self._corrected = self._authors | {id_: name.strip() for id_, name in corrections.items()}
+        changes = dict(self._corrected.items() - self._authors.items())
+
+        def work() -> None:
+            result = check_intake(intake, changes or None, lang, self._tell)
+            write_report(
+                result, self.folder / "report", True, partial(self._tell, "Writing the report")
+            )
+
+        self._start(work, "done")
+
+    def archive(self) -> Path:
+        self._require("done")
+        return Path(
+            shutil.make_archive(str(self.folder / "leitong-report"), "zip", self.folder / "report")
+        )
+
+    def file_in(self, library: Path) -> Filing:
+        return file_intake(self._read_intake(), library)
+
+    def authors(self) -> list[tuple[str, str]]:
+        """Of each checked document, as last corrected."""
+        return [(d.id, self._corrected[d.id]) for d in self._read_intake().checked]
+
+    def skipped(self) -> list[Skipped]:
+        return self._read_intake().skipped
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _uploads(self, role: Role) -> Path:
+        return self.folder / "uploads" / role
+
+    def _tell(self, activity: str, share: float) -> None:
+        self.activity, self.share = activity, share
+
+    def _read_intake(self) -> Intake:
+        if self._intake is None:
+            raise LeitongError("the files have not been read; drop them again")
+        return self._intake
+
+    def _require(self, *stages: Stage) -> None:
+        if self.stage not in stages:
+            raise LeitongError("the batch is at another step; reload the page")
+
+    def _start(self, work: Callable[[], None], then: Stage) -> None:
+        def attempt() -> None:
+            try:
+                work()
+                self.stage = then
+            except Exception as error:  # Whatever it was, the page must not wait for ever.
+                if not isinstance(error, LeitongError):
+                    logging.getLogger("leitong").exception("The check failed.")
+                self.error, self.stage = str(error) or type(error).__name__, "failed"
+
+        self.stage, self.activity, self.share = "working", "Reading", 0.0
+        threading.Thread(target=attempt, daemon=True).start()
