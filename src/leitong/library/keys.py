@@ -30,7 +30,7 @@ SPREAD = np.uint64(0x9E3779B97F4A7C15)
 # A seed's payload is its stretch, counted through the segment. An empty one ends each document.
 STRETCH = 128  # Tokens.
 SHORT_BITS, LONG_BITS = 23.0, 52.0
-SHORT_SHARE, LONG_SHARE = 128, 40  # Of 256 seeds. More finds fainter passages, and takes more disk.
+SHORT_SHARE, LONG_SHARE = 112, 40  # Of 256 seeds. More finds fainter passages, and takes more disk.
 SHORT_TEXT = 64  # Tokens. Such a text keeps all its seeds.
 
 # A term's payload is its document's place in the segment, above the level of its count.

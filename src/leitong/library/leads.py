@@ -13,7 +13,7 @@ from leitong.texts import Texts
 # A seed is followed to all its holders, or if they are too many, to the earliest few: so text
 # that thousands have is still found. More is slower, and finds fainter passages.
 MOST_HOLDERS, OF_A_CROWD = 8000, 24
-CHANCE_BITS = 5.0  # What a seed's rarity is short of evidence, since any of many might have met.
+CHANCE_BITS = 4.0  # What a seed's rarity is short of evidence, since any of many might have met.
 DRIFT = 0.04  # Bits lost for each token between two seeds.
 DEPTH = 12  # Documents for any one stretch of the text.
 FEWEST_LEADS, TOKENS_PER_LEAD = 30, 30  # These too trade faint passages against time.

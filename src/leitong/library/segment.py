@@ -14,7 +14,7 @@ from leitong.library.keys import PAYLOAD, ROSTER, scheme
 
 KEY_FOLDER, VALUE = "keys", np.dtype("<u8")
 # Pages that were touched count as memory, so those of a large file are given back as work goes on.
-LARGE_FILE, KEYS_AT_A_TIME = 1 << 26, 512
+LARGE_FILE, KEYS_AT_A_TIME = 1 << 26, 192
 CHECKED_AT_A_TIME = 1 << 24
 
 

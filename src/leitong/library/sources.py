@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from leitong.alignment.aligner import Aligner
+from leitong.alignment.weights import WEIGHTS
 from leitong.arrays import covering, runs_of
 from leitong.document import Document, Span
 from leitong.library.keys import STRETCH
@@ -20,6 +21,8 @@ AROUND = 2 * STRETCH  # Tokens on each side of a lead.
 # Sources are aligned in full up to so many characters, or as many as the batch has. Past that,
 # memory would grow with the library, so the rest are aligned around their leads only.
 WHOLE_SOURCES = 20_000_000
+# An excerpt is judged otherwise than its whole document, which is to have the last word.
+LENIENT = WEIGHTS._replace(reworded_evidence=WEIGHTS.reworded_evidence._replace(base=1.0))
 
 Excerpts = list[tuple[int, int]]
 
@@ -49,7 +52,7 @@ def _confirmed(shelf: Shelf, text: str) -> dict[int, Excerpts]:
             spans = _around(counted := source.counted_text, tokens)
             texts.append("\n\n".join(counted[start:end] for start, end in spans))
             excerpts.append((number, spans))
-    matches = Aligner(texts).matches(0) if excerpts else []
+    matches = Aligner(texts, LENIENT).matches(0) if excerpts else []
     return dict(excerpts[source - 1] for source in sorted({match.source for match in matches}))
 
 
