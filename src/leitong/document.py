@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -11,6 +12,22 @@ from typing import NamedTuple
 PARAGRAPH_BREAK = re.compile(r"(?<=[。！？.!?…”」])[^\S\r\n]*+[\r\n]\s*|\n[^\S\n]*\n\s*")
 CODE_FILE = "file"
 """The label of the parts of a program."""
+
+
+class Style(StrEnum):
+    """What a character of a program belongs to. A library stores these letters."""
+
+    KEYWORD = "k"
+    TYPE = "t"
+    PREAMBLE = "p"
+    """Imports, and modifiers such as `public`."""
+    NAME = "i"
+    DEFINED = "f"
+    """The name of a function or a class, where it is defined."""
+    STRING = "s"
+    NUMBER = "n"
+    COMMENT = "c"
+    MARK = "o"
 
 
 def paragraphs(text: str) -> list[tuple[int, int]]:
@@ -58,7 +75,7 @@ class Document:
     """As a library was told, like the year."""
     year: int | None = None
     styles: str = field(default="", repr=False)
-    """Of a program: a letter for the colour of each character, or a blank."""
+    """Of a program: the `Style` of each character, or a blank."""
 
     @property
     def is_code(self) -> bool:

@@ -83,7 +83,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Closest:
-    """The other author with whom a document shares the most distinctive text."""
+    """The other author with whom a document shares the most distinctive text, or the best score."""
 
     author: str
     ratio: float
@@ -245,7 +245,7 @@ class Comparison(Result):
     a: str
     b: str
     similarity: float
-    """The larger of the two ratios."""
+    """The larger of the two ratios, or the score of two programs."""
     ratio: float
     """The share of `a` that it shares with `b`."""
     source_ratio: float
@@ -266,6 +266,7 @@ class PairsResult(Result):
     skipped: tuple[Skipped, ...]
     warnings: tuple[Notice, ...]
     settings: Settings = field(repr=False)
+    is_code: bool = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from leitong.alignment.spans import find_spans
 from leitong.alignment.stream import WORD
 from leitong.alignment.tiles import Tiling, tile_regions
 from leitong.alignment.weights import WEIGHTS, Weights
-from leitong.arrays import U8
+from leitong.arrays import I32, U8
 from leitong.seeds.anchors import find_anchors
 
 SHORT_TEXT = 40  # Below this many tokens, a text needs evidence in proportion to its length,
@@ -62,6 +62,9 @@ class Aligner:
     def sizes(self, document: int) -> U8:
         """The characters that each of the document's tokens counts for."""
         return self.batch.places.sizes[self.bounds[document] : self.bounds[document + 1]]
+
+    def starts(self, document: int) -> I32:
+        return self.batch.places.starts[self.bounds[document] : self.bounds[document + 1]]
 
     def is_verbatim(self, match: Match) -> bool:
         symbols = self.batch.stream.symbols

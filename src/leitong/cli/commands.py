@@ -51,6 +51,8 @@ def check(
             show_default="by student number or file name",
         ),
     ] = None,
+    code: shared.Code = False,
+    language: shared.CodeLanguage = None,
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
         "leitong-report"
     ),
@@ -92,6 +94,8 @@ def compare(
     context: Context,
     a: Path,
     b: Path,
+    code: shared.Code = False,
+    language: shared.CodeLanguage = None,
     unit: shared.UnitOption = Settings.unit,
     ngram: shared.Ngram = None,
     stopwords: shared.Stopwords = None,
@@ -106,6 +110,8 @@ def compare(
 def pairs(
     context: Context,
     paths: shared.Paths,
+    code: shared.Code = False,
+    language: shared.CodeLanguage = None,
     method: shared.MethodOption = Settings.method,
     threshold: shared.Threshold = None,
     unit: shared.UnitOption = Settings.unit,

@@ -32,6 +32,8 @@ def add(
     metadata: Annotated[
         Path | None, Option(metavar="CSV", help="A table with the columns id, author and year.")
     ] = None,
+    code: shared.Code = False,
+    language: shared.CodeLanguage = None,
     text_field: shared.TextField = None,
     id_field: shared.IdField = None,
     lines: shared.Lines = False,

@@ -17,6 +17,13 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object, not a table
 LangOption = Annotated[
     Lang | None, Option(help="The language.", show_default="that of the documents")
 ]
+Code = Annotated[
+    bool, Option("--code", help="They are programs, and each may be a folder or a zip.")
+]
+CodeLanguage = Annotated[
+    str | None,
+    Option(metavar="NAME", help="With --code, the language of .txt files, such as java."),
+]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result as CSV.")]
 MethodOption = Annotated[Method, Option(help="Jaccard, fingerprint distance or TF-IDF cosine.")]
 Threshold = Annotated[
@@ -86,7 +93,8 @@ Heaviest = Annotated[
 def chosen(context: Context) -> dict[str, Any]:
     """Those of a command's arguments that choose fields and measure, as the jobs take them."""
     given = {name: v for name, v in context.params.items() if v is not None}
-    return {
+    code = {"code": given.get("language", given["code"])} if "code" in given else {}
+    return code | {
         name: Path(value) if name in ("stopwords", "user_dict") else value
         for name, value in given.items()
         if name in (*Options.__annotations__, "text_field", "id_field", "lines")

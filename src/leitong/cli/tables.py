@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
 from leitong.deduplication.outcome import DedupResult
+from leitong.document import Document
 from leitong.language import Language
 from leitong.report import wording
 from leitong.report.wording import percent, verdict
@@ -83,9 +84,18 @@ def _sources(document: CheckedDocument, say: Language) -> str:
 
 
 def show_comparison(result: Comparison) -> None:
+    if is_code := result.read[result.a].is_code:
+        print(f"Similarity: {percent(result.similarity)}")
     print(printable(f"{percent(result.ratio)} of {result.a} is shared with {result.b}"))
     print(printable(f"{percent(result.source_ratio)} of {result.b} is shared with {result.a}"))
     print("Each was compared with the other only, not with CNKI or the web.")
+    if not is_code:
+        _show_scores(result)
+    if result.passages:
+        _show_passages(result)
+
+
+def _show_scores(result: Comparison) -> None:
     scores = result.scores
     print()
     print_table(
@@ -98,28 +108,45 @@ def show_comparison(result: Comparison) -> None:
             ("SimHash distance", str(scores.simhash_distance), "of 64 bits"),
         ],
     )
-    if result.passages:
-        text = result.read[result.a].text
-        print()
-        print_table(
-            ("In the first", "In the second", "Kind", "Alike", "Text"),
+
+
+def _show_passages(result: Comparison) -> None:
+    first, second = result.read[result.a], result.read[result.b]
+    print()
+    print_table(
+        ("In the first", "In the second", "Kind", "Alike", "Text"),
+        (
             (
-                (
-                    f"{p.start}–{p.end}",
-                    f"{p.source_start}–{p.source_end}",
-                    p.kind,
-                    percent(p.similarity),
-                    excerpt(text[p.start : p.end]),
-                )
-                for p in result.passages
-            ),
-        )
+                _place(first, p.start, p.end),
+                _place(second, p.source_start, p.source_end),
+                p.kind,
+                percent(p.similarity),
+                excerpt(first.text[p.start : p.end]),
+            )
+            for p in result.passages
+        ),
+    )
+
+
+def _place(document: Document, start: int, end: int) -> str:
+    if not document.is_code:
+        return f"{start}–{end}"
+    file = next(part for part in document.parts if start < part.end)
+    first, last = (
+        1 + document.text.count("\n", file.start, min(at, file.end - 1)) for at in (start, end - 1)
+    )
+    return f"{file.title}:{first}–{last}"
 
 
 def show_pairs(result: PairsResult) -> None:
     if result.pairs:
         rows = (
-            (p.a, p.b, f"{p.similarity:.3f}", _remark(p.similarity, result.settings))
+            (
+                p.a,
+                p.b,
+                f"{p.similarity:.3f}",
+                "" if result.is_code else _remark(p.similarity, result.settings),
+            )
             for p in result.pairs
         )
         print_table(("A", "B", "Similarity", ""), rows)

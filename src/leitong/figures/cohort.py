@@ -1,7 +1,7 @@
 """What holds for a whole batch: its classes, its groups, and how many share each one's text."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -71,6 +71,10 @@ def closest_pairs(tallies: list[Tally], ids: list[str], authors: list[str]) -> t
             back = tallies[source].ratios.get(document, 0.0) if source < len(tallies) else 0.0
             a, b = sorted((document, source))
             pairs.add(Pair(ids[a], ids[b], max(found.ratios[source], back)))
+    return most_alike_first(pairs)
+
+
+def most_alike_first(pairs: Iterable[Pair]) -> tuple[Pair, ...]:
     return tuple(sorted(pairs, key=lambda pair: (-pair.similarity, pair.a, pair.b)))
 
 

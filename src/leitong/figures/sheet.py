@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -13,6 +13,7 @@ from leitong.alignment.matches import Match
 from leitong.arrays import Bool, bounds_of, runs_of
 from leitong.document import Document, Span
 from leitong.figures.tally import Stretch, Tally
+from leitong.programs.batch import Programs
 from leitong.results import (
     Attribution,
     CheckedDocument,
@@ -34,16 +35,18 @@ ATTRIBUTED = 0.5  # The share of a passage that must be quoted or cited for it t
 class Sheet:
     def __init__(
         self,
-        aligner: Aligner,
+        aligner: Aligner | Programs,
         documents: Sequence[Document],
         authors: Sequence[str],
         number: int,
         found: Tally,
+        scores: Mapping[int, float] | None = None,
     ) -> None:
+        """`scores` are those of a program's sources, which are listed even with no passage."""
         self._aligner, self._documents, self._authors = aligner, documents, authors
-        self._number, self._found = number, found
+        self._number, self._found, self._scores = number, found, scores or {}
         self._offset, self._sizes = aligner.bounds[number], aligner.sizes(number)
-        self._starts = aligner.batch.places.starts[self._offset :][: len(self._sizes)]
+        self._starts = aligner.starts(number)
         self._counted = int(self._sizes.sum())
 
     def passages(self) -> tuple[Passage, ...]:
@@ -58,7 +61,7 @@ class Sheet:
         unmarked = (
             matched & ~self._marked["quoted"] & ~self._marked["cited"] if found.listed else matched
         )
-        listed = {match.source for match in found.listed}
+        listed = {match.source for match in found.listed} | self._scores.keys()
         warnings = document.warnings + evasion_flags(document.text)
         if self._share(self._under(found.common)) >= ALL_COMMON:
             warnings += ("nearly all of it is text that over half of the class handed in",)
@@ -92,7 +95,13 @@ class Sheet:
         source, ratio = self._documents[number], self._found.ratios[number]
         own = self._is_own(number)
         return Source(
-            source.id, ratio, self.distinctive([number]), None, own, source.author, source.year
+            source.id,
+            ratio,
+            self.distinctive([number]),
+            self._scores.get(number),
+            own,
+            source.author,
+            source.year,
         )
 
     def _closest(self) -> Closest | None:
@@ -144,7 +153,10 @@ class Sheet:
 
     def _passage(self, match: Match) -> Passage:
         document, source = self._documents[self._number], self._documents[match.source]
-        start, end, source_start, source_end = self._aligner.extent(self._number, match)
+        start, end = self._aligner.span(self._number, match.start, match.end)
+        source_start, source_end = self._aligner.span(
+            match.source, match.source_start, match.source_end
+        )
         verbatim = self._aligner.is_verbatim(match)
         longer = max(match.end - match.start, match.source_end - match.source_start)
         tokens, least = slice(*self._stretch(match)), ATTRIBUTED * (match.end - match.start)
@@ -171,7 +183,7 @@ class Sheet:
         def tokens(spans: list[Stretch]) -> Bool:
             return self._under(self._starts.searchsorted(np.array(spans, np.int32)).tolist())
 
-        text = self._aligner.texts[self._number]
+        text = "" if self._documents[self._number].is_code else self._aligner.texts[self._number]
         return {"quoted": tokens(quotations(text)), "cited": tokens(cited_sentences(text))}
 
     def _is_own(self, source: int) -> bool:

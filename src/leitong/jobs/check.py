@@ -10,6 +10,7 @@ from typing import get_args
 from leitong.errors import SettingsError
 from leitong.figures import cohort
 from leitong.figures.papers import compare_papers
+from leitong.figures.submissions import compare_submissions
 from leitong.jobs.intake import Intake, take_in
 from leitong.jobs.stored import Stored
 from leitong.language import Lang, language_of
@@ -23,6 +24,8 @@ from leitong.results import CheckResult, Filing
 from leitong.settings import require_choice
 from leitong.structure.authors import AuthorRule, group_authors
 
+HAN_IN_CODE = 20  # A few Chinese comments outweigh many keywords.
+
 
 def check(
     inputs: Inputs,
@@ -30,6 +33,7 @@ def check(
     against: Inputs | None = None,
     template: Inputs | None = None,
     authors: AuthorRule = None,
+    code: bool | str = False,
     output: Path | str | None = None,
     handouts: bool = False,
     lang: Lang | None = None,
@@ -43,7 +47,8 @@ def check(
 
     The text of `template` is left out. `authors` is "folder", a regular expression that picks the
     author out of an id, or some authors by id. With `output`, the report is written to that folder,
-    and with `add_to`, the inputs are then added to that library.
+    and with `add_to`, the inputs are then added to that library. `code` is True for programs, or
+    their language where no extension tells it.
     """
     require_choice("lang", lang, (*get_args(Lang), None))
     if output is not None:
@@ -52,7 +57,8 @@ def check(
         raise SettingsError("handouts need an output folder")
     if add_to is not None:
         ensure_usable(Path(add_to))
-    intake = take_in(inputs, against, template, Fields.of(text_field, id_field, lines), progress)
+    fields = Fields.of(text_field, id_field, lines)
+    intake = take_in(inputs, against, template, fields, code, progress)
     result = check_intake(intake, authors, lang, progress)
     if output is not None:
         write_report(result, Path(output), handouts, partial(progress, "Writing the report"))
@@ -66,7 +72,8 @@ def check_intake(
     stored = Stored.find(intake.libraries, checked, references, progress)
     documents = checked + references + stored.documents
     names, grouping = group_authors(checked, references, stored.documents, stored.selves(), authors)
-    found = compare_papers(documents, len(checked), names, partial(progress, "Comparing"))
+    compare = compare_submissions if checked[0].is_code else compare_papers
+    found = compare(documents, len(checked), names, partial(progress, "Comparing"))
     described = list(map(stored.noted, found.documents))
     described.sort(key=lambda one: (closeness(one), one.ratio_without_own), reverse=True)
     return CheckResult(
@@ -80,7 +87,8 @@ def check_intake(
         shared=found.shared,
         skipped=tuple(intake.skipped),
         filing=None,
-        language=lang or language_of(document.text for document in checked),
+        language=lang
+        or language_of((d.text for d in checked), HAN_IN_CODE if checked[0].is_code else 1),
         read={document.id: document for document in documents},
     )
 

@@ -9,11 +9,16 @@ import numpy as np
 from leitong.alignment.aligner import Aligner
 from leitong.document import Document
 from leitong.figures.sheet import Sheet
-from leitong.figures.tally import tally
+from leitong.figures.submissions import tally_program
+from leitong.figures.tally import Tally, tally
 from leitong.jobs.documents import comparable, notices, read_papers
+from leitong.programs.batch import Programs
+from leitong.programs.features import Program
+from leitong.programs.scores import Scorer
 from leitong.reading import Batch
 from leitong.reading.batch import Input
-from leitong.results import Comparison, Scores
+from leitong.reading.submissions import read_submissions
+from leitong.results import Comparison, Notice, Scores
 from leitong.scoring.bags import intersect
 from leitong.settings import Options, Settings, Unit, WordList
 from leitong.similarity.measures import Hamming, Jaccard, count_features
@@ -21,11 +26,15 @@ from leitong.similarity.options import settings_from
 from leitong.sketches.simhash import distances
 from leitong.structure.evasion import evasion_flags
 
+Found = tuple[Aligner | Programs, Tally, Tally, float | None]
+"""What places the matches, those of each side, and the score of two programs."""
+
 
 def compare(
     a: Input,
     b: Input,
     *,
+    code: bool | str = False,
     unit: Unit = Settings.unit,
     ngram: int | None = None,
     stopwords: WordList = (),
@@ -33,34 +42,63 @@ def compare(
 ) -> Comparison:
     """The passages of `a` that are also in `b`, and how much of each they are.
 
-    The keyword arguments choose the features of `scores`; passages do not depend on them.
+    `code` is True for programs, or their language where no extension tells it. A program
+    may be a folder or a zip. The other arguments choose the features of `scores`; passages do not depend on them.
     """
     settings = settings_from(
         Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
     )
     same_file = isinstance(a, os.PathLike) and isinstance(b, os.PathLike)
     same_file = same_file and Path(a).resolve() == Path(b).resolve()
-    batches = read_papers(a) * 2 if same_file else read_papers(a, b)
-    first, second = (_only(batch, given) for batch, given in zip(batches, (a, b), strict=True))
-    aligner = Aligner([first.counted_text, second.counted_text])
-    there, back = (
-        tally(aligner, n, np.arange(2), np.zeros(len(aligner.sizes(n)), np.bool_)) for n in (0, 1)
+    sides = [a] if same_file else [a, b]
+    batches = (
+        read_submissions([(side, "whole") for side in sides], code) if code else read_papers(*sides)
     )
+    first, second = _only(batches[0], a, code), _only(batches[-1], b, code)
+    aligner, there, back, score = (_of_programs if code else _of_papers)(first, second)
     ratio, source_ratio = there.ratios.get(1, 0.0), back.ratios.get(0, 0.0)
     return Comparison(
         a=first.id,
         b=second.id,
-        similarity=max(ratio, source_ratio),
+        similarity=max(ratio, source_ratio) if score is None else score,
         ratio=ratio,
         source_ratio=source_ratio,
         passages=Sheet(aligner, [first, second], [first.id, second.id], 0, there).passages(),
         scores=_scores([first.text, second.text], settings),
         warnings=notices(
             replace(d, warnings=d.warnings + evasion_flags(d.text)) for d in (first, second)
+        )
+        + tuple(
+            Notice(file.id, f"not compared: {file.reason}")
+            for batch in batches
+            for file in batch.skipped
         ),
         read={first.id: first, second.id: second},
         settings=settings,
     )
+
+
+def _of_papers(first: Document, second: Document) -> Found:
+    aligner = Aligner([first.counted_text, second.counted_text])
+    there, back = (
+        tally(aligner, n, np.arange(2), np.zeros(len(aligner.sizes(n)), np.bool_)) for n in (0, 1)
+    )
+    return aligner, there, back, None
+
+
+def _of_programs(first: Document, second: Document) -> Found:
+    programs = [Program.of(first), Program.of(second)]
+    batch, score = (
+        Programs([first.text, second.text], programs),
+        float(Scorer(programs, np.arange(2)).row(0)[1]),
+    )
+    there, back = (
+        tally_program(
+            batch, n, {1 - n: score}, np.zeros(2, np.bool_), np.zeros(len(batch.sizes(n)), np.bool_)
+        )
+        for n in (0, 1)
+    )
+    return batch, there, back, score
 
 
 def _scores(texts: list[str], settings: Settings) -> Scores:
@@ -79,6 +117,8 @@ def _scores(texts: list[str], settings: Settings) -> Scores:
     )
 
 
-def _only(batch: Batch, given: Input) -> Document:
+def _only(batch: Batch, given: Input, code: bool | str) -> Document:
+    if code and len(batch.documents) == 1:  # Its other files are told of as warnings.
+        return batch.documents[0]
     # A text, unlike a file, is known to have been read in full, so it may be empty.
     return (batch if isinstance(given, str) else comparable(batch)).single("to compare")

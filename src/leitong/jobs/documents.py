@@ -19,10 +19,14 @@ def read_papers(
     *groups: Inputs, fields: Fields = USUAL_FIELDS, report: Report = unheard
 ) -> list[Batch]:
     batches = read_batches(*groups, fields=fields, report=report)
-    return [Batch(list(map(divided, batch.documents)), batch.skipped) for batch in batches]
+    return list(map(divided, batches))
 
 
-def divided(document: Document) -> Document:
+def divided(batch: Batch) -> Batch:
+    return Batch(list(map(_divided, batch.documents)), batch.skipped)
+
+
+def _divided(document: Document) -> Document:
     """A file that is nothing but a cover or a list of references is compared as it is."""
     paper = divide(document)
     return paper if ANY_WORD.search(paper.counted_text) else replace(paper, left_out=())

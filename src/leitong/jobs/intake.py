@@ -12,6 +12,7 @@ from leitong.jobs.shelves import split_libraries
 from leitong.progress import Progress
 from leitong.reading import Batch, Inputs, read_batch
 from leitong.reading.records.fields import Fields
+from leitong.reading.submissions import Level, read_submissions
 from leitong.results import Skipped
 from leitong.structure.template import without_template
 
@@ -30,13 +31,19 @@ def take_in(
     against: Inputs | None,
     template: Inputs | None,
     fields: Fields,
+    code: bool | str,
     progress: Progress,
 ) -> Intake:
     libraries, against = split_libraries(against)
-    templates = _read_templates(template)
-    given, references = read_papers(
-        inputs, against, fields=fields, report=partial(progress, "Reading")
-    )
+    templates = _read_templates(template, code)
+    reading = partial(progress, "Reading")
+    if code:
+        level: Level = "entries" if libraries or _was_given(against) else "unwrapped"
+        given, references = read_submissions(
+            [(inputs, level), (against, "unwrapped")], code, reading
+        )
+    else:
+        given, references = read_papers(inputs, against, fields=fields, report=reading)
     checked = comparable(_without_templates(given, templates)).required("to check")
     references = comparable(references)
     if _was_given(against):
@@ -56,9 +63,11 @@ def take_in(
     )
 
 
-def _read_templates(template: Inputs | None) -> list[Document]:
-    batch = read_batch(() if template is None else template)
-    if batch.skipped:  # Without it, every ratio would be too high.
+def _read_templates(template: Inputs | None, code: bool | str) -> list[Document]:
+    given = () if template is None else template
+    batch = read_submissions([(given, "whole")], code)[0] if code else read_batch(given)
+    # Without it, every ratio would be too high. Starter code comes with files that are no code.
+    if batch.skipped and not (code and batch.documents):
         file = batch.skipped[0]
         raise LeitongError(f"cannot read the template {file.id}: {file.reason}")
     return batch.required("to take as the template").documents if _was_given(template) else []

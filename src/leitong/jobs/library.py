@@ -16,6 +16,7 @@ from leitong.library.writing import writing
 from leitong.progress import Progress, unwatched
 from leitong.reading import Batch, Inputs, read_gradually
 from leitong.reading.records.fields import Fields, TextField
+from leitong.reading.submissions import read_submissions
 from leitong.results import Filing, Listing, Notice, Removal, Skipped, Verification
 
 
@@ -38,6 +39,7 @@ class Library(os.PathLike[str]):
         author: str | None = None,
         year: int | None = None,
         metadata: Path | str | None = None,
+        code: bool | str = False,
         text_field: TextField = None,
         id_field: str | None = None,
         lines: bool = False,
@@ -52,8 +54,13 @@ class Library(os.PathLike[str]):
         skipped, warnings = list[Skipped](), list[Notice]()
 
         def papers() -> Iterator[Document]:
-            for batch in read_gradually(inputs, fields, partial(progress, "Adding")):
-                batch = with_words(Batch(list(map(divided, batch.documents)), batch.skipped))
+            report = partial(progress, "Adding")
+            batches = (
+                read_submissions([(inputs, "entries")], code, report)
+                if code
+                else map(divided, read_gradually(inputs, fields, report))
+            )
+            for batch in map(with_words, batches):
                 skipped.extend(batch.skipped)
                 warnings.extend(notices(batch.documents))
                 yield from map(described.applied, batch.documents)

@@ -1,12 +1,20 @@
 """`pairs`: the documents that are alike as wholes."""
 
+from collections.abc import Iterator
 from typing import Unpack
 
+import numpy as np
+
+from leitong.document import Document
+from leitong.errors import SettingsError
 from leitong.jobs.documents import notices
+from leitong.programs.features import Program
+from leitong.programs.scores import Scorer
 from leitong.reading import Inputs, read_batch
 from leitong.reading.records.fields import Fields, TextField
+from leitong.reading.submissions import read_submissions
 from leitong.results import Pair, PairsResult
-from leitong.settings import Options
+from leitong.settings import Options, Settings
 from leitong.similarity.measures import count_features, measure_for
 from leitong.similarity.options import settings_from
 from leitong.similarity.pairing import find_pairs
@@ -15,23 +23,47 @@ from leitong.similarity.pairing import find_pairs
 def pairs(
     inputs: Inputs,
     *,
+    code: bool | str = False,
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
     **options: Unpack[Options],
 ) -> PairsResult:
-    """Every pair at or above the threshold, with its exact score. `Settings` has the options."""
+    """Every pair at or above the threshold, with its exact score. `Settings` has the options.
+
+    With `code`, the score is that of `check`, and the threshold is the only option.
+    """
     settings = settings_from(options)
-    batch = read_batch(inputs, Fields.of(text_field, id_field, lines)).required("to pair")
-    measure = measure_for(settings)
-    rows = measure.encode(count_features([d.text for d in batch.documents], settings))
-    found = find_pairs(measure, rows)
-    ids = [document.id for document in batch.documents]
-    ordered = sorted(zip((-found.scores).tolist(), found.a.tolist(), found.b.tolist(), strict=True))
+    if code and settings != Settings(threshold=settings.threshold):
+        raise SettingsError("code takes a threshold, and no other setting")
+    fields = Fields.of(text_field, id_field, lines)
+    batch = (
+        read_submissions([(inputs, "unwrapped")], code)[0] if code else read_batch(inputs, fields)
+    )
+    ids = [document.id for document in batch.required("to pair").documents]
+    ordered = sorted((_of_programs if code else _of_texts)(batch.documents, settings))
     return PairsResult(
         pairs=tuple(Pair(ids[a], ids[b], -score) for score, a, b in ordered),
         documents=len(ids),
         skipped=tuple(batch.skipped),
         warnings=notices(batch.documents),
         settings=settings,
+        is_code=bool(code),
     )
+
+
+def _of_texts(documents: list[Document], settings: Settings) -> Iterator[tuple[float, int, int]]:
+    """Each pair's score, negated, and its two documents."""
+    measure = measure_for(settings)
+    found = find_pairs(
+        measure, measure.encode(count_features([d.text for d in documents], settings))
+    )
+    return zip((-found.scores).tolist(), found.a.tolist(), found.b.tolist(), strict=True)
+
+
+def _of_programs(documents: list[Document], settings: Settings) -> Iterator[tuple[float, int, int]]:
+    scorer = Scorer(list(map(Program.of, documents)), np.arange(len(documents)))
+    for a in range(len(documents)):
+        later = scorer.row(a)[a + 1 :]
+        for b in np.flatnonzero(later >= settings.least_similarity).tolist():
+            yield -float(later[b]), a, a + 1 + b

@@ -32,8 +32,11 @@ class Stored(NamedTuple):
         documents, total, twins = list[Document](), 0, dict[str, Twin]()
         for folder in libraries:
             with Shelf.opened(folder) as shelf:
-                catalogue, total = shelf.catalogue, total + shelf.size
-                found = sources_of(shelf, checked, partial(progress, "Searching the library"))
+                catalogue, report = shelf.catalogue, partial(progress, "Searching the library")
+                found = (
+                    shelf.programs() if checked[0].is_code else sources_of(shelf, checked, report)
+                )
+                total += len(found) if checked[0].is_code else shelf.size
                 same = {d.id: twin for d in checked if (twin := catalogue.twin(digest_of(d.text)))}
                 missing = {twin.number for twin in same.values()} - found.keys()
                 found |= {n: document for n in missing if (document := catalogue.document(n))}

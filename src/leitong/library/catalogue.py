@@ -159,6 +159,7 @@ class Catalogue:
             properties=stored["properties"],
             warnings=tuple(stored["warnings"]),
             author=author,
+            styles=stored["styles"],
             year=year,
         )
 
@@ -208,7 +209,11 @@ def _structure(document: Document) -> str:
         name: [(span.start, span.end, span.label, span.title) for span in getattr(document, name)]
         for name in ("parts", "left_out")
     }
-    rest = {"page_starts": document.page_starts, "warnings": document.warnings}
+    rest = {
+        "page_starts": document.page_starts,
+        "warnings": document.warnings,
+        "styles": document.styles,
+    }
     return json.dumps(spans | rest | {"properties": dict(document.properties)})
 
 

@@ -39,6 +39,15 @@ class Shelf(NamedTuple):
     def documents(self) -> Iterator[Document]:
         return self.catalogue.documents(self.catalogue.numbers())
 
+    def programs(self) -> dict[int, Document]:
+        """By number. Any two programs share something, so no key could rule one out."""
+        numbers = self.catalogue.numbers(only_code=True)
+        if not numbers:
+            raise LeitongError(
+                f"the library {self.catalogue.folder} has no programs; add them with --code"
+            )
+        return {n: document for n in numbers if (document := self.catalogue.document(n))}
+
     def holders(self, terms: U64) -> I64:
         """How many documents have each of the terms."""
         return np.asarray(sum(segment.holders(terms) for segment in self.segments))

@@ -94,25 +94,25 @@ def _load_all(
     inputs: Inputs, numbers: Iterator[int], seen: set[str | None], loader: Loader, report: Report
 ) -> Iterator[Loading | Document]:
     if isinstance(inputs, Mapping):
-        yield from (_from_text(str(id_), text) for id_, text in inputs.items())
+        yield from (from_text(str(id_), text) for id_, text in inputs.items())
         return
     # Paths in a row are loaded together, so that `*.tex` is one project as its folder would be.
     for are_paths, run in groupby(each_of(inputs), key=lambda item: isinstance(item, os.PathLike)):
         if are_paths:
             found = (file for path in run for file in on_disk(Path(path)))
-            yield from loader.load(list(_unseen(found, seen)), report)
+            yield from loader.load(list(unseen(found, seen)), report)
         else:
-            yield from (_from_text(str(next(numbers)), text) for text in run)
+            yield from (from_text(str(next(numbers)), text) for text in run)
 
 
-def _unseen(files: Iterable[File], seen: set[str | None]) -> Iterator[File]:
+def unseen(files: Iterable[File], seen: set[str | None]) -> Iterator[File]:
     for file in files:
         if file.real_path not in seen:
             seen.add(file.real_path)
             yield file
 
 
-def _from_text(id_: str, text: object) -> Loading | Document:
+def from_text(id_: str, text: object) -> Loading | Document:
     origin = Origin(tuple(id_.split("/")), id_.count("/") + 1)
     if is_null(text):
         return Loading(origin, "it has no text")

@@ -7,7 +7,9 @@ from typing import IO, Literal, TypeAlias
 from leitong.errors import UnreadableError
 from leitong.reading import limits
 
-Kind: TypeAlias = Literal["text", "markdown", "html", "latex", "rtf", "doc", "docx", "pdf", "zip"]
+Kind: TypeAlias = Literal[
+    "text", "markdown", "html", "latex", "rtf", "doc", "docx", "pdf", "zip", "code"
+]
 TableKind: TypeAlias = Literal["jsonl", "csv", "tsv", "parquet", "lines"]
 
 HEAD_BYTES = 2048

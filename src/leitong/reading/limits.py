@@ -6,6 +6,7 @@ MB = 1 << 20
 MOST_FILE_BYTES = 512 * MB
 MOST_TEXT_BYTES = 64 * MB
 """Of a text, HTML, Markdown or LaTeX file, and of the text in any file."""
+MOST_SOURCE_BYTES = 4 * MB
 MOST_XML_BYTES = 256 * MB
 """Inside a .docx file."""
 UNPACKED_BYTES_ALLOWED, UNPACKED_TIMES_ALLOWED = 256 * MB, 50

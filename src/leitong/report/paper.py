@@ -2,7 +2,6 @@
 
 import hashlib
 from bisect import bisect_left
-from collections.abc import Iterator
 from html import escape
 from itertools import groupby, pairwise
 from typing import Any
@@ -47,7 +46,12 @@ class PaperView:
             self._fixed[first:last] = ["left-out"] * (last - first)
 
     def text(self) -> Markup:
-        return Markup("".join(self._program() if self.document.is_code else self._prose()))
+        html = []
+        for piece, edges in enumerate(pairwise(self._edges)):
+            look = self._fixed[piece] or self._looks[piece]
+            tag = "mark" if self._looks[piece] and look != "left-out" else "span"
+            html.append(f'<{tag} data-piece={piece} class="{look}">{self._html(*edges)}</{tag}>')
+        return Markup("".join(html))
 
     def data(self) -> dict[str, Any]:
         """For the page's script."""
@@ -70,26 +74,10 @@ class PaperView:
     def _pieces(self, start: int, end: int) -> tuple[int, int]:
         return bisect_left(self._edges, start), bisect_left(self._edges, end)
 
-    def _prose(self) -> Iterator[str]:
-        for piece, (start, end) in enumerate(pairwise(self._edges)):
-            text = escape(self.document.text[start:end], quote=False)
-            look = self._fixed[piece] or self._looks[piece]
-            tag = "mark" if self._looks[piece] and look != "left-out" else "span"
-            yield f'<{tag} data-piece={piece} class="{look}">{text}</{tag}>'
-
-    def _program(self) -> Iterator[str]:
-        """A program's pieces are whole lines."""
-        listing = self._listings.of(self._paper.id)
-        for piece, edges in enumerate(pairwise(self._edges)):
-            look = self._fixed[piece] or self._looks[piece]
-            lines = listing.between(*edges)
-            if (first := listing.lines[lines[0]]).number == 1:
-                yield f"<h3>{escape(first.file)}</h3>"
-            yield f'<div data-piece={piece} class="{look}">'
-            yield from (
-                f"<p data-line={listing.lines[n].number}>{listing.html(n)}</p>" for n in lines
-            )
-            yield "</div>"
+    def _html(self, start: int, end: int) -> str:
+        if self.document.is_code:
+            return "".join(self._listings.of(self._paper.id).stretch(start, end))
+        return escape(self.document.text[start:end], quote=False)
 
     def _passage(self, passage: Passage) -> dict[str, Any]:
         described = {
@@ -127,9 +115,8 @@ class PaperView:
             enumerate(shown), lambda at: (at[1] - at[0], listing.lines[at[1]].file)
         ):
             numbers = [line for _, line in run]
-            is_disguised = id_ in self.disguise.labels
             html = [
-                listing.coloured(n, self.disguise.text) if is_disguised else listing.html(n)
+                listing.line(n, self.disguise.text if self.disguise.names else None)
                 for n in numbers
             ]
             runs.append(

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from leitong.arrays import I64, U64, covering, runs_of
+from leitong.arrays import I32, I64, U64, covering, runs_of
 from leitong.document import Document, Span
 from leitong.index.sorted_keys import find
+from leitong.programs.lexemes import Lexemes
 from leitong.texts import Texts
 from leitong.threads import thread_map
 from leitong.tokens.shingles import hash_runs, shingle
-from leitong.tokens.stream import Places, Tokens, locate
+from leitong.tokens.stream import Tokens, locate
 
 RUN = 8  # So many tokens in a row are the template's. Fewer are, if they are a whole line of both.
 
@@ -16,28 +17,33 @@ RUN = 8  # So many tokens in a row are the template's. Fewer are, if they are a 
 def without_template(documents: list[Document], templates: list[Document]) -> list[Document]:
     if not templates:
         return documents
-    known = np.unique(
-        np.concatenate([_pieces(t.text, *locate(Texts.of([t.text])))[0] for t in templates])
-    )
+    known = np.unique(np.concatenate([_pieces(t.text, *_tokens(t)[:2])[0] for t in templates]))
 
     def stripped(document: Document) -> Document:
-        text = document.counted_text
-        tokens, places = locate(Texts.of([text]))
-        keys, starts, ends = _pieces(text, tokens, places)
+        ids, token_starts, token_ends = _tokens(document)
+        keys, starts, ends = _pieces(document.text, ids, token_starts)
         found = find(known, keys) >= 0
-        runs = runs_of(covering(len(tokens.ids), starts[found], ends[found]))
+        runs = runs_of(covering(len(ids), starts[found], ends[found]))
         return document.leaving_out(
-            Span(int(places.starts[first]), int(places.ends[last - 1]), "template")
+            Span(int(token_starts[first]), int(token_ends[last - 1]), "template")
             for first, last in runs
         )
 
     return thread_map(stripped, documents)
 
 
-def _pieces(text: str, tokens: Tokens, places: Places) -> tuple[U64, I64, I64]:
+def _tokens(document: Document) -> tuple[U64, I32, I32]:
+    if document.is_code:
+        lexemes = Lexemes.of(document)
+        return lexemes.ids, lexemes.starts, lexemes.ends
+    tokens, places = locate(Texts.of([document.counted_text]))
+    return tokens.ids, places.starts, places.ends
+
+
+def _pieces(text: str, ids: U64, starts: I32) -> tuple[U64, I64, I64]:
     """The key, first token and end of every run and every line."""
-    count = len(tokens.ids)
+    count, tokens = len(ids), Tokens(ids, np.array([0, len(ids)]))
     breaks = np.cumsum([0, *map(len, text.splitlines(keepends=True))])
-    lines, runs = np.unique(places.starts.searchsorted(breaks)), np.arange(max(count - RUN + 1, 0))
+    lines, runs = np.unique(starts.searchsorted(breaks)), np.arange(max(count - RUN + 1, 0))
     keys = [hash_runs(tokens.ids, lines[:-1], lines[1:]), shingle(tokens, RUN).ids[: len(runs)]]
     return np.concatenate(keys), np.r_[lines[:-1], runs], np.r_[lines[1:], runs + RUN]

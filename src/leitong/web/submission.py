@@ -72,7 +72,7 @@ class Submission:
             against = given["earlier"] + ([library] if library else [])
             try:
                 intake = take_in(
-                    given["papers"], against, given["template"], USUAL_FIELDS, self._tell
+                    given["papers"], against, given["template"], USUAL_FIELDS, is_code, self._tell
                 )
             finally:
                 shutil.rmtree(self.folder / "uploads", ignore_errors=True)

@@ -21,16 +21,15 @@ function exhibitOf(data, passage, pieces, isForPrint) {
 
   function programSides() {
     const [here, there] = [make("div", "program"), make("div", "program")];
-    for (const piece of isForPrint ? shown : []) here.append(...piece.cloneNode(true).children);
+    for (const piece of isForPrint ? shown : []) here.append(...piece.cloneNode(true).childNodes);
     for (const [file, first, number, lines] of source.runs) {
       const isMatched = (at) => first + at >= passage.lines[0] && first + at < passage.lines[1];
       if (isForPrint && !lines.some((_, at) => isMatched(at))) continue;
-      there.append(make("h3", "", file));
+      there.append(make("b", "file", file));
       lines.forEach((html, at) => {
         if (isForPrint && !isMatched(at)) return;
-        const line = make("p", isMatched(at) ? `matched ${passage.kind}` : "");
-        line.dataset.line = number + at;
-        line.innerHTML = html; // Escaped when the report was written.
+        const line = make("span", isMatched(at) ? `matched ${passage.kind}` : "");
+        line.innerHTML = `<i data-line=${number + at}></i>${html}`; // Escaped when it was written.
         there.append(line);
       });
     }

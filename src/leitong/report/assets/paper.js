@@ -70,8 +70,8 @@ function startPaper() {
     for (const piece of pieces.slice(...shown.pieces)) piece.classList.add("current");
     one("#exhibit").append(exhibitOf(data, shown, pieces, false), otherSources(passage));
     one("#dismiss")?.setAttribute("aria-pressed", review.dismissed.has(passage));
-    const line = one("#exhibit p.matched");
-    one("#exhibit").scrollTop = line ? line.offsetTop - 120 : 0;
+    const line = one("#exhibit .program .matched");
+    one("#exhibit").scrollTop = line ? line.offsetTop - 20 : 0;
     target?.scrollIntoView({ block: "start" });
   }
 

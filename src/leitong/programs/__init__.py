@@ -1,0 +1,1 @@
+"""Programs as token streams, their one score, and the passages that two share."""

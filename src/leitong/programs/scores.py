@@ -1,0 +1,74 @@
+"""The one score of two programs: the share of the lighter one's features that the other has."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from leitong.alignment.common_text import FEWEST_AUTHORS
+from leitong.arrays import F32, F64, I32, I64, Bool, rows_of
+from leitong.index.sorted_keys import Index
+from leitong.kernels import kernel
+from leitong.programs.features import TELLTALE, Program
+from leitong.scoring.bags import Bags
+
+LIGHTEST = 40.0  # A program that weighs less, such as a stub, is found in any other by chance.
+
+
+def held_by_most(index: Index, owners: I32, authors: I64) -> Bool:
+    """Which keys over half of the class's authors have. `authors` are those of the class alone."""
+    class_size, holders = len(np.unique(authors)), owners[index.entries]
+    if class_size < FEWEST_AUTHORS:
+        return np.zeros(len(index.keys), np.bool_)
+    keys, span = rows_of(index.bounds)[holders < len(authors)].astype(np.int64), authors.max() + 1
+    holdings = np.sort(keys * span + authors[holders[holders < len(authors)]])
+    holdings = holdings[np.diff(holdings, prepend=-1) > 0]
+    return np.asarray(2 * np.bincount(holdings // span, minlength=len(index.keys)) > class_size)
+
+
+class Scorer:
+    def __init__(self, programs: Sequence[Program], authors: I64) -> None:
+        """The first of the programs, as many as there are `authors`, are the class."""
+        bags = Bags.join([program.features for program in programs])
+        owners, index = rows_of(bags.bounds), Index.build(bags.terms, fewest=2)
+        sizes, is_common = np.diff(index.bounds), held_by_most(index, owners, authors)
+        counted = np.where(bags.terms & TELLTALE, 0, bags.weights)
+        self._wholes = np.bincount(owners, counted, bags.rows)
+        counted[index.entries[is_common.repeat(sizes)]] = 0
+        self._rests = np.bincount(owners, counted, bags.rows)
+        self._spans = np.zeros((len(owners), 2), np.int64)
+        spans = np.c_[index.bounds[:-1], index.bounds[:-1] + sizes * ~is_common]
+        self._spans[index.entries] = spans.repeat(sizes, axis=0)
+        self._bags, self._holders, self._weights = (
+            bags,
+            owners[index.entries],
+            bags.weights[index.entries],
+        )
+
+    def row(self, program: int) -> F64:
+        """Its score with each program. What is common to the class counts on neither side."""
+        ours, totals = (
+            slice(*self._bags.bounds[program : program + 2]),
+            np.zeros((2, self._bags.rows)),
+        )
+        kinds = (self._bags.terms[ours] & TELLTALE).view(np.int64)
+        _share(
+            kinds, self._bags.weights[ours], self._spans[ours], self._holders, self._weights, totals
+        )
+        shared, telltales = totals
+        least = np.minimum(np.maximum(self._wholes, self._wholes[program]), LIGHTEST)
+        lighter = np.maximum(np.minimum(self._rests, self._rests[program]), least)
+        # Telltales can at most double the evidence, so that a licence's text alone makes no copy.
+        telltales = np.minimum(telltales, shared)
+        scores = ((shared + telltales) / np.maximum(lighter + telltales, 1e-9)).round(6)
+        scores[program] = 0
+        return np.asarray(scores)
+
+
+@kernel
+def _share(
+    kinds: I64, weights: F32, spans: I64, holders: I32, their_weights: F32, totals: F64
+) -> None:
+    for feature, weight in enumerate(weights):
+        row = totals[kinds[feature]]
+        for at in range(spans[feature, 0], spans[feature, 1]):
+            row[np.uint32(holders[np.uint64(at)])] += min(weight, their_weights[np.uint64(at)])

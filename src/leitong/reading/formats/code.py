@@ -1,0 +1,58 @@
+"""Source code to the style of each of its characters, by Pygments."""
+
+import re
+from functools import cache
+from typing import Any
+
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, Keyword, Literal, Name, Number, Operator, String
+
+from leitong.document import Document, Style
+
+STYLES = {
+    Comment: Style.COMMENT,
+    Comment.PreprocFile: Style.PREAMBLE,
+    Comment.Preproc: Style.PREAMBLE,
+    Keyword: Style.KEYWORD,
+    Keyword.Type: Style.TYPE,
+    Keyword.Declaration: Style.PREAMBLE,
+    Keyword.Namespace: Style.PREAMBLE,
+    Literal: Style.STRING,
+    Name: Style.NAME,
+    Name.Namespace: Style.PREAMBLE,
+    Name.Class: Style.DEFINED,
+    Name.Function: Style.DEFINED,
+    Number: Style.NUMBER,
+    Operator.Word: Style.KEYWORD,
+    String.Doc: Style.COMMENT,
+    String.Symbol: Style.NAME,
+}
+LONE_RETURN, VISIBLE = re.compile(r"\r(?!\n)"), re.compile(r"[^\s\\\u200b-\u200f\ufeff]")
+
+
+def read(data: bytes) -> Document:
+    """The language's name is on the first line."""
+    language, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
+    # Lexers know only \n, and want one at the end. No offset may move.
+    plain, styles = LONE_RETURN.sub("\n", text).replace("\r", " ") + "\n", []
+    for _, kind, value in _lexer(language).get_tokens_unprocessed(plain):
+        style = _style(kind)
+        if style == Style.STRING:
+            styles.append(style * len(value))
+        elif value.isspace():
+            styles.append(" " * len(value))
+        elif style == Style.MARK and len(value) > 1:
+            styles += [style if VISIBLE.match(character) else " " for character in value]
+        else:
+            styles.append((style * len(value.strip())).rjust(len(value.rstrip())).ljust(len(value)))
+    return Document("", text, styles="".join(styles)[: len(text)].ljust(len(text)))
+
+
+@cache
+def _lexer(language: str) -> Any:
+    return get_lexer_by_name(language, startinline=True)
+
+
+@cache
+def _style(kind: Any) -> str:
+    return next((STYLES[k].value for k in reversed(kind.split()) if k in STYLES), Style.MARK.value)

@@ -1,0 +1,203 @@
+"""Reading programs. A submission is one document, with a part for each of its files."""
+
+import os
+import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from leitong.document import CODE_FILE, Document, Origin, Span
+from leitong.errors import SettingsError, UnreadableError
+from leitong.progress import Report, unheard
+from leitong.reading import limits
+from leitong.reading.batch import Batch, Inputs, each_of, from_text, unseen
+from leitong.reading.files import Allowance, File, in_archive, on_disk
+from leitong.reading.formats import code as lexing
+from leitong.reading.ids import distinct_ids, printable
+from leitong.reading.kinds import HEAD_BYTES, kind_of
+from leitong.reading.languages import cells_of, language_by_name, require_language
+from leitong.reading.plain import read_text
+from leitong.reading.workers import Workers
+from leitong.results import Skipped
+
+Level: TypeAlias = Literal["whole", "entries", "unwrapped"]
+"""What one submission is: each path given, each entry of it, or each below any lone wrapper."""
+
+FOREIGN_FOLDER = re.compile(
+    r"node_modules|bower_components|vendor|third[_-]?party|site-packages|venv|__pycache__"
+    r"|build|cmake-build-.*|CMakeFiles|dist|target|out|obj|Debug|Release|(?<!src/)bin"
+)
+BINARY = "a binary file, not source code"
+GENERATED_FILE = re.compile(r".*[.-]min\.(js|css)|gradlew(\.bat)?|mvnw(\.cmd)?")
+
+
+class Piece(NamedTuple):
+    """A file or a notebook's cell, on its way."""
+
+    origin: Origin
+    answer: Document | str | Future[Document | str]
+    cell: str = ""
+
+
+def read_submissions(
+    groups: Sequence[tuple[Inputs, Level]], code: bool | str, report: Report = unheard
+) -> list[Batch]:
+    """`code` may name the language of texts, and of files whose extension names none."""
+    language = code if isinstance(code, str) else None
+    if language is not None:
+        require_language(language)
+    numbers, seen = count(), set[str | None]()
+    with Workers() as workers:
+        reader = _Reader(workers, language)
+        found = [
+            (group, *submission)
+            for group, (inputs, level) in enumerate(groups)
+            for submission in reader.submissions(
+                inputs, level, numbers, seen, report if group == 0 else unheard
+            )
+        ]
+    batches = [Batch([], []) for _ in groups]
+    for id_, (group, origin, pieces) in zip(
+        distinct_ids([one[1] for one in found]), found, strict=True
+    ):
+        _assemble(id_, origin, pieces, batches[group])
+    return batches
+
+
+@dataclass(frozen=True)
+class _Reader:
+    workers: Workers
+    language: str | None
+
+    def submissions(
+        self,
+        inputs: Inputs,
+        level: Level,
+        numbers: Iterator[int],
+        seen: set[str | None],
+        report: Report,
+    ) -> Iterator[tuple[Origin, list[Piece]]]:
+        items = [] if isinstance(inputs, Mapping) else each_of(inputs)
+        paths = [Path(item) for item in items if isinstance(item, os.PathLike)]
+        texts = (
+            inputs.items()
+            if isinstance(inputs, Mapping)
+            else ((next(numbers), i) for i in items if not isinstance(i, os.PathLike))
+        )
+        for id_, text in texts:
+            if self.language is None:
+                raise SettingsError('name the language of a text, as in code="java"')
+            given = from_text(str(id_), text)
+            answer = (
+                lexing.read(_request(self.language, given.text))
+                if isinstance(given, Document)
+                else given.outcome()
+            )
+            yield given.origin, [Piece(given.origin, answer)]
+        for path in paths:
+            files, pieces = list(unseen(on_disk(path), seen)), list[Piece]()
+            if not files:
+                continue
+            root = len(files[0].origin.parts) - files[0].origin.below_root + (not path.is_dir())
+            # Of several archives each is a student's, but a lone one holds the class.
+            depth = root + (level != "whole" and (path.is_dir() or len(paths) == 1))
+            for number, file in enumerate(files):
+                report(number / len(files))
+                pieces += self._pieces(file, depth, None, 0)
+            yield from _grouped(pieces, depth, level == "unwrapped" and len(paths) == 1)
+
+    def _pieces(
+        self, file: File, depth: int, allowance: Allowance | None, nesting: int
+    ) -> list[Piece]:
+        *folders, name = steps = file.origin.parts
+        inside = zip(steps[depth - 1 :], folders[depth:], strict=False)
+        if GENERATED_FILE.fullmatch(name) or any(
+            FOREIGN_FOLDER.fullmatch(f"{a}/{b}", len(a) + 1) for a, b in inside
+        ):
+            return [Piece(file.origin, "")]
+        try:
+            with file.open() as stream:
+                if (kind := kind_of(stream, name)) == "zip" and not name.endswith((".jar", ".war")):
+                    allowance = allowance or Allowance.for_archive(stream)
+                    members = in_archive(stream, file.origin, allowance, nesting)
+                    pieces = [
+                        p
+                        for one in members
+                        for p in self._pieces(one, depth, allowance, nesting + 1)
+                    ]
+                    allowance.require_kept()
+                    return pieces
+            if kind in ("zip", "doc", "docx", "pdf", "rtf"):
+                raise UnreadableError(BINARY)
+            return self._source(file)
+        except UnreadableError as error:
+            return [Piece(file.origin, str(error))]
+        except OSError as error:
+            return [Piece(file.origin, f"cannot be read: {error.strerror}")]
+
+    def _source(self, file: File) -> list[Piece]:
+        name = file.origin.parts[-1]
+        is_notebook = name.lower().endswith(".ipynb")
+        is_plain = name.lower().endswith(".txt") or "." not in name
+        language = language_by_name(name) or (self.language if is_plain else None)
+        with file.open() as stream:
+            head = stream.read(HEAD_BYTES)
+        if b"\0" in head and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise UnreadableError(BINARY)
+        if not language and not is_notebook:
+            raise UnreadableError("not source code, by its extension")
+        data = file.read(limits.MOST_TEXT_BYTES if is_notebook else limits.MOST_SOURCE_BYTES)
+        texts = {"": read_text(data)}
+        if is_notebook:
+            language, cells = cells_of(texts[""])
+            texts = {f" [{number}]": text for number, text in cells.items()}
+        return [
+            Piece(file.origin, self.workers.submit("code", _request(str(language), text)), cell)
+            for cell, text in texts.items()
+            if text.strip()
+        ] or [Piece(file.origin, "")]
+
+
+def _request(language: str, text: str) -> bytes:
+    return f"{language}\n{text}".encode("utf-8", "surrogatepass")
+
+
+def _grouped(
+    pieces: list[Piece], depth: int, unwraps: bool
+) -> Iterator[tuple[Origin, list[Piece]]]:
+    by_top = defaultdict(list)
+    for piece in pieces:
+        parts, below_root = piece.origin
+        by_top[Origin(parts[:depth], max(below_root - len(parts[depth:]), 1))].append(piece)
+    if unwraps and len(by_top) == 1 and len(pieces[0].origin.parts) > depth:
+        yield from _grouped(pieces, depth + 1, unwraps)
+    else:
+        yield from by_top.items()
+
+
+def _assemble(id_: str, origin: Origin, pieces: list[Piece], batch: Batch) -> None:
+    """An empty reason passes a file over in silence."""
+    texts, styles, parts, skipped, size = list[str](), list[str](), list[Span](), list[Skipped](), 0
+    for piece in pieces:
+        inside = printable("/".join(piece.origin.parts[len(origin.parts) :]))
+        answer = piece.answer.result() if isinstance(piece.answer, Future) else piece.answer
+        if isinstance(answer, str):
+            skipped += [Skipped(f"{id_}/{inside}" if inside else id_, answer)] if answer else []
+            continue
+        ending = "\n" * (len(pieces) > 1 and not answer.text.endswith("\n"))
+        texts.append(answer.text + ending)
+        styles.append(answer.styles.ljust(len(texts[-1])))
+        title = (inside or printable(origin.parts[-1])) + piece.cell
+        parts.append(Span(size, size := size + len(texts[-1]), CODE_FILE, title))
+    if parts:
+        batch.documents.append(
+            Document(id_, "".join(texts), origin, tuple(parts), styles="".join(styles))
+        )
+    elif not any(file.id == id_ for file in skipped):
+        batch.skipped.append(Skipped(id_, "it has no source code"))
+    batch.skipped.extend(skipped)
