@@ -90,7 +90,7 @@ def test_authors_by_folder_or_pattern():
     assert leitong.check(dict.fromkeys(names, "文字"), authors="/(.)/").authors.unmatched == (
         names[3],
     )
-    with pytest.raises(leitong.LeitongError, match="every file to one author"):
+    with pytest.raises(leitong.LeitongError, match="every file would be one author's"):
         grouped(names, authors="all")
     with pytest.raises(leitong.SettingsError, match="not '\\('"):
         grouped(names, authors="(")

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from programs import JAVA
 from samples import EXAMPLES, PAPERS, filler, paragraph
 from shelves import CATALOGUE, files, ids, key_files, sources_of
 
@@ -264,10 +265,12 @@ def test_the_stored_library_of_format_1_answers(tmp_path):
     assert [(d.id, d.author, d.year) for d in library.list().documents] == [
         ("01-海绵城市.txt", "作者甲", 2025),
         ("09-urban-heat.txt", None, None),
+        ("Marks.java", None, None),
     ]
     assert sources_of(PAPERS["04"], library) == ["01-海绵城市.txt"]
     assert leitong.search("heat in cities", library).hits[0].id == "09-urban-heat.txt"
     assert leitong.dedup([PAPERS["01"]], against=library).kept == []
+    assert leitong.check(JAVA[1], against=library, code="java").pairs[0].similarity > 0.6
     assert library.add(PAPERS["02"]).added and not library.verify().faults
 
 

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 from handins import zipped
 from playwright.sync_api import expect
+from programs import JAVA
 from samples import PAPERS, filler, paragraph
 
 import leitong
@@ -148,3 +149,14 @@ def test_what_it_refuses_and_what_it_leaves_behind(server):
     server.process.terminate()
     server.process.wait(30)
     assert os.name == "nt" or not list(server.work.iterdir())
+
+
+def test_programs(page, server):
+    page.goto(server.address)
+    upload(page, "papers", {"A.java": JAVA[0].encode(), "B.java": JAVA[1].encode()})
+    page.get_by_label("These are programs").check()
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="Check", exact=True).click(**SLOW)
+    expect(page.locator("#report")).to_be_visible(**SLOW)
+    page.goto(server.address + page.locator("#open").get_attribute("href"))
+    expect(page.locator(".group")).to_contain_text("B.java")

@@ -38,7 +38,9 @@ def compare_submissions(
         ranked = np.lexsort((-scores, is_own))
         is_alike = scores[ranked] >= ALIKE_PROGRAMS
         listed = ranked[
-            (is_alike | (np.arange(len(ranked)) < ALWAYS_LISTED)) & (scores[ranked] > 0)
+            (is_alike | (np.arange(len(ranked)) < ALWAYS_LISTED))
+            & (ranked != number)
+            & ((scores[ranked] > 0) | common.any())
         ]
         sources = {int(source): float(scores[source]) for source in listed[:LISTED_SOURCES]}
         found = tally_program(batch, number, sources, is_own, common)

@@ -42,8 +42,8 @@ def compare(
 ) -> Comparison:
     """The passages of `a` that are also in `b`, and how much of each they are.
 
-    `code` is True for programs, or their language where no extension tells it. A program
-    may be a folder or a zip. The other arguments choose the features of `scores`; passages do not depend on them.
+    `code` is True for programs, or their language where no extension tells it. A program may be a
+    folder or a zip. The other arguments choose the features of `scores`, and nothing else.
     """
     settings = settings_from(
         Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)

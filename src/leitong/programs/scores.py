@@ -12,6 +12,7 @@ from leitong.programs.features import TELLTALE, Program
 from leitong.scoring.bags import Bags
 
 LIGHTEST = 40.0  # A program that weighs less, such as a stub, is found in any other by chance.
+BARE = 0.1  # The share of a program that is not common to the class.
 
 
 def held_by_most(index: Index, owners: I32, authors: I64) -> Bool:
@@ -35,6 +36,9 @@ class Scorer:
         self._wholes = np.bincount(owners, counted, bags.rows)
         counted[index.entries[is_common.repeat(sizes)]] = 0
         self._rests = np.bincount(owners, counted, bags.rows)
+        # Programs with nothing else are judged as in no class, or a majority could copy unseen.
+        self._is_bare = self._rests < np.minimum(LIGHTEST, BARE * self._wholes)
+        self._unclassed = Scorer(programs, authors[:0]) if self._is_bare.any() else None
         self._spans = np.zeros((len(owners), 2), np.int64)
         spans = np.c_[index.bounds[:-1], index.bounds[:-1] + sizes * ~is_common]
         self._spans[index.entries] = spans.repeat(sizes, axis=0)
@@ -60,6 +64,8 @@ class Scorer:
         # Telltales can at most double the evidence, so that a licence's text alone makes no copy.
         telltales = np.minimum(telltales, shared)
         scores = ((shared + telltales) / np.maximum(lighter + telltales, 1e-9)).round(6)
+        if self._unclassed and self._is_bare[program]:
+            scores[self._is_bare] = self._unclassed.row(program)[self._is_bare]
         scores[program] = 0
         return np.asarray(scores)
 
