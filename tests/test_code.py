@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -202,3 +203,36 @@ def test_the_report_shows_both_programs(page, folder, tmp_path):
         expect(side.locator(".k", has_text="return")).to_have_css("color", "rgb(122, 47, 181)")
         expect(side).to_contain_text(hostile.strip())
     assert ours.bounding_box()["x"] + ours.bounding_box()["width"] < theirs.bounding_box()["x"]
+
+
+def test_sql_names_may_be_keywords_or_quoted():
+    query = "SELECT c.year, COUNT(c.type) FROM class c WHERE c.owner > 2 GROUP BY c.year"
+    other = "select `k`.`y`, count(`k`.`t`) from `klass` `k` where k.o > 2 group by k.y"
+    assert score(query, other, "sql") == 1
+
+
+def test_spacing_in_strings_hides_no_copy():
+    menu = "".join(f'print("Press {n} to open account number {n}")\n' for n in range(9))
+    assert score(menu, menu.replace('("', '(" '), "python") > 0.6
+
+
+def test_padding_hides_no_copy_that_most_of_the_class_made():
+    batch = {str(n): own_code(99, 20) * (n < 4) + own_code(n, 5) for n in range(6)}
+    warned = [d.id for d in leitong.check(batch, code="python").documents if d.warnings]
+    assert sorted(warned) == ["0", "1", "2", "3"]
+
+
+def test_layouts_that_could_hide_a_copy(folder):
+    files = {"marks.csv": "a,b", "hw/a/bin/m.py": own_code(1), "hw/b/src/vendor/m.py": own_code(1)}
+    files |= {f"hw/more/2021000{n}/m.py": own_code(2) for n in (1, 2)}
+    result = leitong.check(folder(files), code=True)
+    assert [group.documents for group in result.groups] == [("hw/a", "hw/b")]
+    assert "several students" in by_id(result)["hw/more"].warnings[0]
+
+
+def test_a_handout_names_no_other_programmer(folder, tmp_path):
+    theirs = "# by someone, ID s2021001\nclass LiNaHw: pass\n" + own_code(1)
+    root = folder({"2021001_Li_Na/mine_by_nana.py": theirs, "2021002/a.py": own_code(1)})
+    leitong.check(root, code=True, output=tmp_path / "out", handouts=True)
+    handout = (tmp_path / "out" / "handouts" / "2021002.html").read_text(encoding="utf-8")
+    assert "File 1" in handout and not re.search("someone|2021001|Li_?Na|nana", handout)

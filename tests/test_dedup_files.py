@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from corpora import contents, family_corpus, jsonl, listing
 from handins import zipped
+from samples import filler
 
 import leitong
 from leitong.deduplication import budget, inputs, workspace
@@ -262,3 +263,19 @@ def test_progress_is_reported(folder):
     reading = [share for stage, share in heard if stage == "Reading"]
     assert len(set(reading)) > 10
     assert max(reading) == 1
+
+
+def test_a_test_set_within_the_input_folder_is_no_input(folder, tmp_path):
+    root = folder({"train.txt": filler(1) + filler(2), "test.txt": filler(2)})
+    leitong.dedup(root, tmp_path / "out", against=root / "test.txt", containment=True)
+    assert json.loads((tmp_path / "out" / "duplicates.jsonl").read_bytes())["id"] == "train.txt"
+
+
+def test_the_output_of_a_like_corpus_is_not_taken_for_this_ones(folder, tmp_path):
+    first, second = (folder({"d.jsonl": f'{{"text": "{name}"}}'}, name) for name in "ab")
+    leitong.dedup(first, tmp_path / "out")
+    with pytest.raises(leitong.LeitongError, match="other contents"):
+        leitong.dedup(second, tmp_path / "out")
+    (tmp_path / "out" / "kept" / "d.jsonl").unlink()
+    with pytest.raises(leitong.LeitongError, match="other contents"):
+        leitong.dedup(first, tmp_path / "out")

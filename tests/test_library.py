@@ -58,7 +58,7 @@ def test_structure_is_kept(tmp_path):
 
 def test_the_same_content_again_changes_nothing(library):
     before = files(library)
-    filing = library.add({"01": PAPERS["01"], "renamed": PAPERS["02"]}, year=2030)
+    filing = library.add({"01": PAPERS["01"], "renamed": PAPERS["02"]})
     assert [(f.given_id, f.id) for f in filing.already] == [("01", "01"), ("renamed", "02")]
     assert not filing.added and files(library) == before
 
@@ -82,6 +82,36 @@ def test_a_file_that_is_stored_says_so_and_shows_its_other_sources(library):
 def test_a_stored_text_under_another_name_is_a_copy(library):
     (paper,) = leitong.check({"mine": PAPERS["03"]}, against=library).documents
     assert (paper.closest.author, paper.closest.ratio, paper.in_library) == ("03", 1, "03")
+
+
+def test_next_years_copy_under_the_same_name_is_a_copy(folder, tmp_path):
+    Library(tmp_path / "library").add(folder({"论文.txt": PAPERS["01"]}, "2025"))
+    for year, closeness in (("2025", None), ("2026", 1)):
+        (paper,) = leitong.check(
+            folder({"论文.txt": PAPERS["01"]}, year), against=tmp_path / "library"
+        ).documents
+        assert paper.ratio == 1 and (paper.closest and paper.closest.ratio) == closeness
+
+
+@pytest.mark.parametrize(
+    ("rule", "mine", "is_own"),
+    [(None, "20210001_终稿", True), (r"^\d+", "20210001_终稿", True), (r"_\d+", "乙_07", False)],
+)
+def test_only_a_student_number_or_an_author_holds_across_years(tmp_path, rule, mine, is_own):
+    Library(tmp_path).add({"20210001_07": PAPERS["01"]}, author="甲")
+    result = leitong.check({mine: PAPERS["01"] + "完"}, against=tmp_path, authors=rule)
+    assert result.documents[0].sources[0].own == is_own
+
+
+def test_an_author_or_a_year_can_be_given_later_but_not_changed(library):
+    for year in (2025, 2030):
+        library.add({"01": PAPERS["01"], "other": PAPERS["02"]}, year=year)
+    assert [document.year for document in library.list().documents[:2]] == [2025, None]
+
+
+def test_a_librarys_name_is_not_taken_for_a_text(library):
+    with pytest.raises(TypeError, match="give the library as Path"):
+        leitong.check(PAPERS, against=str(library.folder))
 
 
 def test_the_same_name_is_not_the_same_author(library):
@@ -216,13 +246,16 @@ def test_metadata(folder, tmp_path, encoding):
         ("id,year\na,25", "four digits"),
         ("id,name\na,b", "Present: id, name"),
         ("file,year\na,2025", "named id"),
+        ("id,year\nb,2025", "may be 1/b or 2/b"),
     ],
 )
 def test_bad_metadata_adds_nothing(tmp_path, table, message):
     (tmp_path / "table.csv").write_bytes(table.encode())
     with pytest.raises(LeitongError, match=message):
-        Library(tmp_path / "library").add({"a": filler(1)}, metadata=tmp_path / "table.csv")
-    assert not (tmp_path / "library").exists()
+        Library(tmp_path / "library").add(
+            {"1/b": filler(1), "2/b": filler(2)}, metadata=tmp_path / "table.csv"
+        )
+    assert not list(tmp_path.glob("library/keys/*"))
 
 
 def test_what_is_no_library_is_left_alone(folder, tmp_path):

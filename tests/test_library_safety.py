@@ -17,7 +17,7 @@ from shelves import CATALOGUE, files, ids, key_files, sources_of
 
 import leitong
 from leitong import LeitongError
-from leitong.library import writing
+from leitong.library import segment, writing
 
 KILLS = int(os.environ.get("LEITONG_TEST_KILLS", "12"))
 CHURN = """
@@ -124,10 +124,11 @@ def test_verify_finds_and_repairs_a_damaged_key_file(library, run, damage):
     assert [path.read_bytes() for path in key_files(library)] == [whole]
 
 
-def test_a_merge_does_not_hide_damage(library):
+@pytest.mark.parametrize("small_file", [0, 1 << 20])
+def test_a_blank_key_file_gives_no_clean_answer(library, monkeypatch, small_file):
+    monkeypatch.setattr(segment, "SMALL_FILE", small_file)
     (path,) = key_files(library)
     path.write_bytes(bytes(path.stat().st_size))
-    library.add(filler(1))
     assert sources_of(PAPERS["03"][:200], library)[0] == "03" and not library.verify().faults
 
 

@@ -98,6 +98,7 @@ def test_the_language_is_that_of_the_documents_unless_one_is_chosen(run):
 def test_the_catalogue_has_just_the_words_that_are_said():
     sources = (read(path) for kind in ("py", "html") for path in SOURCE.rglob(f"*.{kind}"))
     asked = re.compile(r"""(?:\bsay|Language\([\w.]+\))\(\s*(?:"([^"]+)"|'([^']+)')""")
+    sources = (re.sub(r"""("[^"\n]+"|'[^'\n]+') \| say""", r"say(\1)", text) for text in sources)
     assert {a or b for text in sources for a, b in asked.findall(text)} == set(catalogue()["words"])
     for english, chinese in (catalogue()["words"] | catalogue()["messages"]).items():
         ours, theirs = (
@@ -117,3 +118,15 @@ def test_every_plain_cause_of_an_unread_file_is_translated():
 def test_a_message_is_translated_but_not_the_names_in_it():
     message = "cannot read the template cover: the file is larger than the limit of 64 MB"
     assert Language("zh").message(message) == "无法读取模板 cover：文件超过了 64 MB 的上限"
+
+
+@pytest.mark.parametrize(
+    ("file", "signed"), [("Li Na", "Na Li"), ("20219902欧阳某某", "某某"), ("WuDi-final", "WU DI")]
+)
+def test_a_handout_blanks_a_name_however_it_is_written(tmp_path, file, signed):
+    papers = {
+        "mine": filler(1) + paragraph("01", 2),
+        file: f"{paragraph('01', 2)} {file} {signed * file.isascii()}",
+    }
+    leitong.check(papers, output=tmp_path, handouts=True)
+    assert signed not in read(tmp_path / "handouts" / "mine.html")

@@ -33,8 +33,9 @@ def thread_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
 
 
 def watched_map(
-    work: Callable[[Item], Result], items: Sequence[Item], report: Report
+    work: Callable[[Item], Result], items: Sequence[Item], report: Report, is_light: bool = False
 ) -> list[Result]:
+    """Light work is mostly Python's, and threads would only fight over it."""
     done = count(1)
 
     def watched(item: Item) -> Result:
@@ -42,7 +43,7 @@ def watched_map(
         report(next(done) / len(items))
         return result
 
-    return thread_map(watched, items)
+    return list(map(watched, items)) if is_light else thread_map(watched, items)
 
 
 def lazy_map(

@@ -46,6 +46,8 @@ class Aligner:
         return tile_regions(batch.stream, batch.bounds, document, regions, weights.margin, promise)
 
     def judge(self, document: int, tiling: Tiling, weights: Weights) -> list[Match]:
+        if not len(tiling.windows):
+            return []
         stream, demand = self.batch.stream, max(self._demand(document), LEAST_DEMAND)
         spans = find_spans(stream, tiling, weights.copied, weights.copied.fewest_score * demand)
         evidence = weights.copied_evidence._replace(base=weights.copied_evidence.base * demand)

@@ -1,6 +1,8 @@
 """The output folder. A run works in a hidden folder there, and `summary.json` comes last."""
 
+import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +12,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from leitong.deduplication.outcome import DedupResult
-from leitong.deduplication.pipeline import Plan, listed
+from leitong.deduplication.pipeline import Plan
+from leitong.deduplication.sources import FileSource
 from leitong.deduplication.writing import LISTING
 from leitong.errors import LeitongError
 from leitong.reading.files import is_clutter
@@ -24,6 +27,7 @@ class Destination:
         self._folder, self._plan, self._files = folder, plan, files
         self.work = folder / WORK / "stages"
         self._stamp = self._stamped()
+        self._job = hashlib.sha256(self._stamp).hexdigest()[:16]
 
     def finished(self, with_rows: bool) -> DedupResult | None:
         """The result of this very job, if the folder holds it. Anything else there is refused."""
@@ -32,7 +36,7 @@ class Destination:
         names = {path.name for path in self._folder.glob("*") if not is_clutter(path.name)}
         if names <= {KEPT, LISTING, SUMMARY}:
             if SUMMARY in names and (result := self._earlier()):
-                if LISTING in names and (KEPT in names or not with_rows):
+                if LISTING in names and (not with_rows or self._has_kept()):
                     shutil.rmtree(self._folder / WORK, ignore_errors=True)
                     return result
                 if KEPT not in names:  # A dry run, to be followed by the real one.
@@ -67,14 +71,12 @@ class Destination:
     def publish(self, result: DedupResult, kept: list[Path]) -> DedupResult:
         if self._stamped() != self._stamp:
             raise LeitongError("an input changed during the run; run it again")
+        result = replace(result, job=self._job)
         (self._folder / SUMMARY).unlink(missing_ok=True)
         if kept and not (self._folder / KEPT).exists():
             (gathered := self.work / KEPT).mkdir(exist_ok=True)
             for folder in kept:
-                for file in [path for path in (folder / KEPT).rglob("*") if path.is_file()]:
-                    target = gathered / file.relative_to(folder / KEPT)
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    file.rename(target)
+                _move_into(gathered, folder / KEPT)
             gathered.rename(self._folder / KEPT)
         summary = json.dumps(json.loads(result.to_json()), ensure_ascii=False, indent=2) + "\n"
         (self.work / SUMMARY).write_bytes(summary.encode())
@@ -96,15 +98,22 @@ class Destination:
         return bool(self._files) and stamp.exists() and stamp.read_bytes() == self._stamp
 
     def _earlier(self) -> DedupResult | None:
-        summary, plan = self._folder / SUMMARY, self._plan
+        summary = self._folder / SUMMARY
         try:
             result = DedupResult.from_json(summary.read_bytes(), self._folder / LISTING)
         except (ValueError, KeyError, TypeError):
             return None
-        # Unlike the time of modification, a copy or a move does not carry this one over.
-        changed = (max(stat.st_mtime_ns, stat.st_ctime_ns) for stat in map(Path.stat, self._files))
-        is_later = bool(self._files) and max(changed) <= summary.stat().st_mtime_ns
-        job = (plan.described(), listed(plan.own), listed(plan.against))
-        return (
-            result if is_later and job == (result.settings, result.inputs, result.against) else None
-        )
+        return result if self._files and result.job == self._job else None
+
+    def _has_kept(self) -> bool:
+        tables = (source.name for source in self._plan.own if isinstance(source, FileSource))
+        return all((self._folder / KEPT / name).exists() for name in ("", *tables))
+
+
+def _move_into(target: Path, source: Path) -> None:
+    """A folder that the target lacks moves as a whole."""
+    for entry in list(os.scandir(source)) if source.exists() else ():
+        if entry.is_dir() and (target / entry.name).exists():
+            _move_into(target / entry.name, Path(entry))
+        else:
+            os.rename(entry, f"{target}/{entry.name}")  # noqa: PTH104 (a Path costs more than the move)

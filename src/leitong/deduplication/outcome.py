@@ -80,6 +80,8 @@ class DedupResult(Result):
     """The first thousand of each kind."""
     listing: Path | bytes = field(repr=False, compare=False)
     """`duplicates.jsonl`, or without an output folder its content."""
+    job: str = field(default="", compare=False)
+    """A digest of the settings and the inputs' paths, sizes and times, to know a rerun by."""
     kept: Any = field(default=None, repr=False, compare=False)
     """For input in memory: the list, dict, table or frame without its duplicates."""
 
@@ -96,7 +98,13 @@ class DedupResult(Result):
         lists: dict[str, Any] = {
             name: tuple(kind(**item) for item in summary[name]) for name, kind in kinds.items()
         }
-        return cls(Counts(**summary["counts"]), summary["settings"], **lists, listing=listing)
+        return cls(
+            Counts(**summary["counts"]),
+            summary["settings"],
+            **lists,
+            listing=listing,
+            job=summary["job"],
+        )
 
     @cached_property
     def duplicates(self) -> tuple[Duplicate, ...]:

@@ -197,7 +197,10 @@ class Pipeline:
                     where + fields.lacking(n for part in group for n in part.present)
                 )
             if kinds[MALFORMED] and not kinds[TEXT]:
-                first = self._problems()[0 if where else -1]
+                names = {
+                    source.name for source in (self._plan.against if where else self._plan.own)
+                }
+                first = min(self._problems(), key=lambda problem: problem.file not in names)
                 raise LeitongError(
                     f"{where}nothing is readable: {first.file}:{first.row}: {first.reason}"
                 )

@@ -52,6 +52,9 @@ def count_sources(tallies: list[Tally], crowds: list[Crowd]) -> list[int]:
 
     counts = []
     for document, found in enumerate(tallies):
+        if not memberships[document]:
+            counts.append(len(found.ratios))
+            continue
         sources = _as_bits([document, *found.ratios])
         for number in memberships[document]:
             sources |= members(number)

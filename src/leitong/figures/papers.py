@@ -13,6 +13,8 @@ from leitong.progress import Report
 from leitong.results import Holder, SharedSpan
 from leitong.threads import watched_map
 
+LIGHT_TOKENS = 400
+
 
 def compare_papers(
     documents: Sequence[Document], count: int, authors: list[str], report: Report
@@ -21,8 +23,9 @@ def compare_papers(
     ids, writers = [document.id for document in documents], cohort.numbered(authors)
     aligner = Aligner([document.counted_text for document in documents])
     common = CommonText(aligner.batch, writers, cohort.classes_of(documents[:count], len(ids)))
+    is_light = aligner.bounds[count] < LIGHT_TOKENS * count
     tallies = watched_map(
-        lambda n: tally(aligner, n, writers, common.tokens(n)), range(count), report
+        lambda n: tally(aligner, n, writers, common.tokens(n)), range(count), report, is_light
     )
     crowds = gather_crowds(aligner.batch, [found.crowded for found in tallies])
     sources = cohort.count_sources(tallies, crowds)

@@ -28,7 +28,7 @@ from leitong.structure.citations import cited_sentences, quotations
 from leitong.structure.evasion import evasion_flags
 
 UNCOUNTED = re.compile(r"[\W_]+")
-ALL_COMMON = 0.9
+ALL_COMMON, MOSTLY_COMMON = 0.9, 0.5
 ATTRIBUTED = 0.5  # The share of a passage that must be quoted or cited for it to be marked so.
 
 
@@ -63,8 +63,12 @@ class Sheet:
         )
         listed = {match.source for match in found.listed} | self._scores.keys()
         warnings = document.warnings + evasion_flags(document.text)
-        if self._share(self._under(found.common)) >= ALL_COMMON:
+        if (common := self._share(self._under(found.common))) >= ALL_COMMON:
             warnings += ("nearly all of it is text that over half of the class handed in",)
+        elif document.is_code and common >= MOSTLY_COMMON:
+            warnings += (
+                "most of it is code that over half of the class has: starter code, or copied",
+            )
         return CheckedDocument(
             id=document.id,
             author=self._authors[self._number],

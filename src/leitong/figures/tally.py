@@ -33,6 +33,8 @@ class Tally(NamedTuple):
 def tally(aligner: Aligner, document: int, authors: I64, common: Bool) -> Tally:
     tiling, offset = aligner.tiling(document), aligner.bounds[document]
     matches = aligner.judge(document, tiling, aligner.weights)
+    if not matches:
+        return Tally({}, {}, runs_of(common), [], Crowded(document, [], []))
     before = bounds_of(aligner.sizes(document))
 
     def size(stretches: list[Stretch]) -> int:

@@ -71,7 +71,7 @@ def check_intake(
     checked, references = intake.checked, intake.references
     stored = Stored.find(intake.libraries, checked, references, progress)
     documents = checked + references + stored.documents
-    names, grouping = group_authors(checked, references, stored.documents, stored.selves(), authors)
+    names, grouping = group_authors(checked, references, stored.documents, stored.selves, authors)
     compare = compare_submissions if checked[0].is_code else compare_papers
     found = compare(documents, len(checked), names, partial(progress, "Comparing"))
     described = list(map(stored.noted, found.documents))

@@ -59,9 +59,17 @@ def dedup(
     fields = Fields.of(text_field, id_field, lines, rank=keep[4:] if keep[:4] == "max:" else None)
     budget, folder = Budget.of(memory), None if output is None else Path(output).absolute()
 
-    own, others, seen = _Given(inputs), _Given(against), set[str | None]()
+    own, others = _Given(inputs), _Given(against)
     libraries, others.paths = split_libraries(others.paths)
-    own.find_files("to deduplicate", folder, seen)
+    # What is named within an input folder, as a test set beside its training data, is no input.
+    spared = (
+        path
+        for path in others.paths
+        if any(one.resolve() in path.resolve().parents for one in own.paths)
+    )
+    held_out = {file.real_path for file in files_of(list(spared), folder, set())}
+    own.find_files("to deduplicate", folder, seen := set(held_out))
+    seen -= held_out
     others.find_files("in --against, but for the inputs themselves", folder, seen)
     is_in_memory = own.data is not None or others.data is not None
     if cluster and (is_in_memory or folder is None):

@@ -88,10 +88,10 @@ class Library(os.PathLike[str]):
         with Catalogue.opened(self.folder) as catalogue:
             return Listing(tuple(catalogue.listing()))
 
-    def size(self) -> int:
-        """How many documents it holds."""
+    def size(self, *, code: bool = False) -> int:
+        """How many documents it holds, or how many programs."""
         with Catalogue.opened(self.folder) as catalogue:
-            return sum(layout.documents for layout in catalogue.layouts())
+            return len(catalogue.numbers(only_code=code))
 
     def verify(self, *, repair: bool = False) -> Verification:
         """Read every text and key file. With `repair`, make faulty key files again."""

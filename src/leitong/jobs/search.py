@@ -1,12 +1,12 @@
 """`search`: the documents most like a file or a paragraph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Unpack
 
 import numpy as np
 
-from leitong.arrays import F64, U64
+from leitong.arrays import F64, U64, bounds_of
 from leitong.document import Document, paragraphs
 from leitong.errors import LeitongError
 from leitong.index.sorted_keys import Index
@@ -82,12 +82,12 @@ def search(
     best = best[scores[best] >= measure.threshold if is_limited else scores[best] > 0].tolist()
     return SearchResult(
         hits=tuple(
-            Hit(
-                documents[n].id,
-                float(scores[n]),
-                _best_paragraph(measure, query_counts, documents[n]),
+            Hit(documents[n].id, float(scores[n]), paragraph)
+            for n, paragraph in zip(
+                best,
+                _best_paragraphs(measure, query_counts, [documents[n] for n in best]),
+                strict=True,
             )
-            for n in best
         ),
         documents=searched,
         skipped=tuple(batch.skipped),
@@ -136,13 +136,19 @@ def _scores(measure: Measure, query_counts: Bags, counts: Bags) -> F64:
     return measure.score(query, np.zeros_like(every), rows, every)
 
 
-def _best_paragraph(measure: Measure, query_counts: Bags, document: Document) -> Paragraph | None:
-    text = document.counted_text
-    spans = paragraphs(text)
-    counts = count_features([text[start:end] for start, end in spans], measure.settings)
-    # Without the documents' IDF, each takes that of its own paragraphs.
-    scores = _scores(Cosine(measure.settings, measure.idf), query_counts, counts)
-    if not scores.any():
-        return None
-    start, end = spans[int(scores.argmax())]
-    return Paragraph(start, end, document.text[start:end])
+def _best_paragraphs(
+    measure: Measure, query_counts: Bags, documents: list[Document]
+) -> Iterator[Paragraph | None]:
+    texts = [document.counted_text for document in documents]
+    spans = list(map(paragraphs, texts))
+    every = [
+        text[start:end] for text, some in zip(texts, spans, strict=True) for start, end in some
+    ]
+    # Without the documents' IDF, it is that of these paragraphs.
+    scores = _scores(
+        Cosine(measure.settings, measure.idf), query_counts, count_features(every, measure.settings)
+    )
+    by_document = np.split(scores, bounds_of(list(map(len, spans)))[1:-1])
+    for document, some, theirs in zip(documents, spans, by_document, strict=False):
+        start, end = some[int(theirs.argmax())] if theirs.any() else (0, 0)
+        yield Paragraph(start, end, document.text[start:end]) if end else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from leitong.document import Document
 from leitong.jobs.shelves import beside
-from leitong.library.catalogue import Twin, digest_of
+from leitong.library.catalogue import Twin, digest_of, place_of
 from leitong.library.shelf import Shelf
 from leitong.library.sources import sources_of
 from leitong.progress import Progress
@@ -20,6 +20,8 @@ class Stored(NamedTuple):
     total: int
     twins: dict[str, Twin]
     """By the id of each checked document whose very text is stored."""
+    selves: dict[str, str]
+    """The checked id of each twin that was added from the same path."""
 
     @classmethod
     def find(
@@ -48,15 +50,12 @@ class Stored(NamedTuple):
                 for id_, t in same.items()
                 if t.number in found
             }
-        return cls(documents, total, twins)
-
-    def selves(self) -> dict[str, str]:
-        """The checked id of each stored document that has the same text and name."""
-        return {twin.id: id_ for id_, twin in self.twins.items() if twin.given_id == id_}
+        selves = {t.id: d.id for d in checked if (t := twins.get(d.id)) and t.place == place_of(d)}
+        return cls(documents, total, twins, selves)
 
     def noted(self, document: CheckedDocument) -> CheckedDocument:
         if not (twin := self.twins.get(document.id)):
             return document
-        what = "this file" if twin.given_id == document.id else "the very same text"
+        what = "this file" if self.selves.get(twin.id) == document.id else "the very same text"
         warning = f"{what} is already in the library, as {twin.id}, added on {twin.added}"
         return replace(document, warnings=(warning, *document.warnings), in_library=twin.id)

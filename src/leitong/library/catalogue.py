@@ -23,7 +23,7 @@ SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 PRAGMA user_version = {FORMAT};
 CREATE TABLE documents (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, given_id TEXT NOT NULL,
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, place BLOB NOT NULL,
     digest BLOB NOT NULL UNIQUE, author TEXT, year INTEGER, added TEXT NOT NULL,
     characters INTEGER NOT NULL, bytes INTEGER NOT NULL, is_code INTEGER NOT NULL
 );
@@ -49,12 +49,17 @@ class Twin(NamedTuple):
 
     number: int
     id: str
-    given_id: str
+    place: bytes
     added: str
 
 
 def digest_of(text: str) -> bytes:
     return hashlib.sha256(_encoded(text)).digest()
+
+
+def place_of(document: Document) -> bytes:
+    """Its whole path, which tells this very file from a copy of the same name."""
+    return digest_of("/".join(document.origin.parts))
 
 
 def _encoded(text: str) -> bytes:
@@ -125,9 +130,7 @@ class Catalogue:
         return rows[0][0] if rows else None
 
     def twin(self, digest: bytes) -> Twin | None:
-        rows = self._rows(
-            "SELECT number, id, given_id, added FROM documents WHERE digest = ?", digest
-        )
+        rows = self._rows("SELECT number, id, place, added FROM documents WHERE digest = ?", digest)
         return Twin(*rows[0]) if rows else None
 
     def document(self, number: int) -> Document | None:
@@ -178,15 +181,25 @@ class Catalogue:
             for e, t in zip(entries, texts, strict=True)
         ]
         with self.transaction():
-            for (number, given_id, digest, d), text in zip(entries, texts, strict=True):
+            for (number, _, digest, d), text in zip(entries, texts, strict=True):
                 self._rows(
                     "INSERT INTO documents "
                     "VALUES (?, ?, ?, ?, ?, ?, date('now', 'localtime'), ?, ?, ?)",
-                    *(number, d.id, given_id, digest, d.author, d.year),
+                    *(number, d.id, place_of(d), digest, d.author, d.year),
                     *(len(d.text), len(text), d.is_code),
                 )
             self._connection.executemany("INSERT INTO texts VALUES (?, ?, ?)", stored)
             self.exchange([], [layout])
+
+    def describe(self, number: int, document: Document) -> None:
+        """Give a stored document the author and the year that it lacks."""
+        for name, value in (("author", document.author), ("year", document.year)):
+            if value is not None:
+                self._rows(
+                    f"UPDATE documents SET {name} = ? WHERE number = ? AND {name} IS NULL",
+                    value,
+                    number,
+                )
 
     def delete(self, numbers: Iterable[int]) -> None:
         for number in numbers:

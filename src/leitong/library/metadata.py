@@ -20,7 +20,7 @@ class Metadata:
         require_whole("year", year, 1000, 9999)
         self._author, self._year = author or None, year and int(year)
         self._authors, years = _columns(table) if table else ({}, {})
-        self._years = {}
+        self._years, self._users = dict[str, int](), dict[str, str]()
         for id_, written in years.items():
             if not (found := YEAR.fullmatch(written)):
                 raise LeitongError(f"{table}: the year of {id_} is {written!r}; write four digits")
@@ -30,6 +30,10 @@ class Metadata:
     def applied(self, document: Document) -> Document:
         names = (document.id, document.id.rpartition("/")[2])
         name = next((n for n in names if n in self._authors or n in self._years), "")
+        if name and self._users.setdefault(name, document.id) != document.id:
+            raise LeitongError(
+                f"the metadata's {name} may be {self._users[name]} or {document.id}; give whole ids"
+            )
         self.unused.pop(name, None)
         author, year = self._authors.get(name, self._author), self._years.get(name, self._year)
         return replace(document, author=author, year=year)

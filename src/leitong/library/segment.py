@@ -15,7 +15,7 @@ from leitong.library.keys import PAYLOAD, ROSTER, scheme
 KEY_FOLDER, VALUE = "keys", np.dtype("<u8")
 # Pages that were touched count as memory, so those of a large file are given back as work goes on.
 LARGE_FILE, KEYS_AT_A_TIME = 1 << 26, 192
-CHECKED_AT_A_TIME = 1 << 24
+CHECKED_AT_A_TIME, SMALL_FILE, SAMPLES = 1 << 24, 1 << 23, 32
 
 
 class Layout(NamedTuple):
@@ -35,14 +35,6 @@ class Layout(NamedTuple):
 
     def path(self, library: Path) -> Path:
         return library / KEY_FOLDER / Path(self.name).name
-
-    def fault(self, library: Path) -> str | None:
-        """What can be told without reading the file."""
-        if not (path := self.path(library)).is_file():
-            return "is missing"
-        if path.stat().st_size != VALUE.itemsize * self.values + ROSTER.itemsize * self.documents:
-            return "has the wrong size"
-        return None if self.scheme == scheme() else "was made with other hashes or word lists"
 
 
 class Postings(NamedTuple):
@@ -103,3 +95,25 @@ class Segment:
             checksum = zlib.crc32(self._mapping[start : start + CHECKED_AT_A_TIME], checksum)
             self.seeds.release()
         return checksum == self.layout.checksum
+
+
+def fault_of(library: Path, layout: Layout) -> str | None:
+    """What can be told in a few milliseconds. A broken-off copy leaves a file short or blank."""
+    if not (path := layout.path(library)).is_file():
+        return "is missing"
+    if (
+        size := path.stat().st_size
+    ) != VALUE.itemsize * layout.values + ROSTER.itemsize * layout.documents:
+        return "has the wrong size"
+    if layout.scheme != scheme():
+        return "was made with other hashes or word lists"
+    segment = Segment(library, layout)
+    samples = (
+        part.values[:: len(part.values) // SAMPLES + 1] for part in (segment.seeds, segment.terms)
+    )
+    is_sound = (
+        segment.is_intact()
+        if size <= SMALL_FILE
+        else all((s[1:] >= s[:-1]).all() and s.all() for s in samples)
+    )
+    return None if is_sound and segment.roster["number"].all() else "is damaged"

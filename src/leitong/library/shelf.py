@@ -12,7 +12,7 @@ from leitong.document import Document
 from leitong.errors import LeitongError
 from leitong.library.catalogue import Catalogue
 from leitong.library.keys import band_keys
-from leitong.library.segment import Segment
+from leitong.library.segment import Segment, fault_of
 from leitong.library.writing import writing
 from leitong.texts import Texts
 
@@ -62,6 +62,6 @@ def _segments(catalogue: Catalogue) -> list[Segment] | None:
     """None if any must be made again. No writer can commit while they are being opened."""
     with catalogue.transaction():
         layouts = catalogue.layouts()
-        if any(layout.fault(catalogue.folder) for layout in layouts):
+        if any(fault_of(catalogue.folder, layout) for layout in layouts):
             return None
         return [Segment(catalogue.folder, layout) for layout in layouts]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from leitong.errors import LeitongError
 from leitong.library.catalogue import Catalogue
-from leitong.library.segment import Layout, Segment
+from leitong.library.segment import Layout, Segment, fault_of
 
 
 class Findings(NamedTuple):
@@ -18,7 +18,7 @@ class Findings(NamedTuple):
 def examine(catalogue: Catalogue) -> Findings:
     with catalogue.transaction():
         numbers, layouts = catalogue.numbers(), catalogue.layouts()
-        faults = {layout: layout.fault(catalogue.folder) for layout in layouts}
+        faults = {layout: fault_of(catalogue.folder, layout) for layout in layouts}
         segments = [Segment(catalogue.folder, one) for one in layouts if not faults[one]]
     faults |= {segment.layout: "is damaged" for segment in segments if not segment.is_intact()}
     unsound = [layout for layout in layouts if faults[layout]]

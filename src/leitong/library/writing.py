@@ -11,10 +11,10 @@ import numpy as np
 
 from leitong.document import Document
 from leitong.errors import LeitongError
-from leitong.library.catalogue import Catalogue, Entry, digest_of, explained, is_full_disk
+from leitong.library.catalogue import Catalogue, Entry, digest_of, explained, is_full_disk, place_of
 from leitong.library.keys import Keyed
 from leitong.library.merging import MOST_THREADS, due_for_merging, merge, write_segment
-from leitong.library.segment import KEY_FOLDER, Layout, Segment
+from leitong.library.segment import KEY_FOLDER, Layout, Segment, fault_of
 from leitong.reading.files import LIBRARY_CATALOGUE, is_clutter
 from leitong.reading.ids import printable
 from leitong.results import Filed
@@ -98,7 +98,7 @@ class Writer:
     def remove(self, numbers: Sequence[int]) -> None:
         """Their keys go too, since keys could be guessed back into words."""
         layouts = self.catalogue.layouts()
-        unsound = [layout for layout in layouts if layout.fault(self._folder)]
+        unsound = [layout for layout in layouts if fault_of(self._folder, layout)]
         holding = [
             layout
             for layout in layouts
@@ -107,7 +107,7 @@ class Writer:
         self._rewrite(holding, unsound, numbers)
 
     def refresh(self) -> None:
-        if unsound := [one for one in self.catalogue.layouts() if one.fault(self._folder)]:
+        if unsound := [one for one in self.catalogue.layouts() if fault_of(self._folder, one)]:
             self.rebuild(unsound)
 
     def rebuild(self, unsound: Sequence[Layout]) -> None:
@@ -125,6 +125,8 @@ class Writer:
         numbers, ids, by_digest = count(self.catalogue.next_number()), set(), dict[bytes, str]()
         for document in documents:
             twin = self.catalogue.twin(digest := digest_of(document.text))
+            if twin and (twin.id == document.id or twin.place == place_of(document)):
+                self.catalogue.describe(twin.number, document)
             if twin or digest in by_digest:
                 known.append(Filed(twin.id if twin else by_digest[digest], document.id))
                 continue

@@ -18,10 +18,11 @@ SHINGLES = (5, 10)
 UNUSED_WEIGHT = 0.15
 STRING_WEIGHT = 3.0  # For each character past a stock word such as "Yes", up to a line's worth.
 STOCK_STRING, LONGEST_STRING = 6, 42
-STRING_SHARE = 0.5  # The most of a program that its strings may be, since they are easily changed.
+STRING_SHARE = 0.7  # The most of a program that its strings may be, since a task may dictate them.
 TELLTALE_WEIGHT, ODD_NAME, ODD_NUMBER, COMMENT_SHINGLE = 1.0, 5, 4, 3
-TELLTALE = np.uint64(1)
-"""The bit of a feature that counts only if shared: a comment, an odd name or a rare number."""
+SHAPE, STRING, TELLTALE = range(3)
+"""Kinds of feature. The last counts only if shared: a comment, an odd name or a rare number."""
+KIND = np.uint64(3)  # The bits of a key that hold it.
 
 
 class Program(NamedTuple):
@@ -41,8 +42,13 @@ class Program(NamedTuple):
         strings = _heaviest_uses(*_strings(document.text, lexemes, use))
         room = shape[1].sum() * STRING_SHARE / (1 - STRING_SHARE)
         scale = min(room / max(strings[1].sum(), 1), 1)
-        telltales = np.unique(_telltales(document.text, lexemes) | TELLTALE)
-        terms = np.r_[shape[0] & ~TELLTALE, strings[0] & ~TELLTALE, telltales]
+        telltales = np.unique(_telltales(document.text, lexemes))
+        terms = np.concatenate(
+            [
+                keys & ~KIND | np.uint64(kind)
+                for kind, keys in enumerate((shape[0], strings[0], telltales))
+            ]
+        )
         weights = np.r_[shape[1], strings[1] * scale, np.full(len(telltales), TELLTALE_WEIGHT)]
         return cls(
             structure, symbols, Bags(terms, weights.astype(np.float32), np.array([0, len(terms)]))

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from leitong.alignment.common_text import FEWEST_AUTHORS
-from leitong.arrays import F32, F64, I32, I64, Bool, rows_of
+from leitong.arrays import F32, F64, I32, I64, Array, Bool, rows_of
 from leitong.index.sorted_keys import Index
 from leitong.kernels import kernel
-from leitong.programs.features import TELLTALE, Program
+from leitong.programs.features import KIND, SHAPE, STRING, TELLTALE, Program
 from leitong.scoring.bags import Bags
 
 LIGHTEST = 40.0  # A program that weighs less, such as a stub, is found in any other by chance.
+SHAPE_ALONE = 0.65  # What a copy scores at least, however its strings were rewritten.
 BARE = 0.1  # The share of a program that is not common to the class.
 
 
@@ -32,12 +33,16 @@ class Scorer:
         bags = Bags.join([program.features for program in programs])
         owners, index = rows_of(bags.bounds), Index.build(bags.terms, fewest=2)
         sizes, is_common = np.diff(index.bounds), held_by_most(index, owners, authors)
-        counted = np.where(bags.terms & TELLTALE, 0, bags.weights)
-        self._wholes = np.bincount(owners, counted, bags.rows)
-        counted[index.entries[is_common.repeat(sizes)]] = 0
-        self._rests = np.bincount(owners, counted, bags.rows)
+        self._kinds, uncommon = (bags.terms & KIND).view(np.int64), bags.weights.copy()
+        uncommon[index.entries[is_common.repeat(sizes)]] = 0
+        self._wholes, self._rests = (
+            _measures(
+                np.bincount(self._kinds * bags.rows + owners, weights, 3 * bags.rows).reshape(3, -1)
+            )
+            for weights in (bags.weights, uncommon)
+        )
         # Programs with nothing else are judged as in no class, or a majority could copy unseen.
-        self._is_bare = self._rests < np.minimum(LIGHTEST, BARE * self._wholes)
+        self._is_bare = self._rests[0] < np.minimum(LIGHTEST, BARE * self._wholes[0])
         self._unclassed = Scorer(programs, authors[:0]) if self._is_bare.any() else None
         self._spans = np.zeros((len(owners), 2), np.int64)
         spans = np.c_[index.bounds[:-1], index.bounds[:-1] + sizes * ~is_common]
@@ -52,22 +57,26 @@ class Scorer:
         """Its score with each program. What is common to the class counts on neither side."""
         ours, totals = (
             slice(*self._bags.bounds[program : program + 2]),
-            np.zeros((2, self._bags.rows)),
+            np.zeros((3, self._bags.rows)),
         )
-        kinds = (self._bags.terms[ours] & TELLTALE).view(np.int64)
-        _share(
-            kinds, self._bags.weights[ours], self._spans[ours], self._holders, self._weights, totals
-        )
-        shared, telltales = totals
-        least = np.minimum(np.maximum(self._wholes, self._wholes[program]), LIGHTEST)
-        lighter = np.maximum(np.minimum(self._rests, self._rests[program]), least)
+        features = self._kinds[ours], self._bags.weights[ours], self._spans[ours]
+        _share(*features, self._holders, self._weights, totals)
+        shared = _measures(totals)
+        least = np.minimum(np.maximum(self._wholes, self._wholes[:, [program]]), LIGHTEST)
+        lighter = np.maximum(np.minimum(self._rests, self._rests[:, [program]]), least)
         # Telltales can at most double the evidence, so that a licence's text alone makes no copy.
-        telltales = np.minimum(telltales, shared)
-        scores = ((shared + telltales) / np.maximum(lighter + telltales, 1e-9)).round(6)
+        telltales = np.minimum(totals[TELLTALE], shared)
+        with_strings, by_shape = (shared + telltales) / np.maximum(lighter + telltales, 1e-9)
+        scores = np.maximum(with_strings, SHAPE_ALONE * by_shape).round(6)
         if self._unclassed and self._is_bare[program]:
             scores[self._is_bare] = self._unclassed.row(program)[self._is_bare]
         scores[program] = 0
         return np.asarray(scores)
+
+
+def _measures(by_kind: Array) -> F64:
+    """Weights with strings, and without."""
+    return np.stack([by_kind[SHAPE] + by_kind[STRING], by_kind[SHAPE]])
 
 
 @kernel

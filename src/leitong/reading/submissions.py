@@ -28,12 +28,16 @@ from leitong.results import Skipped
 Level: TypeAlias = Literal["whole", "entries", "unwrapped"]
 """What one submission is: each path given, each entry of it, or each below any lone wrapper."""
 
-FOREIGN_FOLDER = re.compile(
-    r"node_modules|bower_components|vendor|third[_-]?party|site-packages|venv|__pycache__"
-    r"|build|cmake-build-.*|CMakeFiles|dist|target|out|obj|Debug|Release|(?<!src/)bin"
+# Paths within a submission. Below `src`, a folder such as `vendor` is the student's own.
+NOT_HANDWRITTEN = re.compile(
+    r"(?:.*/)?(?:node_modules|bower_components|site-packages|__pycache__|CMakeFiles)/.*"
+    r"|(?:(?!src/)[^/]*/)*(?:vendor|third[_-]?party|venv|build|cmake-build-[^/]*|dist|target|out|obj"
+    r"|Debug|Release)/.*"
+    r"|(?:.*/)?(?:bin/.*\.(?:class|exe|dll|pdb|o)|(?:bin|Scripts)/(?:de)?(?i:activate)[^/]*"
+    r"|[^/]*[.-]min\.(?:js|css)|(?:gradlew|mvnw)(?:\.bat|\.cmd)?)"
 )
+STUDENT_NUMBER = re.compile(r"\d{6,}")
 BINARY = "a binary file, not source code"
-GENERATED_FILE = re.compile(r".*[.-]min\.(js|css)|gradlew(\.bat)?|mvnw(\.cmd)?")
 
 
 class Piece(NamedTuple):
@@ -114,11 +118,8 @@ class _Reader:
     def _pieces(
         self, file: File, depth: int, allowance: Allowance | None, nesting: int
     ) -> list[Piece]:
-        *folders, name = steps = file.origin.parts
-        inside = zip(steps[depth - 1 :], folders[depth:], strict=False)
-        if GENERATED_FILE.fullmatch(name) or any(
-            FOREIGN_FOLDER.fullmatch(f"{a}/{b}", len(a) + 1) for a, b in inside
-        ):
+        name = file.origin.parts[-1]
+        if NOT_HANDWRITTEN.fullmatch("/".join(file.origin.parts[depth:])):
             return [Piece(file.origin, "")]
         try:
             with file.open() as stream:
@@ -174,10 +175,14 @@ def _grouped(
     for piece in pieces:
         parts, below_root = piece.origin
         by_top[Origin(parts[:depth], max(below_root - len(parts[depth:]), 1))].append(piece)
-    if unwraps and len(by_top) == 1 and len(pieces[0].origin.parts) > depth:
-        yield from _grouped(pieces, depth + 1, unwraps)
-    else:
-        yield from by_top.items()
+    with_code = [
+        top for top, some in by_top.items() if not all(isinstance(p.answer, str) for p in some)
+    ]
+    for top, some in by_top.items():
+        if unwraps and with_code == [top] and len(some[0].origin.parts) > depth:
+            yield from _grouped(some, depth + 1, unwraps)
+        else:
+            yield top, some
 
 
 def _assemble(id_: str, origin: Origin, pieces: list[Piece], batch: Batch) -> None:
@@ -195,8 +200,16 @@ def _assemble(id_: str, origin: Origin, pieces: list[Piece], batch: Batch) -> No
         title = (inside or printable(origin.parts[-1])) + piece.cell
         parts.append(Span(size, size := size + len(texts[-1]), CODE_FILE, title))
     if parts:
+        numbers = {
+            found[0] for part in parts if (found := STUDENT_NUMBER.search(part.title.split("/")[0]))
+        }
+        warnings = ("it may hold several students' work, which was not compared within it",) * (
+            len(numbers) > 1
+        )
         batch.documents.append(
-            Document(id_, "".join(texts), origin, tuple(parts), styles="".join(styles))
+            Document(
+                id_, "".join(texts), origin, tuple(parts), warnings=warnings, styles="".join(styles)
+            )
         )
     elif not any(file.id == id_ for file in skipped):
         batch.skipped.append(Skipped(id_, "it has no source code"))

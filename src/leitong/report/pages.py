@@ -36,7 +36,8 @@ def script() -> str:
 
 
 @cache
-def templates(package: str) -> Environment:
+def templates(package: str, say: Language) -> Environment:
+    """As a filter, `say` translates a sentence once, when its template is compiled."""
     environment = Environment(
         loader=PackageLoader(package),
         autoescape=True,
@@ -46,8 +47,8 @@ def templates(package: str) -> Environment:
         auto_reload=False,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {"percent": wording.percent, "grouped": "{:,}".format}
-    environment.globals |= {"wording": wording, "figures": figures, "key_of": key_of}
+    environment.filters |= {"percent": wording.percent, "grouped": "{:,}".format, "say": say}
+    environment.globals |= {"say": say, "wording": wording, "figures": figures, "key_of": key_of}
     return environment
 
 
@@ -78,7 +79,7 @@ class Pages:
 
     def _render(self, name: str, **values: object) -> str:
         return (
-            templates(__package__)
+            templates(__package__, self.say)
             .get_template(name)
-            .render(result=self._result, say=self.say, **values)
+            .render(result=self._result, **values)
         )

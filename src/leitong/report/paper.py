@@ -1,6 +1,7 @@
 """What one document's page shows: its text in pieces, and no more of a source than is needed."""
 
 import hashlib
+import re
 from bisect import bisect_left
 from html import escape
 from itertools import groupby, pairwise
@@ -8,6 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from leitong.document import Style
 from leitong.report.anonymity import Disguise
 from leitong.report.programs import Listings
 from leitong.report.wording import telling_sources
@@ -64,7 +66,12 @@ class PaperView:
             "fixed": self._fixed,
             "parts": [self._pieces(part.start, part.end) for part in self._paper.parts],
             "sources": [
-                {"name": self.disguise.label(source.id), "own": source.own, "ratio": source.ratio}
+                {
+                    "name": self.disguise.label(source.id),
+                    "own": source.own,
+                    "ratio": source.ratio,
+                    "similarity": source.similarity,
+                }
                 | (self._source_lines(source.id) if self.document.is_code else {})
                 for source in self.sources
             ],
@@ -110,19 +117,25 @@ class PaperView:
             lines = listing.between(passage.source_start, passage.source_end)
             near.update(range(lines.start - CONTEXT_LINES, lines.stop + CONTEXT_LINES))
         shown = sorted(near.intersection(range(len(listing.lines))))
-        runs = []
+        runs, files = [], dict[str, int]()
         for (_, file), run in groupby(
             enumerate(shown), lambda at: (at[1] - at[0], listing.lines[at[1]].file)
         ):
             numbers = [line for _, line in run]
             html = [
-                listing.line(n, self.disguise.text if self.disguise.names else None)
+                listing.line(n, self._masked if id_ in self.disguise.labels else None)
                 for n in numbers
             ]
-            runs.append(
-                [self.disguise.text(file), numbers[0], listing.lines[numbers[0]].number, html]
-            )
+            name = self.disguise.file(id_, file, files.setdefault(file, len(files) + 1))
+            runs.append([name, numbers[0], listing.lines[numbers[0]].number, html])
         return {"runs": runs}
+
+    def _masked(self, line: str, styles: str) -> str:
+        """A comment is where an author signs, so it is shown only if this program has it too."""
+        start, end = styles.find(Style.COMMENT), styles.rfind(Style.COMMENT) + 1
+        if start >= 0 and line[start:end].strip() not in self.document.text:
+            line = line[:start] + re.sub(r"\w", "·", line[start:end]) + line[end:]
+        return self.disguise.text(line)
 
 
 def key_of(paper: CheckedDocument) -> str:

@@ -33,15 +33,20 @@ class Anchors(NamedTuple):
 def find_anchors(index: SeedIndex, document: int) -> Anchors:
     seeds = slice(*index.bounds[document : document + 2])
     keys = index.keys[seeds]
-    votes = np.zeros(len(index.bounds) - 1, np.float32)
-    most = _vote(index, document, keys, votes)
-    voted = votes.nonzero()[0]
-    closest = voted[np.argsort(-votes[voted], kind="stable")[:LISTED_SOURCES]]
+    most, is_crowded = _room(index, keys)
+    closest = _closest(index, document, keys) if is_crowded else np.empty(0, np.int64)
     bounds, found = np.zeros(len(keys) + 1, np.int64), np.empty((2, most), np.int32)
     _follow(index, document, keys, closest, bounds, *found)
     return Anchors(
         index.positions[seeds], index.lengths[seeds], index.weights[seeds], bounds, *found
     )
+
+
+def _closest(index: SeedIndex, document: int, keys: I32) -> I64:
+    votes = np.zeros(len(index.bounds) - 1, np.float32)
+    _vote(index, document, keys, votes)
+    voted = (votes > 0).nonzero()[0]
+    return voted[np.argsort(-votes[voted], kind="stable")[:LISTED_SOURCES]]
 
 
 @step
@@ -56,21 +61,29 @@ def _first_from(documents: I32, low: int, high: int, document: int) -> int:
 
 
 @kernel
-def _vote(index: SeedIndex, document: int, keys: I32, votes: F32) -> int:
-    """Each long seed shares one vote among its holders. Returns the most anchors there can be."""
-    holders, most = index.posted_documents, 0
+def _room(index: SeedIndex, keys: I32) -> tuple[int, bool]:
+    """The most anchors there can be, and whether any seed has too many holders to follow."""
+    most, is_crowded = 0, False
     for key in keys:
-        if key == NO_KEY:
-            continue
-        low, high = index.posting_bounds[key], index.posting_bounds[key + 1]
-        most += min(high - low, LISTED_SOURCES * LONG_REPEATS) if index.is_long[key] else high - low
-        if index.is_long[key]:
+        if key != NO_KEY:
+            size = index.posting_bounds[key + 1] - index.posting_bounds[key]
+            most += min(size, LISTED_SOURCES * LONG_REPEATS) if index.is_long[key] else size
+            is_crowded |= index.is_long[key] > 0 and size > LISTED_SOURCES
+    return most, is_crowded
+
+
+@kernel
+def _vote(index: SeedIndex, document: int, keys: I32, votes: F32) -> None:
+    """Each long seed shares one vote among its holders."""
+    holders = index.posted_documents
+    for key in keys:
+        if key != NO_KEY and index.is_long[key]:
+            low, high = index.posting_bounds[key], index.posting_bounds[key + 1]
             at = _first_from(holders, low, high, document)
             for _ in range(min(high - low, VOTING_HOLDERS)):
                 votes[holders[at]] += 1 / (high - low)
                 at = at + 1 if at + 1 < high else low
     votes[document] = 0
-    return most
 
 
 @kernel

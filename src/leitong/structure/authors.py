@@ -38,11 +38,6 @@ SURNAMES = (
 )
 # What may be a name: a surname and the next character, or any longer word in Latin letters.
 PERSON = re.compile(rf"(?<![\u4e00-\u9fff])[{SURNAMES}][\u4e00-\u9fff]|[A-Za-z]{{4,}}")
-# More loosely: two or three characters that stand alone or a surname, a number, or a word.
-ANY_NAME = re.compile(
-    rf"(?<![\u4e00-\u9fff])(?:[\u4e00-\u9fff]{{2,3}}(?![\u4e00-\u9fff])|[{SURNAMES}][\u4e00-\u9fff])"
-    r"|\d{6,}|[A-Za-z]{3,}"
-)
 
 
 def group_authors(
@@ -70,9 +65,17 @@ def group_authors(
         names = _by_folder(checked) + _by_folder(others) + [None] * len(stored)
         how = "top-level folder, archive or file"
     else:
-        names, how = _by_pattern(documents, rule), f"the pattern {rule}"
+        # Of what a pattern may pick, such as a seat, only a student number holds across years.
+        earlier = [
+            name if name and NUMBER.fullmatch(name) else None for name in _by_pattern(stored, rule)
+        ]
+        names, how = _by_pattern([*checked, *others], rule) + earlier, f"the pattern {rule}"
         unmatched = [d.id for d, name in zip(checked, names, strict=False) if name is None]
-    by_id = {d.id: d.author or name or d.id for d, name in zip(documents, names, strict=True)}
+    present = set(filter(None, names[: len(checked)]))
+    by_id = {
+        d.id: name if name and name in present else d.author or name or d.id
+        for d, name in zip(documents, names, strict=True)
+    }
     authors = [by_id[selves.get(document.id, document.id)] for document in documents]
     if rule is not None and len(checked) > 1 and len(set(authors)) == 1:
         raise LeitongError(f"every file would be one author's, {authors[0]}, by {how}")
@@ -86,11 +89,6 @@ def group_authors(
         if len(files[name]) > 1
     )
     return authors, Grouping(how, len(set(authors[: len(checked)])), several, tuple(unmatched))
-
-
-def names_in(text: str) -> set[str]:
-    """Whatever in a file's name may name a person. Here doubt takes too much, not too little."""
-    return {name.lower() for name in ANY_NAME.findall(PAPERWORK.sub(" ", text))}
 
 
 def _by_pattern(documents: Sequence[Document], rule: str) -> list[str | None]:

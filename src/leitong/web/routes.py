@@ -28,9 +28,9 @@ class Desk:
         self.work, self.library, self.lang = work, library, lang
         self.batches: dict[str, Submission] = {}
 
-    def library_size(self) -> int:
+    def library_size(self, code: bool = False) -> int:
         libraries, _ = split_libraries(self.library)
-        return Library(libraries[0]).size() if libraries else 0
+        return Library(libraries[0]).size(code=code) if libraries else 0
 
     def required_library(self) -> Path:
         if self.library is None:
@@ -67,10 +67,9 @@ router = APIRouter()
 @router.get("/", response_class=HTMLResponse)
 def page(desk: TheDesk, say: Say) -> str:
     return (
-        templates(__package__)
+        templates(__package__, say)
         .get_template("start.html")
         .render(
-            say=say,
             library=desk.library,
             library_size=desk.library_size(),
             most_bytes=MOST_FILE_BYTES,
@@ -122,7 +121,7 @@ async def upload(request: Request, batch: Batch, role: Role, name: str) -> None:
 async def read(
     desk: TheDesk, batch: Batch, code: Annotated[bool, Body()], library: Annotated[bool, Body()]
 ) -> None:
-    batch.read(desk.library if library and desk.library_size() else None, code)
+    batch.read(desk.library if library and desk.library_size(code) else None, code)
 
 
 @router.post("/batches/{batch_id}/check")

@@ -30,6 +30,11 @@ class Review {
     return passages.every((passage) => this.dismissed.has(passage));
   }
 
+  isGone(source) {
+    const passages = this.ofSource(source);
+    return passages.length > 0 && this.areDismissed(passages);
+  }
+
   toggle(passages) {
     const change = this.areDismissed(passages) ? "delete" : "add";
     for (const passage of passages) this.dismissed[change](passage);
@@ -46,13 +51,14 @@ class Review {
       const { source, pieces } = passages[at];
       bySource[source] -= this.sum(counted, () => true, pieces) / this.total;
     }
-    sources.forEach((_, at) => this.areDismissed(this.ofSource(at)) && (bySource[at] = 0));
+    sources.forEach((_, at) => this.isGone(at) && (bySource[at] = 0));
     return {
       ratio: this.sum(counted, isShared) / this.total,
       unmarked: this.sum(unmarked, isShared) / this.total,
       others: this.sum(counted, isOthers) / this.total,
       distinctive: this.sum(distinctive, isOthers) / this.total,
       largest: Math.max(0, ...bySource),
+      similarity: Math.max(0, ...sources.map((one, at) => (one.own || this.isGone(at) ? 0 : one.similarity))),
       bySource,
       byPart: parts.map((part) => this.sum(counted, isShared, part) / this.sum(counted, () => true, part)),
     };

@@ -1,7 +1,7 @@
 
 /** A passage beside its source, as the panel and the printed appendix show it. */
 function exhibitOf(data, passage, pieces, isForPrint) {
-  const { words } = data;
+  const words = one("#words").dataset;
   const source = data.sources[passage.source];
   const onPage = (side) =>
     passage.pages[side] ? ` · ${words.page.replace("#", passage.pages[side])}` : "";
@@ -36,7 +36,7 @@ function exhibitOf(data, passage, pieces, isForPrint) {
     return [here, there];
   }
 
-  const tag = (look) => make("span", look, words.looks[look]);
+  const tag = (look) => one(`.legend .${look}`).cloneNode(true);
   const badge = make("span", "badge", String(passage.source + 1));
   const sides = [
     make("div", "theirs", make("h4", "", badge, source.name, onPage(1)), theirs),

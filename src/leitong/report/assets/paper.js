@@ -24,7 +24,7 @@ function startPaper() {
     }
     for (const row of all("[data-part]")) showShare(row, figures.byPart[row.dataset.part]);
     for (const row of all("[data-source]")) {
-      const isDismissed = review.areDismissed(review.ofSource(Number(row.dataset.source)));
+      const isDismissed = review.isGone(Number(row.dataset.source));
       showShare(row, figures.bySource[row.dataset.source]);
       row.classList.toggle("dismissed", isDismissed);
       one(".toggle", row)?.setAttribute("aria-pressed", isDismissed);
@@ -71,7 +71,7 @@ function startPaper() {
     one("#exhibit").append(exhibitOf(data, shown, pieces, false), otherSources(passage));
     one("#dismiss")?.setAttribute("aria-pressed", review.dismissed.has(passage));
     const line = one("#exhibit .program .matched");
-    one("#exhibit").scrollTop = line ? line.offsetTop - 20 : 0;
+    one("#exhibit").scrollTop = line ? line.offsetTop - 40 : 0;
     target?.scrollIntoView({ block: "start" });
   }
 
@@ -88,7 +88,7 @@ function startPaper() {
       button.onclick = () => select(other);
       return button;
     });
-    return others.length ? make("p", "also small", data.words.also, ...buttons) : "";
+    return others.length ? make("p", "also small", one("#words").dataset.also, ...buttons) : "";
   }
 
   function stepAmong(passages, by) {
