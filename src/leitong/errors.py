@@ -1,5 +1,7 @@
 """What Leitong raises. Every message is one line that a user can act on."""
 
+import errno
+
 
 class LeitongError(Exception):
     """The job could not run."""
@@ -11,3 +13,10 @@ class SettingsError(LeitongError, ValueError):
 
 class UnreadableError(LeitongError):
     """One file gives no text. The message is the cause, and what to do about it."""
+
+
+def is_full_disk(error: Exception) -> bool:
+    """A quota and a limit on a file's size count too."""
+    if getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+        return True
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -201,6 +201,22 @@ class Pair:
     similarity: float
 
 
+@dataclass(frozen=True, slots=True)
+class Filed:
+    id: str
+    """In the library."""
+    given_id: str
+
+
+@dataclass(frozen=True)
+class Filing(Result):
+    added: tuple[Filed, ...]
+    already: tuple[Filed, ...]
+    """Those whose text the library had."""
+    skipped: tuple[Skipped, ...]
+    warnings: tuple[Notice, ...]
+
+
 @dataclass(frozen=True)
 class CheckResult(Result):
     documents: tuple[CheckedDocument, ...]
@@ -215,7 +231,7 @@ class CheckResult(Result):
     """Each document with its largest source of another author, by the `similarity` of `compare`."""
     shared: tuple[SharedSpan, ...]
     skipped: tuple[Skipped, ...]
-    filing: "Filing | None"
+    filing: Filing | None
     """What `add_to` did."""
     language: Lang
     """Of the report."""
@@ -292,48 +308,3 @@ class SearchResult(Result):
     skipped: tuple[Skipped, ...]
     warnings: tuple[Notice, ...]
     settings: Settings = field(repr=False)
-
-
-@dataclass(frozen=True, slots=True)
-class StoredDocument:
-    id: str
-    author: str | None
-    year: int | None
-    added: str
-    """The date, as 2026-06-30."""
-    characters: int
-
-
-@dataclass(frozen=True)
-class Listing(Result):
-    documents: tuple[StoredDocument, ...]
-    """In the order of adding."""
-
-
-@dataclass(frozen=True, slots=True)
-class Filed:
-    id: str
-    """In the library."""
-    given_id: str
-
-
-@dataclass(frozen=True)
-class Filing(Result):
-    added: tuple[Filed, ...]
-    already: tuple[Filed, ...]
-    """Those whose text the library had."""
-    skipped: tuple[Skipped, ...]
-    warnings: tuple[Notice, ...]
-
-
-@dataclass(frozen=True)
-class Removal(Result):
-    removed: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Verification(Result):
-    documents: int
-    faults: tuple[str, ...]
-    """None, in a sound library."""
-    repaired: tuple[str, ...]

@@ -12,7 +12,8 @@ from leitong.cli.options import chosen
 from leitong.cli.progress_bar import progress_bar
 from leitong.cli.tables import show
 from leitong.cli.terminal import print_table, printable
-from leitong.results import Filing, Listing, Removal, Verification
+from leitong.library.outcomes import Listing, Removal, Verification
+from leitong.results import Filing
 
 library_app = typer.Typer(
     help="Keep documents to check against, year after year.", no_args_is_help=True

@@ -1,6 +1,5 @@
 """`dedup`: a corpus without its near-duplicates."""
 
-import errno
 import os
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -17,7 +16,7 @@ from leitong.deduplication.outcome import DedupResult
 from leitong.deduplication.pipeline import Pipeline, Plan
 from leitong.deduplication.sources import Source
 from leitong.deduplication.workspace import Workspace, connected
-from leitong.errors import LeitongError, SettingsError
+from leitong.errors import LeitongError, SettingsError, is_full_disk
 from leitong.jobs.shelves import split_libraries
 from leitong.progress import Progress, unwatched
 from leitong.reading.files import LIBRARY_CATALOGUE, File
@@ -153,7 +152,7 @@ def _folder(output: Path | None) -> Iterator[Path]:
             with tempfile.TemporaryDirectory(prefix="leitong-") as temporary:
                 yield Path(temporary)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if not is_full_disk(error):
             raise
         where = output or tempfile.gettempdir()
         raise LeitongError(

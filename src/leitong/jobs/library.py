@@ -11,13 +11,14 @@ from leitong.errors import LeitongError
 from leitong.jobs.documents import divided, notices, with_words
 from leitong.library.catalogue import Catalogue
 from leitong.library.metadata import Metadata
+from leitong.library.outcomes import Listing, Removal, Verification
 from leitong.library.verifying import examine
 from leitong.library.writing import writing
 from leitong.progress import Progress, unwatched
 from leitong.reading import Batch, Inputs, read_gradually
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.submissions import read_submissions
-from leitong.results import Filing, Listing, Notice, Removal, Skipped, Verification
+from leitong.results import Filing, Notice, Skipped
 
 
 class Library(os.PathLike[str]):

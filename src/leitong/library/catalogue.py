@@ -1,6 +1,5 @@
 """The SQLite catalogue. A change is whole once it is committed here, and nothing until then."""
 
-import errno
 import hashlib
 import json
 import sqlite3
@@ -12,10 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from leitong.document import Document, Origin, Span
-from leitong.errors import LeitongError
+from leitong.errors import LeitongError, is_full_disk
+from leitong.library.outcomes import StoredDocument
 from leitong.library.segment import Layout
 from leitong.reading.files import LIBRARY_CATALOGUE
-from leitong.results import StoredDocument
 
 FORMAT = 1
 BUSY_SECONDS = 300
@@ -228,12 +227,6 @@ def _structure(document: Document) -> str:
         "styles": document.styles,
     }
     return json.dumps(spans | rest | {"properties": dict(document.properties)})
-
-
-def is_full_disk(error: Exception) -> bool:
-    if isinstance(error, sqlite3.Error):
-        return error.sqlite_errorname in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
-    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager

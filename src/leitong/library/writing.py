@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from leitong.document import Document
-from leitong.errors import LeitongError
-from leitong.library.catalogue import Catalogue, Entry, digest_of, explained, is_full_disk, place_of
+from leitong.errors import LeitongError, is_full_disk
+from leitong.library.catalogue import Catalogue, Entry, digest_of, explained, place_of
 from leitong.library.keys import Keyed
 from leitong.library.merging import MOST_THREADS, due_for_merging, merge, write_segment
 from leitong.library.segment import KEY_FOLDER, Layout, Segment, fault_of
