@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from leitong.alignment.aligner import Aligner
+from leitong.arrays import I64, U64
 from leitong.evaluation.outcomes import Outcome
-from leitong.evaluation.trial import Trial, Two, ordered
+from leitong.evaluation.trial import Trial, Two, coded, codes_of, ordered
 from leitong.scoring.bags import Bags
 from leitong.settings import Settings
 from leitong.similarity.measures import Jaccard, count_features, measure_for
@@ -19,6 +20,7 @@ from leitong.threads import thread_map
 from leitong.tokens.features import map_shingles
 
 SHARED = 0.25  # The share of either text under passages at which they count as a pair.
+DIFFLIB_FEATURES = 8000  # Of longer texts it gets a sample, since it takes quadratic time.
 WARM_UP = ["先让每个内核跑一遍，再开始计时。" * 4] * 2
 
 
@@ -67,7 +69,7 @@ class Contest:
 
         found, tried = zip(*thread_map(shares, range(len(self.trial.texts))), strict=True)
         return self._outcome(
-            "passages", SHARED, set().union(*found), len(set().union(*tried)), began
+            "passages", SHARED, codes_of(set().union(*found)), len(set().union(*tried)), began
         )
 
     def difflib(self) -> Outcome:
@@ -77,28 +79,32 @@ class Contest:
         blocks = map_shingles(
             [self.trial.texts[number] for number in numbers],
             self.settings,
-            lambda block: [block.ids[start:end].tolist() for start, end in pairwise(block.bounds)],
+            lambda block: [block.ids[start:end] for start, end in pairwise(block.bounds)],
         )
         features = dict(zip(numbers, (row for block in blocks for row in block), strict=True))
-        found = {
-            (a, b)
-            for a, b in self.trial.known
-            if SequenceMatcher(None, features[a], features[b]).ratio() >= threshold
-        }
+        found = [
+            (a, b) for a, b in self.trial.known if _ratio(features[a], features[b]) >= threshold
+        ]
         return replace(
-            self._outcome("difflib", threshold, found, len(self.trial.known), began), precision=None
+            self._outcome("difflib", threshold, codes_of(found), len(self.trial.known), began),
+            precision=None,
         )
 
     def _judge(self, method: str, threshold: float, found: Found, began: float) -> Outcome:
-        pairs = set(zip(found.a.tolist(), found.b.tolist(), strict=True))
+        pairs = coded(found.a, found.b)
         return self._outcome(method, threshold, pairs, int(found.candidates.sum()), began)
 
     def _outcome(
-        self, method: str, threshold: float, found: set[Two], candidates: int, began: float
+        self, method: str, threshold: float, found: I64, candidates: int, began: float
     ) -> Outcome:
         seconds = round(perf_counter() - began, 3)
         recall, precision = self.trial.recall(found), self.trial.precision(found)
         return Outcome(method, threshold, recall, precision, candidates, seconds)
+
+
+def _ratio(a: U64, b: U64) -> float:
+    every = np.uint64(max(len(a), len(b)) // DIFFLIB_FEATURES + 1)
+    return SequenceMatcher(None, a[a % every == 0].tolist(), b[b % every == 0].tolist()).ratio()
 
 
 def _run(settings: Settings, counts: Bags) -> Found:

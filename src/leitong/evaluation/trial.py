@@ -3,10 +3,14 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+import numpy as np
+
+from leitong.arrays import I64, Array
 from leitong.document import Document
 from leitong.errors import LeitongError
 from leitong.evaluation.rewriting import LEVELS, Rewriter
@@ -21,6 +25,7 @@ FILE_NAME = re.compile(r"\.[A-Za-z]{2,4}$")
 OVERLAP = Settings(unit="token", containment=True, threshold=0.2)
 
 Two = tuple[int, int]
+CODE_BASE = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Trial:
     """The level of each pair, lower number first."""
     origins: dict[int, int]
     """The original of each rewrite."""
-    overlapping: set[Two]
+    overlapping: I64
     """Originals that really share text. They, and their rewrites, are neither right nor wrong."""
 
     @classmethod
@@ -57,34 +62,43 @@ class Trial:
         ids += rng.sample(others, min(len(others), max(MOST_DOCUMENTS - len(ids), 0)))
         numbers = {id_: number for number, id_ in enumerate(ids)}
         known = {ordered(numbers[a], numbers[b]): level for a, b, level in rows}
-        return cls([by_id[id_].text for id_ in ids], known, {}, set())
+        return cls([by_id[id_].text for id_ in ids], known, {}, codes_of([]))
 
-    def recall(self, found: set[Two]) -> dict[str, float]:
+    def recall(self, found: I64) -> dict[str, float]:
         """By level, and for "all"."""
-        outcomes: dict[str, list[bool]] = {}
-        for pair, level in self.known.items():
-            outcomes.setdefault(level, []).append(pair in found)
-        outcomes["all"] = [pair in found for pair in self.known]
-        return {level: sum(hits) / len(hits) for level, hits in outcomes.items()}
+        hits, levels = np.isin(codes_of(self.known), found), np.array(list(self.known.values()))
+        by_level = {
+            level: float(hits[levels == level].mean())
+            for level in dict.fromkeys(self.known.values())
+        }
+        return by_level | {"all": float(hits.mean())}
 
-    def precision(self, found: set[Two]) -> float | None:
+    def precision(self, found: I64) -> float | None:
         """Among the pairs that can be judged, or None if there are none."""
-        judged = [pair for pair in found if pair in self.known or self._is_wrong(pair)]
-        return sum(pair in self.known for pair in judged) / len(judged) if judged else None
+        origins = np.array([self.origins.get(n, n) for n in range(len(self.texts))])
+        a, b = (origins[side] for side in np.divmod(found, CODE_BASE))
+        is_known = np.isin(found, codes_of(self.known))
+        judged = is_known | (a != b) & ~np.isin(coded(a, b), self.overlapping, kind="sort")
+        return float(is_known[judged].mean()) if judged.any() else None
 
-    def _is_wrong(self, pair: Two) -> bool:
-        a, b = (self.origins.get(number, number) for number in pair)
-        return a != b and ordered(a, b) not in self.overlapping
+
+def coded(a: Array, b: Array) -> I64:
+    """Each pair as one number, since tables that are all alike make millions."""
+    return np.asarray(np.minimum(a, b).astype(np.int64) * CODE_BASE + np.maximum(a, b))
+
+
+def codes_of(pairs: Iterable[Two]) -> I64:
+    return coded(*np.array(list(pairs), np.int64).reshape(-1, 2).T)
 
 
 def ordered(a: int, b: int) -> Two:
     return (a, b) if a < b else (b, a)
 
 
-def _overlapping(texts: list[str]) -> set[Two]:
+def _overlapping(texts: list[str]) -> I64:
     measure = measure_for(OVERLAP)
     found = find_pairs(measure, count_features(texts, OVERLAP))
-    return set(zip(found.a.tolist(), found.b.tolist(), strict=True))
+    return coded(found.a, found.b)
 
 
 def _known_rows(file: Path, ids: set[str]) -> list[tuple[str, str, str]]:
