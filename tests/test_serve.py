@@ -139,9 +139,12 @@ def test_what_it_refuses_and_what_it_leaves_behind(server):
     assert ask("GET", "/start.js", Sec_Fetch_Site="cross-site")[0] == 403
 
     batch = "/batches/" + json.loads(ask("POST", "/batches", Origin=own)[1])["id"]
-    assert ask("PUT", f"{batch}/papers?name=a", Content_Length=str(1 << 30))[0] == 413
+    assert ask("PUT", f"{batch}/papers", Content_Length=str(1 << 30))[0] == 413
     for name in ("../../../a.txt", "/a.txt", "b.txt", "b.txt"):
-        assert ask("PUT", f"{batch}/papers?name={name}", b"text")[0] == 200
+        part = "--x\r\nContent-Disposition: form-data; name={}\r\n\r\n{}\r\n".format
+        form = part("names", name) + part("files; filename=f", "text") + "--x--\r\n"
+        kind = "multipart/form-data; boundary=x"
+        assert ask("PUT", f"{batch}/papers", form, Content_Type=kind)[0] == 200
     saved = [path.as_posix().partition("/papers/")[2] for path in server.work.rglob("*.txt")]
     assert sorted(saved) == ["_/_/_/a.txt", "_/a.txt", "b (2).txt", "b.txt"]
     assert ask("GET", f"{batch}/report/../uploads/papers/b.txt")[0] == 404

@@ -41,7 +41,7 @@ class Guard:
         if "transfer-encoding" in headers:
             return refusal(411, "a request must state its length")
         limit = MOST_FILE_BYTES if request.method == "PUT" else MOST_JSON_BYTES
-        if int(headers.get("content-length", 0)) > limit:
+        if int(headers.get("content-length", 0)) > limit + MB:  # With room for names.
             return refusal(413, f"the file is larger than the limit of {limit // MB:,} MB")
         return None
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Body, Depends, FastAPI, Form, Request, Response, UploadFile
 from fastapi.responses import FileResponse, HTMLResponse
 
 from leitong.errors import LeitongError
@@ -106,15 +106,12 @@ async def discard(desk: TheDesk, batch: Batch) -> None:
 
 
 @router.put("/batches/{batch_id}/{role}")
-async def upload(request: Request, batch: Batch, role: Role, name: str) -> None:
-    path = batch.place_for(role, name, int(request.headers.get("content-length", 0)))
-    try:
-        with path.open("wb") as file:
-            async for chunk in request.stream():
-                file.write(chunk)
-    except BaseException:  # Half a file must not be checked as if it were whole.
-        path.unlink()
-        raise
+def upload(
+    batch: Batch, role: Role, files: list[UploadFile], names: Annotated[list[str], Form()]
+) -> None:
+    """The names come apart, since a browser alters some characters of a file's own."""
+    for file, name in zip(files, names, strict=False):
+        batch.receive(role, name, file.file, file.size or 0)
 
 
 @router.post("/batches/{batch_id}/read")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import IO, Literal, TypeAlias, get_args
 
 from leitong.errors import LeitongError
 from leitong.jobs.check import check_intake, file_intake
@@ -41,7 +41,7 @@ class Submission:
         self._authors, self._corrected = dict[str, str](), dict[str, str]()
         self._bytes = self._files = 0
 
-    def place_for(self, role: Role, name: str, size: int) -> Path:
+    def receive(self, role: Role, name: str, content: IO[bytes], size: int) -> None:
         """Within the uploads, whatever the name, and never that of another file."""
         self._require("uploading")
         self._bytes, self._files = self._bytes + size, self._files + 1
@@ -58,8 +58,13 @@ class Submission:
             if not path.exists():
                 break
             path = wanted.with_stem(f"{wanted.stem} ({copy})")
-        path.touch()
-        return path
+        try:
+            with path.open("xb") as file:
+                shutil.copyfileobj(content, file)
+        except OSError as error:  # Half a file must not be checked as if it were whole.
+            self.error, self.stage = f"cannot keep {name}: {error.strerror}", "failed"
+            self.discard()
+            raise LeitongError(self.error) from error
 
     def read(self, library: Path | None, is_code: bool) -> None:
         self._require("uploading")

@@ -1,13 +1,12 @@
 
 const words = document.body.dataset;
-const UPLOADS_AT_ONCE = 4;
+const [PARCEL_FILES, PARCEL_BYTES] = [200, 2 ** 24];
 /** It is in the address too, so that a reload finds it again. */
 let batch = location.hash.slice(1).replace(/[^\w-]/g, "");
 
-async function ask(method, path, body, query = {}) {
-  const isJson = body !== undefined && !(body instanceof Blob);
-  const parameters = new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), ...query });
-  const response = await fetch(`${path}?${parameters}`, {
+async function ask(method, path, body) {
+  const isJson = body !== undefined && !(body instanceof FormData);
+  const response = await fetch(path + location.search, {
     method,
     headers: isJson ? { "Content-Type": "application/json" } : {},
     body: isJson ? JSON.stringify(body) : body,
@@ -72,19 +71,37 @@ async function upload() {
   await forget();
   const { id } = await ask("POST", "batches");
   history.replaceState(null, "", `#${(batch = id)}`);
-  const waiting = files.values();
-  let sent = 0;
-  const send = async () => {
-    for (const { role, file, name } of waiting) {
-      if (batch !== id) return;
-      showProgress(words.uploading, sent++ / files.length);
-      await ask("PUT", `batches/${id}/${role}`, file, { name });
+  try {
+    let sent = 0;
+    for (const parcel of parcels(files)) {
+      showProgress(words.uploading, sent / files.length);
+      const form = new FormData();
+      for (const { file, name } of parcel) {
+        form.append("files", file, "file");
+        form.append("names", name);
+      }
+      await ask("PUT", `batches/${id}/${parcel[0].role}`, form);
+      sent += parcel.length;
     }
-  };
-  await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, send)).catch(async (error) => {
+  } catch (error) {
     await forget();
     throw error;
-  });
+  }
+}
+
+/** A request for each file would take longer than the check. */
+function* parcels(files) {
+  let [parcel, size] = [[], 0];
+  for (const next of files) {
+    const isFull = parcel.length === PARCEL_FILES || size + next.file.size > PARCEL_BYTES;
+    if (parcel.length && (isFull || next.role !== parcel[0].role)) {
+      yield parcel;
+      [parcel, size] = [[], 0];
+    }
+    parcel.push(next);
+    size += next.file.size;
+  }
+  yield parcel;
 }
 
 function markJoined() {
