@@ -109,11 +109,6 @@ def test_an_author_or_a_year_can_be_given_later_but_not_changed(library):
     assert [document.year for document in library.list().documents[:2]] == [2025, None]
 
 
-def test_a_librarys_name_is_not_taken_for_a_text(library):
-    with pytest.raises(TypeError, match="give the library as Path"):
-        leitong.check(PAPERS, against=str(library.folder))
-
-
 def test_the_same_name_is_not_the_same_author(library):
     for rule in (None, "folder"):
         (paper,) = leitong.check(

@@ -29,7 +29,7 @@ from leitong.texts import Texts
 from leitong.threads import lazy_map
 
 COPY_BLOCK = 1 << 21
-FILES_AT_A_TIME = 16
+FILES_AT_A_TIME = 64
 
 Verdicts = Iterable[tuple[Bool, I64]]
 """Window by window: which rows are kept, and their sizes in bytes."""
@@ -199,9 +199,11 @@ class Documents(Source):
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
         flags = (flag for kept, _ in verdicts for flag in kept)
-        for file, is_kept in zip(self.files, flags, strict=True):
-            if is_kept:
-                shutil.copyfile(file.path, created(task.folder, file.name))
+        kept = [file for file, is_kept in zip(self.files, flags, strict=True) if is_kept]
+        for name in {file.name.rpartition("/")[0]: file.name for file in kept}.values():
+            created(task.folder, name)
+        for file in kept:
+            shutil.copyfile(file.path, f"{task.folder}/kept/{file.name}")
 
 
 def _rows_of(outcomes: list[tuple[str, Document | str]]) -> Rows:

@@ -12,8 +12,6 @@ from leitong.reading import Inputs
 from leitong.reading.batch import each_of
 from leitong.reading.files import LIBRARY_CATALOGUE
 
-LONGEST_PATH = 260
-
 
 def split_libraries(inputs: Inputs | None) -> tuple[list[Path], Any]:
     """The libraries' folders, each once, and the other inputs."""
@@ -23,12 +21,6 @@ def split_libraries(inputs: Inputs | None) -> tuple[list[Path], Any]:
     for item in each_of(inputs):
         if isinstance(item, os.PathLike) and (Path(item) / LIBRARY_CATALOGUE).is_file():
             folders.setdefault(Path(item).resolve(), Path(item))
-        elif (
-            isinstance(item, str)
-            and len(item) < LONGEST_PATH
-            and Path(f"{item}/{LIBRARY_CATALOGUE}").is_file()
-        ):
-            raise TypeError(f"a str is text; give the library as Path({item!r})")
         else:
             others.append(item)
     return list(folders.values()), others
