@@ -19,6 +19,7 @@ from leitong.kernels import kernel
 
 EARLIER_BITS = 32
 REACH_GROWTH = 8  # From round to round. More takes fewer rounds, and verifies more in vain.
+PATIENCE = 64  # Times the reach: the pending rows that one row is held against in a bucket.
 SPECULATION = 4  # Times the reach: the pending rows in a bucket that may look past a pending one.
 
 
@@ -152,11 +153,15 @@ def _propose(
         if found + min(reach, member - firsts[member]) > len(pairs):
             return member, found
         other, left = next_thin[firsts[member]] if wants_thin[member] else firsts[member], reach
+        patience = PATIENCE * reach
         while other < member and left > 0:
             following = next_thin[other + 1] if wants_thin[member] else other + 1
             chance = judge(sieve, np.uint64(places[member]), np.uint64(places[other]))
-            if chance != RULED_OUT:
-                if states[other] == PENDING:
+            patience -= states[other] == PENDING
+            if chance != RULED_OUT or patience < 0:
+                if patience < 0:  # Most of these will be gone by the next round.
+                    left = 0
+                elif states[other] == PENDING:
                     left -= reach if waits[member] else guess
                 else:  # One that is kept and likely to verify makes further ones idle.
                     left -= REACH_GROWTH if chance == LIKELY else 1
