@@ -52,7 +52,14 @@ class Likeness:
         return self._keys(shingle(units, size, texts)), np.diff(units.bounds) < size
 
     def scores(self, texts: Texts, a: I32, b: I32) -> F64:
-        return jaccards(shingles_of(texts, self.settings), a, b)
+        """Many duplicates are the same bytes, and those need no shingles."""
+        scores, differ = np.ones(len(a)), ~_are_equal(*texts, a, b)
+        if differ.any():
+            rows, places = np.unique(np.r_[a[differ], b[differ]], return_inverse=True)
+            texts = Texts.cut(texts.data, texts.bounds[rows], texts.sizes[rows])
+            sides = places.astype(np.int32).reshape(2, -1)
+            scores[differ] = jaccards(shingles_of(texts, self.settings), *sides)
+        return scores
 
     def _keys(self, shingles: Tokens) -> U64:
         slots = self.banding.bands * self.banding.rows
