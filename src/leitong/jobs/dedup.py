@@ -61,12 +61,9 @@ def dedup(
     own, others = _Given(inputs), _Given(against)
     libraries, others.paths = split_libraries(others.paths)
     # What is named within an input folder, as a test set beside its training data, is no input.
-    spared = (
-        path
-        for path in others.paths
-        if any(one.resolve() in path.resolve().parents for one in own.paths)
-    )
-    held_out = {file.real_path for file in files_of(list(spared), folder, set())}
+    roots = {path.resolve() for path in own.paths}
+    spared = [path for path in others.paths if not roots.isdisjoint(path.resolve().parents)]
+    held_out = {file.real_path for file in files_of(spared, folder, set())}
     own.find_files("to deduplicate", folder, seen := set(held_out))
     seen -= held_out
     others.find_files("in --against, but for the inputs themselves", folder, seen)

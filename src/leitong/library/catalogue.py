@@ -70,6 +70,7 @@ class Catalogue:
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder, self._connection, self._turn = folder, connection, threading.Lock()
+        self._name = folder.resolve().name
 
     @staticmethod
     def create(folder: Path) -> None:
@@ -154,7 +155,7 @@ class Catalogue:
         return Document(
             id_,
             data.decode("utf-8", "surrogatepass"),
-            Origin((self.folder.resolve().name, *steps), len(steps)),
+            Origin((self._name, *steps), len(steps)),
             parts=tuple(Span(*span) for span in stored["parts"]),
             left_out=tuple(Span(*span) for span in stored["left_out"]),
             page_starts=tuple(stored["page_starts"]),

@@ -97,17 +97,16 @@ class Writer:
 
     def remove(self, numbers: Sequence[int]) -> None:
         """Their keys go too, since keys could be guessed back into words."""
-        layouts = self.catalogue.layouts()
-        unsound = [layout for layout in layouts if fault_of(self._folder, layout)]
+        unsound = self._unsound()
         holding = [
             layout
-            for layout in layouts
+            for layout in self.catalogue.layouts()
             if layout not in unsound and np.isin(self._open(layout).roster["number"], numbers).any()
         ]
         self._rewrite(holding, unsound, numbers)
 
     def refresh(self) -> None:
-        if unsound := [one for one in self.catalogue.layouts() if fault_of(self._folder, one)]:
+        if unsound := self._unsound():
             self.rebuild(unsound)
 
     def rebuild(self, unsound: Sequence[Layout]) -> None:
@@ -158,8 +157,7 @@ class Writer:
         others = [one for one in self.catalogue.layouts() if one not in (*merged, *unsound)]
         new = []
         if merged:
-            sample = list(map(self._open, others[:IDF_SAMPLE]))
-            new += merge(self._folder, list(map(self._open, merged)), removed, sample)
+            new += merge(self._folder, list(map(self._open, merged)), removed, self._sample(others))
         rosters = (self._open(layout).roster["number"] for layout in [*others, *new])
         if unsound or not (merged or removed):
             log.warning("Making key files again from the catalogue: they are damaged or outdated.")
@@ -172,8 +170,14 @@ class Writer:
             self.catalogue.exchange([*merged, *unsound], new)
 
     def _written(self, keyed: Keyed, others: Sequence[Layout]) -> Layout:
-        sample = list(map(self._open, others[:IDF_SAMPLE]))
+        sample = self._sample(others)
         return write_segment(self._folder, [keyed.seeds], [keyed.terms], keyed.roster, sample)
+
+    def _unsound(self) -> list[Layout]:
+        return [layout for layout in self.catalogue.layouts() if fault_of(self._folder, layout)]
+
+    def _sample(self, layouts: Sequence[Layout]) -> list[Segment]:
+        return list(map(self._open, layouts[:IDF_SAMPLE]))
 
     def _open(self, layout: Layout) -> Segment:
         return Segment(self._folder, layout)

@@ -6,11 +6,11 @@ import numpy as np
 
 from leitong.arrays import U64, Array, rows_of
 from leitong.document import Document, Style
-from leitong.programs.lexemes import Lexemes
+from leitong.programs.lexemes import Lexemes, ids_of
 from leitong.programs.unused import unused_tokens
 from leitong.scoring.bags import Bags
 from leitong.texts import Texts
-from leitong.tokens.shingles import hash_rows, shingle
+from leitong.tokens.shingles import shingle
 from leitong.tokens.stream import Tokens, tokenize
 
 # Symbols. A short run outlasts rearranging, but a large program has nearly every one.
@@ -69,11 +69,9 @@ def _strings(text: str, lexemes: Lexemes, use: Array) -> tuple[U64, Array]:
     """Without their quotation marks, which a formatter may change."""
     sizes = lexemes.ends - lexemes.starts
     chosen = np.flatnonzero(lexemes.are(Style.STRING) & (sizes > STOCK_STRING))
-    codes, bounds = Texts.of(
-        string.strip("\"'`") for string in _written(text, lexemes.take(chosen))
-    )
+    keys = ids_of(*(string.strip("\"'`") for string in _written(text, lexemes.take(chosen))))
     weights = STRING_WEIGHT * (sizes[chosen].clip(max=LONGEST_STRING) - STOCK_STRING) * use[chosen]
-    return hash_rows(codes, np.diff(bounds)), weights
+    return keys, weights
 
 
 def _telltales(text: str, lexemes: Lexemes) -> U64:
