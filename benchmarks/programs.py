@@ -17,7 +17,7 @@ from timing import timed
 
 from leitong.programs import features
 from leitong.programs.scores import Scorer
-from leitong.reading.submissions import read_submissions
+from leitong.reading.programs import read_programs
 
 GRID = {
     "SHINGLES": [(5,), (5, 10), (8,)],
@@ -35,7 +35,7 @@ def auc(scores: np.ndarray, is_copied: np.ndarray) -> float:
 
 def accuracy(pairs: list[dict]) -> None:
     texts = sorted({pair[side] for pair in pairs for side in "ab"})
-    documents = read_submissions([(texts, "whole")], "java")[0].documents
+    documents = read_programs([(texts, "whole")], "java")[0].documents
     sets, is_copied = (np.array([pair[name] for pair in pairs]) for name in ("set", "copied"))
 
     def scored(**constants: object) -> np.ndarray:

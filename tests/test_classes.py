@@ -1,4 +1,4 @@
-"""Templates, common text, authors and groups."""
+"""Templates, common text, own work and groups."""
 
 import pytest
 from samples import PAPERS, by_id, filler
@@ -52,48 +52,6 @@ def test_a_class_that_all_handed_in_one_essay_is_flagged():
     result = leitong.check({f"{n:02}": PAPERS["01"] for n in range(30)})
     assert all(d.ratio == 1 and "over half of the class" in d.warnings[0] for d in result.documents)
     assert [len(group.documents) for group in result.groups] == [30]
-
-
-def grouped(names, **options):
-    result = leitong.check({name: filler(n, 2) for n, name in enumerate(names)}, **options)
-    return sorted(list(author.documents) for author in result.authors.with_several_files)
-
-
-@pytest.mark.parametrize(
-    ("together", "apart"),
-    [
-        (["2019001234_初稿.docx", "定稿/论文2019001234.pdf"], ["2019001235_初稿.docx"]),
-        (["S190012/开题报告.doc", "S190012/论文.doc"], ["S190013/论文.doc"]),
-        (["a/论文.docx", "a/论文.pdf"], ["b/论文.docx", "a/论文2.docx"]),
-        (["20190101_王某_初稿.doc", "20190101王某终稿.doc"], []),
-        ([], ["20230512_a.docx", "20230512_b.docx", "c.docx"]),
-        ([], ["1903021_王某.docx", "1903021_李某.docx", "c.docx"]),
-        ([], [f"1903021/{n}.docx" for n in range(12)] + ["c.docx"]),
-        (["1903021_2019001_a.doc", "1903021_2019001_b.doc"], ["1903021_2019002_a.doc"]),
-        ([], ["计科2019001王某课程论文.docx", "计科2019001李某课程论文.docx"]),
-        ([], ["2019001_wangmou.docx", "2019001_limou.docx"]),
-        (
-            [],
-            ["20232024学年_a.doc", "20232024学年_b.doc", "202306151030a.doc", "202306151030b.doc"],
-        ),
-        (["2019001_draft.docx", "2019001_final_thesis.pdf"], []),
-        ([], ["1903021/a.docx", "1903021/b.docx"]),
-    ],
-)
-def test_authors_by_default(together, apart):
-    assert grouped(together + apart) == ([sorted(together)] if together else [])
-
-
-def test_authors_by_folder_or_pattern():
-    names = ["all/甲/a.txt", "all/甲/x/b.txt", "all/乙/a.txt", "all/丙.txt"]
-    assert grouped(names, authors="folder") == grouped(names, authors="/(.)/") == [names[:2]]
-    assert leitong.check(dict.fromkeys(names, "文字"), authors="/(.)/").authors.unmatched == (
-        names[3],
-    )
-    with pytest.raises(leitong.LeitongError, match="every file would be one author's"):
-        grouped(names, authors="all")
-    with pytest.raises(leitong.SettingsError, match="not '\\('"):
-        grouped(names, authors="(")
 
 
 def test_own_work_is_shown_but_does_not_rank():

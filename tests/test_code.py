@@ -235,4 +235,4 @@ def test_a_handout_names_no_other_programmer(folder, tmp_path):
     root = folder({"2021001_Li_Na/mine_by_nana.py": theirs, "2021002/a.py": own_code(1)})
     leitong.check(root, code=True, output=tmp_path / "out", handouts=True)
     handout = (tmp_path / "out" / "handouts" / "2021002.html").read_text(encoding="utf-8")
-    assert "File 1" in handout and not re.search("someone|2021001|Li_?Na|nana", handout)
+    assert "Source 1" in handout and not re.search("someone|2021001|Li_?Na|nana", handout)

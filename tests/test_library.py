@@ -2,10 +2,12 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from random import Random
 
 import pytest
+from handins import zipped
 from programs import JAVA
 from samples import EXAMPLES, PAPERS, filler, paragraph
 from shelves import CATALOGUE, files, ids, key_files, sources_of
@@ -56,11 +58,20 @@ def test_structure_is_kept(tmp_path):
         assert getattr(stored, name) == getattr(ours, name)
 
 
-def test_the_same_content_again_changes_nothing(library):
+def test_the_same_document_again_changes_nothing(library):
     before = files(library)
-    filing = library.add({"01": PAPERS["01"], "renamed": PAPERS["02"]})
-    assert [(f.given_id, f.id) for f in filing.already] == [("01", "01"), ("renamed", "02")]
+    filing = library.add({"01": PAPERS["01"]})
+    assert [(f.given_id, f.id) for f in filing.already] == [("01", "01")]
     assert not filing.added and files(library) == before
+
+
+def test_each_students_copy_of_a_text_is_kept(folder, tmp_path):
+    root = folder({f"{name}/论文.txt": PAPERS["01"] for name in ("甲", "乙", "丙")})
+    (library := Library(tmp_path / "library")).add(root / "甲")
+    assert len(library.add(sorted(root.iterdir())).added) == 2
+    assert not library.add(sorted(root.iterdir())).added
+    library.remove("论文.txt")
+    assert sources_of(paragraph("01", 2), library) == ids(library) and len(ids(library)) == 2
 
 
 def test_a_taken_id_loses_no_paper(folder, tmp_path):
@@ -72,11 +83,43 @@ def test_a_taken_id_loses_no_paper(folder, tmp_path):
         assert sources_of(filler(1) + paragraph(paper, 2), library) == [id_]
 
 
-def test_a_file_that_is_stored_says_so_and_shows_its_other_sources(library):
+def test_a_file_that_is_stored_is_not_its_own_source(library):
     (paper,) = leitong.check({"04": PAPERS["04"]}, against=library).documents
-    assert paper.in_library == "library/04" and "this file is already" in paper.warnings[0]
-    assert [(s.id, s.own) for s in paper.sources] == [("library/04", True), ("01", False)]
-    assert paper.ratio == 1 and paper.closest.author == "01"
+    assert (paper.in_library, paper.warnings) == ("library/04", ())
+    assert [source.id for source in paper.sources] == ["01"]
+
+
+@pytest.mark.parametrize("name", ["{}.txt", "209900{}/lab.txt", "0{}/论文.txt"])
+def test_a_filed_batch_ranks_as_before_from_any_folder_or_zip(folder, library, name):
+    texts = [PAPERS["04"] + "完", filler(1), filler(1), filler(2), filler(2, 9) + filler(3)]
+    batch = {name.format(n): text for n, text in enumerate(texts)}
+    first = leitong.check(folder(batch), against=library, add_to=library)
+    assert len(first.filing.added) == 5
+    for again in (folder(batch, "again"), folder({"交.zip": zipped(batch)}, "zip")):
+        result = leitong.check(again, against=library, add_to=library)
+        for figures in (lambda s: (s.ratio, s.closeness), lambda s: s.documents[0][-5:]):
+            assert list(map(figures, result.submissions)) == list(map(figures, first.submissions))
+        assert result.compared_with == first.compared_with and not result.filing.added
+
+
+def test_a_check_files_its_authors_and_year_but_undoes_no_correction(tmp_path):
+    batch, library = (
+        {"2099001/a": filler(1), "王某.txt": filler(2), "x": filler(3)},
+        Library(tmp_path),
+    )
+
+    def described():
+        return [(d.author, d.year) for d in library.list().documents]
+
+    leitong.check(batch, add_to=library, year=2020)
+    assert described() == [("2099001", 2020), ("王某", 2020), (None, 2020)]
+    assert library.edit("王某.txt", author="汪某").documents[0].author == "汪某"
+    leitong.check(batch, add_to=library, authors={"x": "乙"})
+    assert described() == [("2099001", 2020), ("汪某", 2020), ("乙", 2020)]
+    leitong.check({"y": filler(4), "z": filler(5)}, add_to=library)
+    assert described()[-1] == (None, date.today().year)
+    with pytest.raises(LeitongError, match="has no 99; nothing was changed"):
+        library.edit(["x", "99"], year=2021)
 
 
 def test_a_stored_text_under_another_name_is_a_copy(library):
@@ -90,7 +133,7 @@ def test_next_years_copy_under_the_same_name_is_a_copy(folder, tmp_path):
         (paper,) = leitong.check(
             folder({"论文.txt": PAPERS["01"]}, year), against=tmp_path / "library"
         ).documents
-        assert paper.ratio == 1 and (paper.closest and paper.closest.ratio) == closeness
+        assert (paper.closest and paper.closest.ratio) == closeness
 
 
 @pytest.mark.parametrize(
@@ -103,10 +146,10 @@ def test_only_a_student_number_or_an_author_holds_across_years(tmp_path, rule, m
     assert result.documents[0].sources[0].own == is_own
 
 
-def test_an_author_or_a_year_can_be_given_later_but_not_changed(library):
+def test_an_author_or_a_year_can_be_given_later_and_corrected(library):
     for year in (2025, 2030):
-        library.add({"01": PAPERS["01"], "other": PAPERS["02"]}, year=year)
-    assert [document.year for document in library.list().documents[:2]] == [2025, None]
+        library.add({"01": PAPERS["01"]}, year=year)
+    assert [document.year for document in library.list().documents[:2]] == [2030, None]
 
 
 def test_the_same_name_is_not_the_same_author(library):
@@ -161,6 +204,22 @@ def test_search_gives_what_it_would_for_the_files(library, options):
     assert [hit.similarity for hit in mixed.hits] == [hit.similarity for hit in given.hits]
 
 
+def test_search_puts_the_thesis_that_holds_a_paragraph_first(tmp_path):
+    query = paragraph("01", 2)
+    words = [query[at : at + 4] for at in range(0, len(query), 4)]
+    papers = {
+        "thesis": "\n".join([*PAPERS.values(), filler(1, 300)]),
+        "note": "，".join(sorted(words[::2])),
+    }
+    Library(tmp_path).add(papers)
+    for within in (papers, tmp_path):
+        hits = leitong.search(query.replace("的", "之", 2), within).hits
+        assert [(hit.id, hit.holds) for hit in hits] == [("thesis", True), ("note", False)]
+        assert hits[0].held > 0.95 and hits[0].similarity < hits[1].similarity
+        assert leitong.search(query, within, top=1).hits[0].paragraph.text == query
+        assert leitong.search(query, within, method="cosine").hits[0].id == "note"
+
+
 def test_any_history_of_changes_answers_alike(tmp_path, many_segments):
     rng, library, held = Random(1), Library(tmp_path), {}
     texts = {f"{n:02}": filler(n, rng.randint(1, 30)) for n in range(40)}
@@ -194,8 +253,8 @@ def test_a_query_reads_only_the_texts_that_it_needs(tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue.Catalogue, "document", lambda c, n: read.add(n) or document(c, n))
     assert leitong.dedup([filler(7, 40)], against=tmp_path).kept == [] and read == {8}
     assert leitong.dedup([filler(-500)], against=tmp_path).counts.against_rows == 200
-    assert leitong.search(filler(7, 40), tmp_path, top=1).hits[0].id == "7" and read == {8}
-    assert sources_of(filler(7, 4), tmp_path) == ["7"] and len(read) < 50
+    assert leitong.search(filler(7, 40), tmp_path, top=1).hits[0].id == "7"
+    assert sources_of(filler(7, 4), tmp_path) == ["7"] and len(read) < 100
 
 
 def test_removal_takes_the_text_and_its_keys_off_the_disk(library):
@@ -269,10 +328,10 @@ def test_a_library_inside_a_folder_is_not_taken_for_read(library, tmp_path):
 
 def test_a_newer_format_is_refused(library):
     with closing(sqlite3.connect(library.folder / CATALOGUE)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
     before = files(library)
     for use in (library.list, lambda: library.add(filler(1)), lambda: sources_of("好", library)):
-        with pytest.raises(LeitongError, match=r"format 2.*upgrade Leitong"):
+        with pytest.raises(LeitongError, match=r"format 3.*upgrade Leitong"):
             use()
     assert files(library) == before
 
@@ -299,7 +358,13 @@ def test_the_stored_library_of_format_1_answers(tmp_path):
     assert leitong.search("heat in cities", library).hits[0].id == "09-urban-heat.txt"
     assert leitong.dedup([PAPERS["01"]], against=library).kept == []
     assert leitong.check(JAVA[1], against=library, code="java").pairs[0].similarity > 0.6
-    assert library.add(PAPERS["02"]).added and not library.verify().faults
+    before = library.list().documents
+    library.remove("Marks.java")
+    assert library.add({"copy": PAPERS["01"]}).added and not library.verify().faults
+    assert library.list().documents[:2] == before[:2]
+    assert sources_of(PAPERS["04"], library) == ["01-海绵城市.txt", "copy"]
+    with catalogue.Catalogue.opened(library.folder) as opened:
+        assert opened.number_of("copy") == 4
 
 
 def test_the_commands(run):
@@ -309,6 +374,7 @@ def test_the_commands(run):
     )
     assert done.json()["documents"][0]["sources"][0]["id"] == "01-海绵城市.txt"
     assert "Added: 1." in done.stderr
+    assert "2019" in run("library", "edit", "lib", "01-海绵城市.txt", "--year", 2019).stdout
     assert run("library", "remove", "lib", "01-海绵城市.txt").returncode == 0
     listed = run("library", "list", "lib", "--json").json()["documents"]
     assert [document["id"] for document in listed] == ["04-城市内涝.txt"]

@@ -38,7 +38,7 @@ def test_wrapping_and_a_bad_byte_change_no_ratio(folder, encoding):
 
 
 def test_clutter_and_an_earlier_report_are_passed_over(folder):
-    clutter = ["~$a.docx", ".DS_Store", "Thumbs.db", "__MACOSX/a.txt", ".git/config"]
+    clutter = ["~$a.docx", ".DS_Store", "Thumbs.db", "__MACOSX/a.txt"]
     root = folder(dict.fromkeys(["a.txt", "sub/b.txt", *clutter], TEXT))
     leitong.check(root, output=root / "report")
     found = read_batch(root)

@@ -61,23 +61,48 @@ def test_the_spreadsheet_has_papers_and_pairs_and_no_formula(tmp_path):
     assert {cell.data_type for cell in cells} == {"s", "n"} and not any(c.hyperlink for c in cells)
 
 
-def test_a_handout_names_no_one_else_and_holds_little_of_their_text(tmp_path):
-    shared, header = paragraph("01", 2), "学生：王某某 20219902\n"
+def test_a_handout_holds_no_word_that_is_not_the_students(tmp_path):
+    shared, signed = paragraph("01", 2), "报告人王某某，电话13900000000"
     papers = {
-        "20219901-李某某.txt": filler(1) + shared,
-        "20219902-王某某.txt": header + shared + filler(2),
+        "赵老师/20219901-李某某/实验.txt": filler(1) + shared,
+        "赵老师/20219901-李某某/综述.txt": PAPERS["02"],
+        "赵老师/final.txt": signed + shared[:80] + signed + shared[80:] + signed,
     }
+    leitong.Library(tmp_path / "library").add({"孙某某": PAPERS["02"]}, author="周某某")
+    leitong.check(papers, against=tmp_path / "library", output=tmp_path / "out", handouts=True)
+    handout = re.sub("</?span[^>]*>", "", read(tmp_path / "out/handouts/20219901 李某某.html"))
+    assert shared in handout and paragraph("02", 2) in handout and "来源 1" in handout
+    assert not re.search('[王孙周]某某|赵老师|139000|final|■|href="[^d#]|<script', handout)
+
+
+def test_a_handouts_name_keeps_the_students_name_and_number(tmp_path):
+    title = "关于城市雨水管理问题的研究" * 9
+    papers = {f"20219901-李某某-{title}.docx": filler(1), f"{title}-Li Mou.docx": filler(2)}
     leitong.check(papers, output=tmp_path, handouts=True)
-    handout = read(tmp_path / "handouts" / "20219901-李某某.txt.html")
-    assert shared in handout and "来源 1" in handout and filler(2)[:50] in handout
-    assert not re.search(f'王某某|20219902|{filler(2)[70:80]}|href="[^d]| src=', handout)
+    first, second = sorted(path.stem for path in (tmp_path / "handouts").iterdir())
+    assert first == "20219901 李某某" and second.endswith("Li Mou.docx")
+
+
+def test_a_second_check_into_a_folder_is_refused_while_the_first_runs(tmp_path):
+    refusals = []
+
+    def meanwhile(stage, share):
+        with pytest.raises(leitong.LeitongError, match="another check is writing"):
+            leitong.check([filler(1), filler(2)], output=tmp_path)
+        refusals.append(stage)
+
+    leitong.check(EXAMPLES, output=tmp_path, progress=meanwhile)
+    assert {"Reading", "Writing the report"} <= set(refusals)
+    with pytest.raises(leitong.LeitongError, match="nothing to compare"):
+        leitong.check(filler(1), output=tmp_path / "new")
+    assert not (tmp_path / "new").exists()
 
 
 def test_handouts_get_names_that_any_disk_takes(tmp_path):
     ids = ["a/b", "a:b", "A?B", "../x", "CON", "长" * 300]
     leitong.check(dict.fromkeys(ids, PAPERS["01"]), output=tmp_path, handouts=True)
     names = {path.stem.lower() for path in (tmp_path / "handouts").iterdir()}
-    assert names == {"a_b", "a_b (2)", "a_b (3)", "_._x", "_con", "长" * 50}
+    assert names == {"a_b", "a_b (2)", "a_b (3)", "_._x", "_con", "长" * 33 + "~" + "长" * 33}
 
 
 def test_size_grows_with_the_text_and_not_with_the_pairs(tmp_path):
@@ -118,15 +143,3 @@ def test_every_plain_cause_of_an_unread_file_is_translated():
 def test_a_message_is_translated_but_not_the_names_in_it():
     message = "cannot read the template cover: the file is larger than the limit of 64 MB"
     assert Language("zh").message(message) == "无法读取模板 cover：文件超过了 64 MB 的上限"
-
-
-@pytest.mark.parametrize(
-    ("file", "signed"), [("Li Na", "Na Li"), ("20219902欧阳某某", "某某"), ("WuDi-final", "WU DI")]
-)
-def test_a_handout_blanks_a_name_however_it_is_written(tmp_path, file, signed):
-    papers = {
-        "mine": filler(1) + paragraph("01", 2),
-        file: f"{paragraph('01', 2)} {file} {signed * file.isascii()}",
-    }
-    leitong.check(papers, output=tmp_path, handouts=True)
-    assert signed not in read(tmp_path / "handouts" / "mine.html")

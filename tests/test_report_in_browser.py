@@ -120,7 +120,7 @@ def test_dismissing_gives_the_ratios_of_a_check_without_it_and_lasts(page, opene
     with page.expect_download() as download:
         page.get_by_role("button", name="Save a copy").click()
     download.value.save_as(saved := tmp_path / "elsewhere" / "saved.html")
-    page.get_by_role("link", name="All documents").click()
+    page.get_by_role("link", name="All authors").click()
     expect(page.locator(".reviewed")).to_have_text(f"→ {without['one'][0]}")
     page.evaluate("localStorage.clear()")
     page.goto(saved.as_uri())
@@ -143,12 +143,23 @@ def test_a_handout_stands_alone_and_prints_on_a4(page, opened, tmp_path):
     result = opened({"mine": filler(1, 99) + FIRST, "theirs": SOURCES["one"]}, handouts=True)
     page.goto((tmp_path / "report/handouts/mine.html").rename(tmp_path / "alone.html").as_uri())
     assert ratios(page) == ratios_of(by_id(result)["mine"])
-    page.locator("mark").click()
-    expect(page.locator(".theirs h4")).to_contain_text("Source 1")
+    assert page.locator("article .verbatim").all_text_contents() == [FIRST]
     printed = pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True))
     assert printed[0].get_size() == pytest.approx((595, 842), abs=2)
     last = printed[len(printed) - 1].get_textpage().get_text_range()
-    assert "Passages beside their sources" in last and "Source 1" in last and "Print" not in last
+    assert "Passages" in last and "Source 1" in last and "Print" not in last
+
+
+def test_a_students_own_versions_are_not_painted_as_copied(page, tmp_path):
+    mine = filler(1) + FIRST
+    papers = {"2099001/a.txt": mine, "2099001/b.txt": mine, "2099002/c.txt": SOURCES["one"]}
+    leitong.check(papers, output=tmp_path, lang="en")
+    page.goto((tmp_path / "index.html").as_uri())
+    expect(page.locator("#papers tbody tr")).to_have_count(2)
+    page.locator("#papers").get_by_role("link", name="2099001", exact=True).click()
+    page.get_by_role("link", name="b.txt the same text again").click()
+    expect(page.locator("#position")).to_contain_text("/ 1")
+    assert page.locator("#text .verbatim").all_text_contents() == [FIRST]
 
 
 def test_markup_stays_text(page, opened, tmp_path):
@@ -163,7 +174,7 @@ def test_markup_stays_text(page, opened, tmp_path):
         page.goto(address)
         page.keyboard.press("j")
         expect(page.locator(".theirs .text")).to_contain_text(HOSTILE)
-    page.get_by_role("link", name="All documents").click()
+    page.get_by_role("link", name="All authors").click()
     expect(page.locator("#skipped")).to_contain_text(HOSTILE)
     assert page.locator("img").count() == 0
 

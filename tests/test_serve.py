@@ -63,6 +63,7 @@ def test_from_a_folder_to_the_report_the_library_and_a_search(page, server, fold
         "甲/论文.txt": template + PAPERS["01"],
         "乙/论文.txt": template + PAPERS["04"],
         "乙/初稿.txt": PAPERS["04"][:300],
+        "乙/a.py": "b = 1",
         "丙.caj": b"CAJ\0",
     }
     page.goto(server.address)
@@ -72,21 +73,22 @@ def test_from_a_folder_to_the_report_the_library_and_a_search(page, server, fold
     expect(page.locator("#skipped")).to_contain_text("丙.caj — a CAJ file", **SLOW)
     assert not list(server.work.rglob("*.txt"))
 
-    for name in ("乙/论文.txt", "乙/初稿.txt"):
-        page.get_by_label(name).fill("乙")
+    expect(page.locator("#authors tbody tr")).to_have_count(2)
+    expect(page.locator("#side-files")).to_contain_text("code 1")
+    page.get_by_label("乙", exact=True).fill("丁")
     page.get_by_role("button", name="Check", exact=True).click()
     expect(page.locator("#report")).to_be_visible(**SLOW)
     page.reload()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
-    authors = {"乙/论文.txt": "乙", "乙/初稿.txt": "乙"}
+    authors = {"乙/论文.txt": "丁", "乙/初稿.txt": "丁"}
     leitong.check(tmp_path / "in", template=template, authors=authors, output=tmp_path / "out")
     with zipfile.ZipFile(download.value.path()) as archive:
         assert archive.read("index.html") == (tmp_path / "out" / "index.html").read_bytes()
-        assert "handouts/甲_论文.txt.html" in archive.namelist()
+        assert {"handouts/甲_论文.txt.html", "handouts/丁.html"} <= set(archive.namelist())
     with page.expect_popup() as popup:
         page.get_by_role("link", name="Open the report").click()
-    popup.value.locator("#papers").get_by_role("link", name="甲/论文.txt").click()
+    popup.value.locator("#papers").get_by_role("link", name="甲").click()
     popup.value.locator("mark").first.click()
     expect(popup.value.locator(".theirs h4")).to_contain_text("乙/")
 
@@ -95,6 +97,9 @@ def test_from_a_folder_to_the_report_the_library_and_a_search(page, server, fold
     page.get_by_label("Paste a paragraph").fill(paragraph("01", 1))
     page.get_by_role("button", name="Search").click()
     expect(page.locator("#hits b").first).to_have_text("甲/论文.txt", **SLOW)
+    expect(page.locator(".holds").first).to_have_text("holds 100% of it")
+    stored = leitong.Library(tmp_path / "library").list().documents
+    assert [document.author for document in stored] == ["丁", "丁", "甲"]
     page.locator("#report").get_by_role("button", name="Start again").click()
     expect(page.locator("#files")).to_be_visible()
     assert not [path for path in server.work.rglob("*") if path.is_file()]
@@ -113,7 +118,7 @@ def test_a_dropped_zip_against_the_library_in_chinese(page, server, tmp_path):
     expect(page.locator("#files")).to_contain_text("拖到这里")
     page.dispatch_event(".zone.main", "drop", {"dataTransfer": page.evaluate_handle(drop, data)})
     page.get_by_role("button", name="下一步").click()
-    expect(page.locator("#authors td").first).to_have_text(
+    expect(page.locator("#authors td").last).to_have_text(
         "交.zip/<img src=x onerror=alert(1)>.txt", **SLOW
     )
     page.get_by_role("button", name="开始检测").click()

@@ -56,6 +56,23 @@ class Origin(NamedTuple):
     parts: tuple[str, ...] = ()
     below_root: int = 1
     """How many of them lie below the path that the user gave."""
+    is_given: bool = False
+    """Whether it is that path itself."""
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The parts that its id is made of."""
+        return self.parts[-self.below_root :]
+
+    def up_to(self, depth: int) -> "Origin":
+        """The folder or archive with so many parts."""
+        return Origin(self.parts[:depth], max(self.below_root - len(self.parts[depth:]), 1))
+
+
+def shared_folders(origins: Iterable[Origin]) -> int:
+    """How many folders hold them all."""
+    levels = zip(*{origin.parts[:-1] for origin in origins}, strict=False)
+    return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
 @dataclass(frozen=True, slots=True)

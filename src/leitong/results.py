@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, Literal, TypeAlias
 
-from leitong.document import Document
+from leitong.document import Document, Origin
 from leitong.language import Lang
 from leitong.settings import Settings
 
 Attribution: TypeAlias = Literal["quoted", "cited"]
+SideKind: TypeAlias = Literal[
+    "code", "logs", "data", "configuration", "packages", "pictures", "notices", "hidden", "excluded"
+]
 MUCH, NEARLY_ALL, ALIKE_PROGRAMS = 0.2, 0.9, 0.6
 
 
@@ -33,6 +36,17 @@ def _as_dict(value: Any) -> dict[str, Any]:
 class Skipped:
     id: str
     reason: str
+    origin: Origin = field(default=Origin(("",)), repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SideFiles:
+    """Files of one kind that were set aside, since they are not a student's prose."""
+
+    kind: SideKind
+    count: int
+    paths: tuple[str, ...]
+    """A folder of packages or a hidden one stands for all that is in it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,8 +167,49 @@ class CheckedDocument:
     warnings: tuple[str, ...]
     """Text that was not read, signs of evasion, and that a library has this very text."""
     in_library: str | None
-    """The source, from a library, with the very same text."""
+    """The stored document with the very same text: a source, or else this one, filed earlier."""
     pieces: Pieces = field(repr=False, compare=False)
+
+    @property
+    def closeness(self) -> float:
+        """What documents are ranked by."""
+        return self.closest.ratio if self.closest else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class MostCopied:
+    """The substantial document of a submission that shares the most with one other author."""
+
+    id: str
+    author: str
+    """That other author."""
+    ratio: float
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """All that one author handed in. Text that several of their documents have counts once."""
+
+    author: str
+    name: str
+    """What their files' paths call them besides, such as the name beside a student number."""
+    documents: tuple[str, ...]
+    """The most copied first."""
+    ratio: float
+    """The share of their text that any other author has."""
+    ratio_without_quotations: float
+    closest: Closest | None
+    most_copied: MostCopied | None
+    counted_characters: int
+    versions: tuple[str, ...]
+    """Those of the documents that only repeat another, as a PDF repeats its Word file."""
+    skipped: tuple[str, ...]
+    """Their files that could not be read."""
+
+    @property
+    def closeness(self) -> float:
+        """What submissions are ranked by. Honest extra files do not lower it."""
+        return max((one.ratio for one in (self.most_copied, self.closest) if one), default=0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,9 +230,20 @@ class Grouping:
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """Documents of different authors that share much text."""
+    """Authors who share much text, and the documents in which they do."""
 
     documents: tuple[str, ...]
+    authors: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class CommonPassage:
+    """Text that over half of a class has: the assignment, or an essay that most copied."""
+
+    text: str
+    """As one of them has it. An ellipsis stands for what lies between its pieces."""
+    characters: int
+    authors: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,31 +278,40 @@ class Filed:
 class Filing(Result):
     added: tuple[Filed, ...]
     already: tuple[Filed, ...]
-    """Those whose text the library had."""
+    """Those that the library had."""
     skipped: tuple[Skipped, ...]
+    side_files: tuple[SideFiles, ...]
     warnings: tuple[Notice, ...]
 
 
 @dataclass(frozen=True)
 class CheckResult(Result):
+    submissions: tuple[Submission, ...]
+    """The most copied first."""
     documents: tuple[CheckedDocument, ...]
-    """By the ratio of `closest`, highest first."""
+    """By the ratio of `closest`, highest first. Slight ones, such as a README, come last."""
     compared_with: int
     """The documents that each was compared with. Ratios say nothing of any others."""
     median_ratio: float
     median_closest_ratio: float
+    """Both are those of the submissions."""
     authors: Grouping
     groups: tuple[Group, ...]
     pairs: tuple[Pair, ...]
     """Each document with its largest source of another author, by the `similarity` of `compare`."""
+    common: tuple[CommonPassage, ...]
+    """Longest first."""
     shared: tuple[SharedSpan, ...]
     skipped: tuple[Skipped, ...]
+    side_files: tuple[SideFiles, ...]
     filing: Filing | None
     """What `add_to` did."""
     language: Lang
     """Of the report."""
     read: Mapping[str, Document] = field(repr=False, compare=False)
     """Every document by id, with the text that offsets refer to."""
+    author_of: Mapping[str, str] = field(repr=False, compare=False)
+    """By the id of every checked file and every source."""
 
     @property
     def is_code(self) -> bool:
@@ -298,12 +373,16 @@ class Hit:
     similarity: float
     paragraph: Paragraph | None = None
     """From `search`: the one that is most like the query."""
+    held: float = 0.0
+    """From `search`: the share of the query that stands in it, word for word or edited."""
+    holds: bool = False
+    """Whether that is at least half."""
 
 
 @dataclass(frozen=True)
 class SearchResult(Result):
     hits: tuple[Hit, ...]
-    """Most alike first."""
+    """Those that hold the query, and then the most alike."""
     documents: int
     skipped: tuple[Skipped, ...]
     warnings: tuple[Notice, ...]

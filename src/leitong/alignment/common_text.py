@@ -1,21 +1,36 @@
 """Text that over half of a class's authors share: the assignment's wording, or the textbook's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from leitong.alignment.batch import Prepared
-from leitong.arrays import I64, Bool, covering, ranges, runs_of
+from leitong.arrays import I32, I64, Bool, covering, ranges, runs_of
+from leitong.seeds.postings import NO_KEY
 
 FEWEST_AUTHORS = 6
 GAP = 6  # Tokens. Long seeds are sampled, so common text shows small holes.
 SHORTEST = 12  # Less is a stock phrase.
+MIN_SHOWN = 40  # Tokens. Less is not worth a teacher's look.
+HELD = 0.5  # The share of a text's seeds that makes a document one of its holders.
+SAME_HOLDERS = 0.8  # Pieces of one document are one text if their holders overlap so much.
+
+Stretch = tuple[int, int]
+
+
+class Instance(NamedTuple):
+    """A common text as one document has it, and all the documents that do."""
+
+    document: int
+    stretches: list[Stretch]
+    holders: list[int]
 
 
 class CommonText:
     def __init__(self, batch: Prepared, authors: I64, classes: Sequence[I64]) -> None:
         """Each of `classes` puts every document in one class, or with -1 in none."""
-        self._batch, seeds = batch, batch.seeds
+        self._batch, self._authors, seeds = batch, authors, batch.seeds
         sizes = np.diff(seeds.posting_bounds)
         keys = np.flatnonzero((sizes > FEWEST_AUTHORS // 2) & (seeds.is_long > 0))
         holders = seeds.posted_documents[ranges(seeds.posting_bounds[keys], sizes[keys])]
@@ -56,3 +71,40 @@ class CommonText:
                 if exact[first:last].sum() >= SHORTEST:
                     common[first : last - GAP] = True
         return common
+
+    def once(self, stretches: Sequence[list[Stretch]]) -> Iterator[Instance]:
+        """Each common text, from the document that has the most. `stretches` are those of each."""
+        is_shown = np.zeros(len(self._batch.seeds.is_long), np.bool_)
+        sizes = [sum(last - first for first, last in some) for some in stretches]
+        for document in sorted(np.flatnonzero(sizes).tolist(), key=lambda n: -sizes[n]):
+            texts = dict[frozenset[int], list[Stretch]]()
+            for stretch in stretches[document]:
+                keys = self._keys(document, [stretch])
+                if np.count_nonzero(is_shown[keys]) < HELD * len(keys):
+                    is_shown[keys] = True
+                    authors = frozenset(self._authors[self._holders(keys, len(sizes))].tolist())
+                    alike = (
+                        a for a in texts if len(a & authors) >= SAME_HOLDERS * len(a | authors)
+                    )
+                    texts.setdefault(next(alike, authors), []).append(stretch)
+            for pieces in texts.values():
+                if sum(last - first for first, last in pieces) >= MIN_SHOWN:
+                    holders = self._holders(self._keys(document, pieces), len(sizes))
+                    yield Instance(document, pieces, holders)
+
+    def _keys(self, document: int, stretches: list[Stretch]) -> I32:
+        """Those of the long seeds there that other documents have."""
+        seeds, ours = self._batch.seeds, slice(*self._batch.seeds.bounds[document : document + 2])
+        starts = seeds.positions[ours] - self._batch.bounds[document]
+        firsts, lasts = starts.searchsorted(np.array(stretches).T)
+        keys = np.unique(seeds.keys[ours][ranges(firsts, lasts - firsts)])
+        keys = keys[keys != NO_KEY]
+        return np.asarray(keys[seeds.is_long[keys] > 0])
+
+    def _holders(self, keys: I32, count: int) -> list[int]:
+        """Among the first `count` documents."""
+        bounds, total = self._batch.seeds.posting_bounds, len(self._authors)
+        sizes = bounds[keys + 1] - bounds[keys]
+        posted = self._batch.seeds.posted_documents[ranges(bounds[keys], sizes)]
+        holdings = np.unique(np.arange(len(keys)).repeat(sizes) * total + posted) % total
+        return list(np.flatnonzero(np.bincount(holdings)[:count] >= HELD * len(keys)).tolist())

@@ -48,9 +48,11 @@ def check(
         Option(
             metavar="folder|REGEX",
             help="Which files are one author's.",
-            show_default="by student number or file name",
+            show_default="by students' folders, numbers and names",
         ),
     ] = None,
+    include: shared.Include = None,
+    exclude: shared.Exclude = None,
     code: shared.Code = False,
     language: shared.CodeLanguage = None,
     output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
@@ -64,12 +66,15 @@ def check(
     add_to: Annotated[
         Path | None, Option(metavar="LIBRARY", help="Then add the checked documents to it.")
     ] = None,
+    year: Annotated[
+        int | None, Option(help="With --add-to, the year to store.", show_default="this year")
+    ] = None,
     text_field: shared.TextField = None,
     id_field: shared.IdField = None,
     lines: shared.Lines = False,
     as_json: shared.Json = False,
 ) -> None:
-    """Show which documents share text, how much, and where."""
+    """Show which students share text, how much, and where."""
     with progress_bar() as progress:
         result = leitong.check(
             paths,
@@ -80,6 +85,7 @@ def check(
             handouts=handouts,
             lang=lang,
             add_to=add_to,
+            year=year,
             progress=progress,
             **chosen(context),
         )

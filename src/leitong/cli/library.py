@@ -21,6 +21,7 @@ library_app = typer.Typer(
 
 MOST_NAMED = 30
 Folder = Annotated[Path, Argument(metavar="LIBRARY", help="The library's folder.")]
+Ids = Annotated[list[str], Argument(metavar="ID...", help="As `library list` shows them.")]
 
 
 @library_app.command()
@@ -33,6 +34,8 @@ def add(
     metadata: Annotated[
         Path | None, Option(metavar="CSV", help="A table with the columns id, author and year.")
     ] = None,
+    include: shared.Include = None,
+    exclude: shared.Exclude = None,
     code: shared.Code = False,
     language: shared.CodeLanguage = None,
     text_field: shared.TextField = None,
@@ -49,11 +52,19 @@ def add(
 
 
 @library_app.command()
-def remove(
+def edit(
     library: Folder,
-    ids: Annotated[list[str], Argument(metavar="ID...", help="As `library list` shows them.")],
+    ids: Ids,
+    author: Annotated[str | None, Option(help="Their author.")] = None,
+    year: Annotated[int | None, Option(help="Their year.")] = None,
     as_json: shared.Json = False,
 ) -> None:
+    """Correct the author or the year of stored documents."""
+    show(leitong.Library(library).edit(ids, author=author, year=year), as_json, _show_listing)
+
+
+@library_app.command()
+def remove(library: Folder, ids: Ids, as_json: shared.Json = False) -> None:
     """Take documents, with their text, off the disk."""
     show(leitong.Library(library).remove(ids), as_json, _show_removal)
 

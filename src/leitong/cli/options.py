@@ -24,6 +24,14 @@ CodeLanguage = Annotated[
     str | None,
     Option(metavar="NAME", help="With --code, the language of .txt files, such as java."),
 ]
+Include = Annotated[
+    list[str] | None,
+    Option(metavar="GLOB", help="Read these side files too, such as '*.py'. Repeatable."),
+]
+Exclude = Annotated[
+    list[str] | None,
+    Option(metavar="GLOB", help="Do not read these files or folders. Repeatable."),
+]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result as CSV.")]
 MethodOption = Annotated[Method, Option(help="Jaccard, fingerprint distance or TF-IDF cosine.")]
 Threshold = Annotated[
@@ -97,5 +105,6 @@ def chosen(context: Context) -> dict[str, Any]:
     return code | {
         name: Path(value) if name in ("stopwords", "user_dict") else value
         for name, value in given.items()
-        if name in (*Options.__annotations__, "text_field", "id_field", "lines")
+        if name
+        in (*Options.__annotations__, "text_field", "id_field", "lines", "include", "exclude")
     }

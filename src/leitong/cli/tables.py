@@ -10,7 +10,6 @@ from leitong.language import Language
 from leitong.report import wording
 from leitong.report.wording import percent, verdict
 from leitong.results import (
-    CheckedDocument,
     CheckResult,
     Comparison,
     PairsResult,
@@ -21,6 +20,7 @@ from leitong.settings import Settings
 
 PARAGRAPH_SHOWN = 60
 PROBLEMS_SHOWN = 20
+COMMON_SHOWN = 3
 
 
 Shown = TypeVar("Shown", bound=Result)
@@ -34,53 +34,67 @@ def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> Non
     say = Language(getattr(result, "language", "en"))
     for file in getattr(result, "skipped", ()):
         note(say("Skipped {id}: {reason}", id=file.id, reason=say.message(file.reason)))
+    if side_files := getattr(result, "side_files", ()):
+        note(wording.set_aside(side_files, say))
     for notice in getattr(result, "warnings", ()):
         note(f"{notice.id}: {notice.warning}")
 
 
 def show_check(result: CheckResult) -> None:
-    say = Language(result.language)
-    ratios = (say("Ratio"), say("Unquoted"), say("Not own"), say("Largest"))
+    say, roll = Language(result.language), wording.Roll(result)
+    has_documents = any(one.documents != (one.author,) for one in result.submissions)
     print_table(
         (
-            say("Document"),
-            wording.rank_name(result, say),
-            *ratios,
-            say("Characters"),
-            "",
-            say("Shares with"),
+            *(
+                say("Author"),
+                wording.rank_name(result, say),
+                say("Most copied document") * has_documents,
+            ),
+            *(say("Ratio"), say("Unquoted"), say("Characters"), "", say("Shares with")),
         ),
         (
             (
-                d.id,
-                percent(wording.closeness(d)),
-                *[percent(ratio) for _, ratio in wording.ratios(d, say).values()][: len(ratios)],
-                f"{d.counted_characters:,}",
-                "!" if d.warnings else "",
-                _sources(d, say),
+                wording.title(one),
+                percent(one.closeness),
+                excerpt(wording.file_name(one.most_copied.id))
+                if one.most_copied and has_documents
+                else "",
+                percent(one.ratio),
+                percent(one.ratio_without_quotations),
+                f"{one.counted_characters:,}",
+                "!" * roll.is_flagged(one),
+                ", ".join(f"{author} ({percent(share)})" for author, share in roll.partners(one)),
             )
-            for d in result.documents
+            for one in result.submissions
         ),
     )
-    lines = ["", *(line(result, say) for line in (wording.legend, wording.medians, wording.scope))]
-    lines += ["", wording.grouping(result, say)]
-    lines += [f"  {a.name}: {', '.join(a.documents)}" for a in result.authors.with_several_files]
+    remarks = (
+        wording.legend,
+        wording.medians,
+        wording.scope,
+        wording.filed_earlier,
+        wording.grouping,
+    )
+    lines = ["", *filter(None, (remark(result, say) for remark in remarks))]
     lines += [
         "  " + say("Not matched by the pattern: {id}", id=id_) for id_ in result.authors.unmatched
     ]
-    lines += [say("Share much: {ids}", ids=", ".join(group.documents)) for group in result.groups]
-    lines += [
-        f"! {d.id}: {say.message(warning)}" for d in result.documents for warning in d.warnings
-    ]
+    lines += [say("Share much: {ids}", ids=", ".join(group.authors)) for group in result.groups]
+    lines += _common_lines(result, say)
+    for mark, warnings in (("!", roll.alarms), ("-", roll.notes)):
+        lines += [
+            f"{mark} {d.id}: {say.message(w)}" for d in roll.having(warnings) for w in warnings(d)
+        ]
     print("\n".join(map(printable, lines)))
 
 
-def _sources(document: CheckedDocument, say: Language) -> str:
-    (named, rest), own = wording.named_sources(document), f", {say('own work')}"
-    shown = ", ".join(f"{s.id} ({percent(wording.strength(s))}{own * s.own})" for s in named)
-    if rest and not named:
-        return say("only common text")
-    return f"{shown} {say('and {count} more', count=rest)}" if rest else shown
+def _common_lines(result: CheckResult, say: Language) -> list[str]:
+    lines = [f"{say('Text that over half of the class has')}:"] * bool(result.common)
+    for passage in result.common[:COMMON_SHOWN]:
+        lines += [
+            f"  “{excerpt(passage.text, PARAGRAPH_SHOWN)}” {wording.holders(passage, result, say)}"
+        ]
+    return [*lines, f"  {wording.common_advice(say)}"] if lines else []
 
 
 def show_comparison(result: Comparison) -> None:
@@ -164,7 +178,9 @@ def show_search(result: SearchResult) -> None:
             (
                 hit.id,
                 f"{hit.similarity:.3f}",
-                _remark(hit.similarity, result.settings),
+                f"holds {hit.held:.0%} of the query"
+                if hit.holds
+                else _remark(hit.similarity, result.settings),
                 excerpt(hit.paragraph.text, PARAGRAPH_SHOWN) if hit.paragraph else "",
             )
             for hit in result.hits

@@ -33,7 +33,8 @@ class Destination:
         """The result of this very job, if the folder holds it. Anything else there is refused."""
         if self._folder.exists() and not self._folder.is_dir():
             raise LeitongError(f"{self._folder} is a file; choose another output folder")
-        names = {path.name for path in self._folder.glob("*") if not is_clutter(path.name)}
+        names = {path.name for path in self._folder.glob("*") if path.name[0] != "."}
+        names = {name for name in names if not is_clutter(name)}
         if names <= {KEPT, LISTING, SUMMARY}:
             if SUMMARY in names and (result := self._earlier()):
                 if LISTING in names and (not with_rows or self._has_kept()):

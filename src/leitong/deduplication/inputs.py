@@ -9,7 +9,7 @@ from typing import NamedTuple
 from leitong.arrays import blocks, bounds_of
 from leitong.deduplication.sources import DocumentFile, Documents, Extent, Source, TextTable
 from leitong.errors import LeitongError, UnreadableError
-from leitong.reading.files import File, on_disk
+from leitong.reading.files import File, hidden_root, on_disk
 from leitong.reading.ids import distinct_ids
 from leitong.reading.kinds import table_kind_of
 from leitong.reading.records.streams import Storage
@@ -33,9 +33,8 @@ def files_of(paths: Sequence[Path], output: Path | None, seen: set[str | None]) 
         if inside and (os.path.realpath(path) + os.sep).startswith(inside):
             raise LeitongError(f"{path} is in the output folder; choose another output folder")
         for file in on_disk(path):
-            if file.real_path not in seen and not (
-                inside and str(file.real_path).startswith(inside)
-            ):
+            is_output = inside and str(file.real_path).startswith(inside)
+            if file.real_path not in seen and not is_output and not hidden_root(file.origin):
                 seen.add(file.real_path)
                 files.append(file)
     return files

@@ -24,6 +24,7 @@ from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, Rows
 from leitong.reading.records.streams import Storage
 from leitong.reading.records.tables import parse_blocks
+from leitong.reading.side_files import SideFile
 from leitong.reading.workers import Workers
 from leitong.texts import Texts
 from leitong.threads import lazy_map
@@ -184,7 +185,7 @@ class Documents(Source):
                     (file, list(Loader(workers).load([disk_file(file.path, file.origin)])))
                     for file in self.files[first : first + FILES_AT_A_TIME]
                 ]
-                outcomes = list[tuple[str, Document | str]]()
+                outcomes = list[tuple[str, Document | SideFile | str]]()
                 for file, loadings in loaded:
                     inside = [found.origin.parts[len(file.origin.parts) :] for found in loadings]
                     if self.with_members or inside == [()]:
@@ -206,12 +207,12 @@ class Documents(Source):
             shutil.copyfile(file.path, f"{task.folder}/kept/{file.name}")
 
 
-def _rows_of(outcomes: list[tuple[str, Document | str]]) -> Rows:
+def _rows_of(outcomes: list[tuple[str, Document | SideFile | str]]) -> Rows:
     # A file that was read only in part may differ from its like in the rest.
     faults = {
-        row: outcome if isinstance(outcome, str) else "; ".join(outcome.warnings)
+        row: "; ".join(outcome.warnings) if isinstance(outcome, Document) else str(outcome)
         for row, (_, outcome) in enumerate(outcomes)
-        if isinstance(outcome, str) or outcome.warnings
+        if not isinstance(outcome, Document) or outcome.warnings
     }
     texts = ("" if row in faults else getattr(o, "text", "") for row, (_, o) in enumerate(outcomes))
     kinds = np.zeros(len(outcomes), np.uint8)

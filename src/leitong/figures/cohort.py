@@ -1,7 +1,7 @@
 """What holds for a whole batch: its classes, its groups, and how many share each one's text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -10,14 +10,18 @@ import numpy as np
 from leitong.alignment.crowds import Crowd
 from leitong.arrays import I64
 from leitong.document import Document
+from leitong.figures.submissions import DistinctText
 from leitong.figures.tally import Tally
-from leitong.results import CheckedDocument, Group, Pair, SharedSpan
+from leitong.results import CheckedDocument, CommonPassage, Group, Pair, SharedSpan
 
 
 class Findings(NamedTuple):
     documents: list[CheckedDocument]
     pairs: tuple[Pair, ...]
-    shared: tuple[SharedSpan, ...]
+    shared: tuple[SharedSpan, ...] = ()
+    common: tuple[CommonPassage, ...] = ()
+    distinct: Mapping[str, DistinctText] = {}
+    """By id, for the documents of authors who have several."""
 
 
 def numbered(authors: list[str]) -> I64:
@@ -81,19 +85,23 @@ def most_alike_first(pairs: Iterable[Pair]) -> tuple[Pair, ...]:
     return tuple(sorted(pairs, key=lambda pair: (-pair.similarity, pair.a, pair.b)))
 
 
-def groups_of(documents: Sequence[CheckedDocument]) -> tuple[Group, ...]:
-    """Documents linked by much shared text, directly or through others. Largest first."""
-    neighbours = defaultdict[str, set[str]](set)
+def groups_of(
+    documents: Sequence[CheckedDocument], authors: Mapping[str, str]
+) -> tuple[Group, ...]:
+    """Authors linked by much shared text, directly or through others. Largest first."""
+    neighbours, linked = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for document in documents:
         for source in document.sources:
             if source.is_link:
-                neighbours[document.id].add(source.id)
-                neighbours[source.id].add(document.id)
+                for id_, other in ((document.id, source.id), (source.id, document.id)):
+                    neighbours[authors[id_]].add(authors[other])
+                    linked[authors[id_]].add(id_)
     groups = []
     while neighbours:
         members, reached = set[str](), {next(iter(neighbours))}
         while reached:
             members |= reached
-            reached = set().union(*(neighbours.pop(id_) for id_ in reached)) - members
-        groups.append(tuple(sorted(members)))
-    return tuple(Group(ids) for ids in sorted(groups, key=lambda ids: (-len(ids), ids)))
+            reached = set().union(*(neighbours.pop(author) for author in reached)) - members
+        ids = (id_ for author in members for id_ in linked[author])
+        groups.append(Group(tuple(sorted(ids)), tuple(sorted(members))))
+    return tuple(sorted(groups, key=lambda group: (-len(group.authors), group.documents)))

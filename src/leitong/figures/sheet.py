@@ -12,6 +12,8 @@ from leitong.alignment.aligner import Aligner
 from leitong.alignment.matches import Match
 from leitong.arrays import Bool, bounds_of, runs_of
 from leitong.document import Document, Span
+from leitong.figures.repeats import Repeats
+from leitong.figures.submissions import DistinctText
 from leitong.figures.tally import Stretch, Tally
 from leitong.programs.batch import Programs
 from leitong.results import (
@@ -55,17 +57,16 @@ class Sheet:
     def describe(self, source_count: int) -> CheckedDocument:
         document, found = self._documents[self._number], self._found
         matched = self._under(map(self._stretch, found.listed))
-        by_others = self._under(
-            self._stretch(m) for m in found.listed if not self._is_own(m.source)
-        )
-        unmarked = (
-            matched & ~self._marked["quoted"] & ~self._marked["cited"] if found.listed else matched
-        )
+        unmarked = self._unmarked(matched)
         listed = {match.source for match in found.listed} | self._scores.keys()
         warnings = document.warnings + evasion_flags(document.text)
         if (common := self._share(self._under(found.common))) >= ALL_COMMON:
             warnings += ("nearly all of it is text that over half of the class handed in",)
-        elif document.is_code and common >= MOSTLY_COMMON:
+        elif not document.is_code and common >= MOSTLY_COMMON:
+            warnings += (
+                "much of it is text that over half of the class has: the assignment, or copied",
+            )
+        elif common >= MOSTLY_COMMON:
             warnings += (
                 "most of it is code that over half of the class has: starter code, or copied",
             )
@@ -74,7 +75,7 @@ class Sheet:
             author=self._authors[self._number],
             ratio=self._share(matched),
             ratio_without_quotations=self._share(unmarked),
-            ratio_without_own=self._share(by_others),
+            ratio_without_own=self._share(self._by_others()),
             largest_source_ratio=max(found.ratios.values(), default=0.0),
             distinctive_ratio=self.distinctive(found.distinctive),
             closest=self._closest(),
@@ -95,6 +96,39 @@ class Sheet:
         stretches = [s for source in sources for s in self._found.distinctive.get(source, ())]
         return self._share(self._under(stretches)) if stretches else 0.0
 
+    def distinct_text(self, repeats: Repeats) -> DistinctText:
+        sizes = np.where(repeats.tokens, 0, self._sizes)
+        by_author = {
+            a: int(sizes[self._under(some)].sum()) for a, some in self._by_author().items()
+        }
+        shared = self._by_others()
+        return DistinctText(
+            counted=int(sizes.sum()),
+            shared=int(sizes[shared].sum()),
+            unquoted=int(sizes[self._unmarked(shared)].sum()),
+            by_author=by_author,
+            is_version=repeats.is_version,
+        )
+
+    def _unmarked(self, tokens: Bool) -> Bool:
+        return (
+            tokens & ~self._marked["quoted"] & ~self._marked["cited"]
+            if self._found.listed
+            else tokens
+        )
+
+    def _by_others(self) -> Bool:
+        return self._under(
+            self._stretch(m) for m in self._found.listed if not self._is_own(m.source)
+        )
+
+    def _by_author(self) -> dict[str, list[Stretch]]:
+        """What each other author's documents share, less common text."""
+        stretches = defaultdict[str, list[Stretch]](list)
+        for source, some in self._found.distinctive.items():
+            stretches[self._authors[source]] += some
+        return stretches
+
     def _source(self, number: int) -> Source:
         source, ratio = self._documents[number], self._found.ratios[number]
         own = self._is_own(number)
@@ -109,11 +143,8 @@ class Sheet:
         )
 
     def _closest(self) -> Closest | None:
-        by_author = defaultdict(list)
-        for source in self._found.distinctive:
-            by_author[self._authors[source]].append(source)
         shares = (
-            Closest(author, self.distinctive(sources)) for author, sources in by_author.items()
+            Closest(a, self._share(self._under(some))) for a, some in self._by_author().items()
         )
         return max(shares, key=lambda closest: closest.ratio, default=None)
 

@@ -1,80 +1,97 @@
-"""A batch of programs, from their tokens to their figures."""
+"""One row for each student: the figures of their distinct text, and their most copied document."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import median
+from typing import NamedTuple
 
-import numpy as np
+from leitong.results import CheckedDocument, Closest, MostCopied, Skipped, Submission
+from leitong.structure.authors import Authorship
 
-from leitong.alignment.crowds import Crowded
-from leitong.arrays import Bool, bounds_of, runs_of
-from leitong.document import Document
-from leitong.figures import cohort
-from leitong.figures.sheet import Sheet
-from leitong.figures.tally import Tally
-from leitong.programs.batch import SEED, Programs
-from leitong.programs.features import Program
-from leitong.programs.scores import Scorer
-from leitong.progress import Report
-from leitong.results import ALIKE_PROGRAMS, CheckedDocument, Closest, Pair
-from leitong.seeds.anchors import LISTED_SOURCES
-
-ALWAYS_LISTED = 3  # The closest. Any more must be alike, since every two programs share something.
-UNALIKE_RUN = 24  # Symbols in a passage of two programs that are not alike.
+# A document is substantial from so many characters, or from this share of what a typical student's
+# longest has. Any two READMEs with a name and a department are alike.
+SUBSTANTIAL_CHARACTERS, SUBSTANTIAL_SHARE = 300, 0.25
 
 
-def compare_submissions(
-    documents: Sequence[Document], count: int, authors: list[str], report: Report
-) -> cohort.Findings:
-    """The first `count` are checked."""
-    programs, writers = list(map(Program.of, documents)), cohort.numbered(authors)
-    scorer, batch = (
-        Scorer(programs, writers[:count]),
-        Programs([d.text for d in documents], programs),
+class DistinctText(NamedTuple):
+    """The characters of a document that no earlier one of its author's has."""
+
+    counted: int
+    shared: int
+    unquoted: int
+    by_author: Mapping[str, float]
+    """Those shared with each other author, less common text."""
+    is_version: bool = False
+
+    @classmethod
+    def whole(cls, document: CheckedDocument) -> "DistinctText":
+        counted, closest = document.counted_characters, document.closest
+        by_author = {closest.author: closest.ratio * counted} if closest else {}
+        shared = round(document.ratio_without_own * counted)
+        unquoted = round(document.ratio_without_quotations * counted)
+        return cls(counted, shared, min(shared, unquoted), by_author)
+
+
+def substantial_size(documents: Iterable[CheckedDocument]) -> float:
+    """The fewest counted characters with which a document is ranked, or links two students."""
+    longest = Counter[str]()
+    for document in documents:
+        longest[document.author] = max(longest[document.author], document.counted_characters)
+    return min(SUBSTANTIAL_CHARACTERS, SUBSTANTIAL_SHARE * median(longest.values()))
+
+
+def submissions_of(
+    documents: Sequence[CheckedDocument],
+    distinct: Mapping[str, DistinctText],
+    skipped: Sequence[Skipped],
+    authorship: Authorship,
+    min_size: float,
+) -> list[Submission]:
+    """Ranked. `distinct` may lack a document that counts in full."""
+    read, unread = defaultdict[str, list[CheckedDocument]](list), defaultdict[str, list[str]](list)
+    for document in documents:
+        read[document.author].append(document)
+    for file in skipped:
+        unread[authorship.authors.get(file.id, "")].append(file.id)
+    submissions = [
+        _submission(some, distinct, min_size, authorship.names.get(author, ""), unread[author])
+        for author, some in read.items()
+    ]
+    return sorted(
+        submissions,
+        key=lambda one: (one.counted_characters >= min_size, one.closeness, one.ratio),
+        reverse=True,
     )
-    described, pairs = list[CheckedDocument](), set[Pair]()
-    for number, common in enumerate(batch.common(writers[:count])):
-        report(number / count)
-        scores, is_own = scorer.row(number), writers == writers[number]
-        ranked = np.lexsort((-scores, is_own))
-        is_alike = scores[ranked] >= ALIKE_PROGRAMS
-        listed = ranked[
-            (is_alike | (np.arange(len(ranked)) < ALWAYS_LISTED))
-            & (ranked != number)
-            & ((scores[ranked] > 0) | common.any())
-        ]
-        sources = {int(source): float(scores[source]) for source in listed[:LISTED_SOURCES]}
-        found = tally_program(batch, number, sources, is_own, common)
-        paper = Sheet(batch, documents, authors, number, found, sources).describe(len(listed))
-        closest = next((source for source in sources if not is_own[source]), None)
-        if closest is not None:
-            a, b = sorted((number, closest))
-            pairs.add(Pair(documents[a].id, documents[b].id, sources[closest]))
-        described.append(
-            replace(
-                paper,
-                closest=None if closest is None else Closest(authors[closest], sources[closest]),
-            )
-        )
-    return cohort.Findings(described, cohort.most_alike_first(pairs), ())
 
 
-def tally_program(
-    batch: Programs, document: int, scores: dict[int, float], is_own: Bool, common: Bool
-) -> Tally:
-    before, offset = bounds_of(batch.sizes(document)), batch.bounds[document]
-    ratios, distinctive, listed = {}, {}, []
-    for source, score in scores.items():
-        matches = batch.matches(document, source, SEED if score >= ALIKE_PROGRAMS else UNALIKE_RUN)
-        shared = np.zeros(len(common), np.bool_)
-        for match in matches:
-            shared[match.start - offset : match.end - offset] = True
-        ratios[source] = int(np.diff(before)[shared].sum()) / max(int(before[-1]), 1)
-        distinctive[source] = [] if is_own[source] else runs_of(shared & ~common)
-        listed += matches
-    return Tally(
-        dict(sorted(ratios.items(), key=lambda item: -item[1])),
-        distinctive,
-        runs_of(common),
-        sorted(listed, key=lambda match: match.start),
-        Crowded(document, [], []),
+def _submission(
+    documents: list[CheckedDocument],
+    distinct: Mapping[str, DistinctText],
+    min_size: float,
+    name: str,
+    unread: list[str],
+) -> Submission:
+    texts = {d.id: distinct.get(d.id) or DistinctText.whole(d) for d in documents}
+    counted, by_author = sum(text.counted for text in texts.values()), Counter[str]()
+    for text in texts.values():
+        by_author.update(text.by_author)
+    closest = next((Closest(a, n / counted) for a, n in by_author.most_common(1) if n), None)
+    originals = [document for document in documents if not texts[document.id].is_version]
+    copies = [
+        MostCopied(d.id, d.closest.author, d.closest.ratio)
+        for d in originals
+        if d.closest and d.counted_characters >= min_size
+    ]
+    versions = tuple(id_ for id_, text in texts.items() if text.is_version)
+    return Submission(
+        author=documents[0].author,
+        name=name,
+        documents=(*(document.id for document in originals), *versions),
+        ratio=sum(text.shared for text in texts.values()) / max(counted, 1),
+        ratio_without_quotations=sum(text.unquoted for text in texts.values()) / max(counted, 1),
+        closest=closest if len(documents) > 1 else documents[0].closest,
+        most_copied=max(copies, key=lambda copy: copy.ratio, default=None),
+        counted_characters=counted,
+        versions=versions,
+        skipped=tuple(unread),
     )

@@ -1,6 +1,7 @@
-"""`check`: which documents share text, how much, and where."""
+"""`check`: which students share text, how much, and where."""
 
 import os
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,19 +11,21 @@ from typing import get_args
 from leitong.errors import SettingsError
 from leitong.figures import cohort
 from leitong.figures.papers import compare_papers
-from leitong.figures.submissions import compare_submissions
+from leitong.figures.programs import compare_programs
+from leitong.figures.submissions import submissions_of, substantial_size
 from leitong.jobs.intake import Intake, take_in
-from leitong.jobs.stored import Stored
+from leitong.jobs.stored import Stored, file_batch
 from leitong.language import Lang, language_of
-from leitong.library.writing import ensure_usable, writing
+from leitong.library.metadata import require_year
+from leitong.library.writing import ensure_usable
 from leitong.progress import Progress, unwatched
 from leitong.reading import Inputs
 from leitong.reading.records.fields import Fields, TextField
-from leitong.report.folder import ensure_writable, write_report
-from leitong.report.wording import closeness
-from leitong.results import CheckResult, Filing
+from leitong.reading.side_files import Globs, Selection
+from leitong.report.folder import report_folder, write_report
+from leitong.results import CheckResult
 from leitong.settings import require_choice
-from leitong.structure.authors import AuthorRule, group_authors
+from leitong.structure.authors import AuthorRule, Authorship
 
 HAN_IN_CODE = 20  # A few Chinese comments outweigh many keywords.
 
@@ -33,11 +36,14 @@ def check(
     against: Inputs | None = None,
     template: Inputs | None = None,
     authors: AuthorRule = None,
+    include: Globs = None,
+    exclude: Globs = None,
     code: bool | str = False,
     output: Path | str | None = None,
     handouts: bool = False,
     lang: Lang | None = None,
     add_to: os.PathLike[str] | str | None = None,
+    year: int | None = None,
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
@@ -46,54 +52,67 @@ def check(
     """Seek each input's passages in every other input, and in `against`, which may be a library.
 
     The text of `template` is left out. `authors` is "folder", a regular expression that picks the
-    author out of an id, or some authors by id. With `output`, the report is written to that folder,
-    and with `add_to`, the inputs are then added to that library. `code` is True for programs, or
-    their language where no extension tells it.
+    author out of an id, or some authors by id. Side files such as code and logs are read only if
+    they match the globs of `include`; those of `exclude` set more aside. With `output`, the report
+    is written to that folder. With `add_to`, the inputs are then added to that library, under their
+    authors and `year`. `code` is True for programs, or their language if no extension tells it.
     """
     require_choice("lang", lang, (*get_args(Lang), None))
-    if output is not None:
-        ensure_writable(Path(output))
-    elif handouts:
+    require_year(year)
+    if handouts and output is None:
         raise SettingsError("handouts need an output folder")
     if add_to is not None:
         ensure_usable(Path(add_to))
-    fields = Fields.of(text_field, id_field, lines)
-    intake = take_in(inputs, against, template, fields, code, progress)
-    result = check_intake(intake, authors, lang, progress)
-    if output is not None:
-        write_report(result, Path(output), handouts, partial(progress, "Writing the report"))
-    return result if add_to is None else replace(result, filing=file_intake(intake, Path(add_to)))
+    elif year is not None:
+        raise SettingsError("year applies to add-to")
+    fields, selection = Fields.of(text_field, id_field, lines), Selection.of(include, exclude)
+    with nullcontext() if output is None else report_folder(Path(output)):
+        intake = take_in(inputs, against, template, fields, selection, code, progress)
+        authorship = intake.authorship(authors)
+        result = check_intake(intake, authorship, lang, progress)
+        if output is not None:
+            write_report(result, Path(output), handouts, partial(progress, "Writing the report"))
+    if add_to is None:
+        return result
+    return replace(result, filing=file_batch(intake.as_read, authorship, year, Path(add_to)))
 
 
 def check_intake(
-    intake: Intake, authors: AuthorRule, lang: Lang | None, progress: Progress
+    intake: Intake, authorship: Authorship, lang: Lang | None, progress: Progress
 ) -> CheckResult:
-    checked, references = intake.checked, intake.references
-    stored = Stored.find(intake.libraries, checked, references, progress)
+    checked, references, is_code = intake.checked, intake.references, intake.checked[0].is_code
+    stored = Stored.find(intake.libraries, authorship, references, progress)
     documents = checked + references + stored.documents
-    names, grouping = group_authors(checked, references, stored.documents, stored.selves, authors)
-    compare = compare_submissions if checked[0].is_code else compare_papers
+    sources = authorship.of_sources(references, stored.documents)
+    authors, grouping = {**authorship.authors, **sources}, authorship.grouping(sources)
+    compare = compare_programs if is_code else compare_papers
+    names = [authors[document.id] for document in documents]
     found = compare(documents, len(checked), names, partial(progress, "Comparing"))
-    described = list(map(stored.noted, found.documents))
-    described.sort(key=lambda one: (closeness(one), one.ratio_without_own), reverse=True)
+
+    min_size = 0 if is_code else substantial_size(found.documents)
+    described = sorted(
+        map(stored.noted, found.documents),
+        key=lambda one: (one.counted_characters >= min_size, one.closeness, one.ratio_without_own),
+        reverse=True,
+    )
+    submissions = submissions_of(described, found.distinct, intake.unread, authorship, min_size)
     return CheckResult(
+        submissions=tuple(submissions),
         documents=tuple(described),
         compared_with=len(checked) + len(references) + stored.total - 1,
-        median_ratio=median(document.ratio for document in described),
-        median_closest_ratio=median(map(closeness, described)),
+        median_ratio=median(submission.ratio for submission in submissions),
+        median_closest_ratio=median(submission.closeness for submission in submissions),
         authors=grouping,
-        groups=cohort.groups_of(described),
+        groups=cohort.groups_of(
+            [d for d in described if d.counted_characters >= min_size], authors
+        ),
         pairs=found.pairs,
+        common=found.common,
         shared=found.shared,
-        skipped=tuple(intake.skipped),
+        skipped=(*intake.unread, *intake.unread_sources),
+        side_files=intake.side_files,
         filing=None,
-        language=lang
-        or language_of((d.text for d in checked), HAN_IN_CODE if checked[0].is_code else 1),
-        read={document.id: document for document in documents},
+        language=lang or language_of((d.text for d in checked), HAN_IN_CODE if is_code else 1),
+        read={document.id: document for document in (*documents, *stored.selves.values())},
+        author_of=authors,
     )
-
-
-def file_intake(intake: Intake, library: Path) -> Filing:
-    with writing(library, create=True) as writer:
-        added, known = writer.add(intake.as_read)
-    return Filing(tuple(added), tuple(known), (), ())

@@ -8,8 +8,8 @@ import numpy as np
 
 from leitong.alignment.aligner import Aligner
 from leitong.document import Document
+from leitong.figures.programs import tally_program
 from leitong.figures.sheet import Sheet
-from leitong.figures.submissions import tally_program
 from leitong.figures.tally import Tally, tally
 from leitong.jobs.documents import comparable, notices, read_papers
 from leitong.programs.batch import Programs
@@ -17,7 +17,7 @@ from leitong.programs.features import Program
 from leitong.programs.scores import Scorer
 from leitong.reading import Batch
 from leitong.reading.batch import Input
-from leitong.reading.submissions import read_submissions
+from leitong.reading.programs import read_programs
 from leitong.results import Comparison, Notice, Scores
 from leitong.scoring.bags import intersect
 from leitong.settings import Options, Settings, Unit, WordList
@@ -52,7 +52,7 @@ def compare(
     same_file = same_file and Path(a).resolve() == Path(b).resolve()
     sides = [a] if same_file else [a, b]
     batches = (
-        read_submissions([(side, "whole") for side in sides], code) if code else read_papers(*sides)
+        read_programs([(side, "whole") for side in sides], code) if code else read_papers(*sides)
     )
     first, second = _only(batches[0], a, code), _only(batches[-1], b, code)
     aligner, there, back, score = (_of_programs if code else _of_papers)(first, second)

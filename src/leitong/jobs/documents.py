@@ -9,6 +9,7 @@ from leitong.document import Document
 from leitong.progress import Report, unheard
 from leitong.reading import Batch, Inputs, read_batches
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.side_files import Selection
 from leitong.results import Notice, Skipped
 from leitong.structure.parts import divide
 
@@ -16,14 +17,17 @@ ANY_WORD = re.compile(r"[^\W_]")
 
 
 def read_papers(
-    *groups: Inputs, fields: Fields = USUAL_FIELDS, report: Report = unheard
+    *groups: Inputs,
+    fields: Fields = USUAL_FIELDS,
+    selection: Selection | None = None,
+    report: Report = unheard,
 ) -> list[Batch]:
-    batches = read_batches(*groups, fields=fields, report=report)
+    batches = read_batches(*groups, fields=fields, selection=selection, report=report)
     return list(map(divided, batches))
 
 
 def divided(batch: Batch) -> Batch:
-    return Batch(list(map(_divided, batch.documents)), batch.skipped)
+    return replace(batch, documents=list(map(_divided, batch.documents)))
 
 
 def _divided(document: Document) -> Document:
@@ -35,7 +39,9 @@ def _divided(document: Document) -> Document:
 def comparable(batch: Batch) -> Batch:
     """Those with words to compare, by id, so that the order of the arguments changes nothing."""
     batch, by_id = with_words(batch), attrgetter("id")
-    return Batch(sorted(batch.documents, key=by_id), sorted(batch.skipped, key=by_id))
+    return Batch(
+        sorted(batch.documents, key=by_id), sorted(batch.skipped, key=by_id), batch.side_files
+    )
 
 
 def with_words(batch: Batch) -> Batch:
@@ -45,8 +51,10 @@ def with_words(batch: Batch) -> Batch:
             documents.append(document)
         else:
             apart = " but the template's" if document.left_out else ""
-            skipped.append(Skipped(document.id, f"it has no words to compare{apart}"))
-    return Batch(documents, skipped)
+            skipped.append(
+                Skipped(document.id, f"it has no words to compare{apart}", document.origin)
+            )
+    return Batch(documents, skipped, batch.side_files)
 
 
 def notices(documents: Iterable[Document]) -> tuple[Notice, ...]:

@@ -5,15 +5,19 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from leitong.document import Document
+from leitong.document import Document, Origin, shared_folders
 from leitong.errors import LeitongError
 from leitong.jobs.documents import comparable, read_papers
 from leitong.jobs.shelves import split_libraries
 from leitong.progress import Progress
 from leitong.reading import Batch, Inputs, read_batch
+from leitong.reading.ids import id_of
+from leitong.reading.programs import Level, read_programs
 from leitong.reading.records.fields import Fields
-from leitong.reading.submissions import Level, read_submissions
-from leitong.results import Skipped
+from leitong.reading.side_files import Selection, summed_up
+from leitong.results import SideFiles, Skipped
+from leitong.structure.authors import AuthorRule, Authorship
+from leitong.structure.names import clues_in
 from leitong.structure.template import without_template
 
 
@@ -21,9 +25,15 @@ class Intake(NamedTuple):
     checked: list[Document]
     references: list[Document]
     libraries: list[Path]
-    skipped: list[Skipped]
+    unread: list[Skipped]
+    """Of the files to check."""
+    unread_sources: list[Skipped]
+    side_files: tuple[SideFiles, ...]
     as_read: list[Document]
     """The checked ones with nothing left out for a template, which may be another next year."""
+
+    def authorship(self, rule: AuthorRule) -> Authorship:
+        return Authorship.of(self.checked, self.unread, rule)
 
 
 def take_in(
@@ -31,6 +41,7 @@ def take_in(
     against: Inputs | None,
     template: Inputs | None,
     fields: Fields,
+    selection: Selection,
     code: bool | str,
     progress: Progress,
 ) -> Intake:
@@ -39,11 +50,13 @@ def take_in(
     reading = partial(progress, "Reading")
     if code:
         level: Level = "entries" if libraries or _was_given(against) else "unwrapped"
-        given, references = read_submissions(
-            [(inputs, level), (against, "unwrapped")], code, reading
+        given, references = read_programs(
+            [(inputs, level), (against, "unwrapped")], code, selection, reading
         )
     else:
-        given, references = read_papers(inputs, against, fields=fields, report=reading)
+        given, references = read_papers(
+            inputs, against, fields=fields, selection=selection, report=reading
+        )
     checked = comparable(_without_templates(given, templates)).required("to check")
     references = comparable(references)
     if _was_given(against):
@@ -58,14 +71,16 @@ def take_in(
         checked.documents,
         references.documents,
         libraries,
-        checked.skipped + references.skipped,
+        checked.skipped + _without_reports(checked),
+        references.skipped,
+        summed_up(checked.side_files + references.side_files),
         [document for document in given.documents if document.id in ids],
     )
 
 
 def _read_templates(template: Inputs | None, code: bool | str) -> list[Document]:
     given = () if template is None else template
-    batch = read_submissions([(given, "whole")], code)[0] if code else read_batch(given)
+    batch = read_programs([(given, "whole")], code)[0] if code else read_batch(given)
     # Without it, every ratio would be too high. Starter code comes with files that are no code.
     if batch.skipped and not (code and batch.documents):
         file = batch.skipped[0]
@@ -79,9 +94,31 @@ def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
     files = {t.origin.parts for t in templates if len(t.origin.parts) > t.origin.below_root}
     papers = [d for d in checked.documents if d.origin.parts not in files]
     spared = [
-        Skipped(d.id, "it is the template") for d in checked.documents if d.origin.parts in files
+        Skipped(d.id, "it is the template", d.origin)
+        for d in checked.documents
+        if d.origin.parts in files
     ]
-    return Batch(without_template(papers, templates), checked.skipped + spared)
+    return Batch(without_template(papers, templates), checked.skipped + spared, checked.side_files)
+
+
+def _without_reports(batch: Batch) -> list[Skipped]:
+    """Students' folders with nothing but side files, which would otherwise go unmentioned."""
+    if not (roots := [root for kind, root in batch.side_files if kind != "excluded"]):
+        return []
+    origins = [d.origin for d in batch.documents] + [file.origin for file in batch.skipped]
+    mentioned = {origin.parts[:depth] for origin in origins for depth in range(len(origin.parts))}
+    shared, folders = shared_folders(origins + roots), set[Origin]()
+    for root in roots:
+        named = (
+            n + 1
+            for n in range(shared, len(root.parts) - 1)
+            if clues_in(root.parts[n]).names_someone
+        )
+        if (depth := next(named, None)) and root.parts[:depth] not in mentioned:
+            folders.add(root.up_to(depth))
+    return [
+        Skipped(id_of(folder), "it holds only side files", folder) for folder in sorted(folders)
+    ]
 
 
 def _was_given(inputs: Inputs | None) -> bool:

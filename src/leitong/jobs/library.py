@@ -1,24 +1,26 @@
 """`Library`: documents to check against, year after year."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from leitong.document import Document
-from leitong.errors import LeitongError
+from leitong.errors import LeitongError, SettingsError
 from leitong.jobs.documents import divided, notices, with_words
 from leitong.library.catalogue import Catalogue
-from leitong.library.metadata import Metadata
+from leitong.library.metadata import Metadata, require_year
 from leitong.library.outcomes import Listing, Removal, Verification
 from leitong.library.verifying import examine
 from leitong.library.writing import writing
 from leitong.progress import Progress, unwatched
 from leitong.reading import Batch, Inputs, read_gradually
+from leitong.reading.programs import read_programs
 from leitong.reading.records.fields import Fields, TextField
-from leitong.reading.submissions import read_submissions
+from leitong.reading.side_files import Globs, Selection, SideFile, summed_up
 from leitong.results import Filing, Notice, Skipped
+from leitong.structure.names import is_paperwork
 
 
 class Library(os.PathLike[str]):
@@ -40,50 +42,72 @@ class Library(os.PathLike[str]):
         author: str | None = None,
         year: int | None = None,
         metadata: Path | str | None = None,
+        include: Globs = None,
+        exclude: Globs = None,
         code: bool | str = False,
         text_field: TextField = None,
         id_field: str | None = None,
         lines: bool = False,
         progress: Progress = unwatched,
     ) -> Filing:
-        """Store each text that is new. One whose id is taken gets another.
+        """Store each document that is new. One whose id is taken gets another.
 
-        `metadata` is a CSV file with the columns id, and author or year or both.
+        `metadata` is a CSV file with the columns id, and author or year or both. Those correct
+        what is stored for a document that is added again. Side files are set aside, as by `check`.
         """
         described = Metadata(author, year, None if metadata is None else Path(metadata))
         fields = Fields.of(text_field, id_field, lines)
-        skipped, warnings = list[Skipped](), list[Notice]()
+        selection = Selection.of(include, exclude)
+        skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()
 
         def papers() -> Iterator[Document]:
             report = partial(progress, "Adding")
             batches = (
-                read_submissions([(inputs, "entries")], code, report)
+                read_programs([(inputs, "entries")], code, selection, report)
                 if code
-                else map(divided, read_gradually(inputs, fields, report))
+                else map(divided, read_gradually(inputs, fields, selection, report))
             )
             for batch in map(with_words, batches):
                 skipped.extend(batch.skipped)
+                side_files.extend(batch.side_files)
                 warnings.extend(notices(batch.documents))
                 yield from map(described.applied, batch.documents)
 
-        first = Batch(list(islice(rest := papers(), 1)), skipped).required("to add").documents
+        first = (
+            Batch(list(islice(rest := papers(), 1)), skipped, side_files)
+            .required("to add")
+            .documents
+        )
         with writing(self.folder, create=True) as writer:
-            added, known = writer.add(chain(first, rest))
+            # A second 论文.docx with the same text, from another folder, is another student's.
+            added, known = writer.add(
+                chain(first, rest),
+                lambda d: writer.catalogue.earlier_filings(d, by_id=not is_paperwork(d.id)),
+            )
         warnings += [Notice(id_, "the metadata names no such document") for id_ in described.unused]
-        return Filing(tuple(added), tuple(known), tuple(skipped), tuple(warnings))
+        return Filing(
+            tuple(added), tuple(known), tuple(skipped), summed_up(side_files), tuple(warnings)
+        )
+
+    def edit(
+        self, ids: Iterable[str] | str, *, author: str | None = None, year: int | None = None
+    ) -> Listing:
+        """Correct the author or the year of these documents. An empty author clears it."""
+        require_year(year)
+        if author is None and year is None:
+            raise SettingsError("give an author or a year")
+        with writing(self.folder) as writer, writer.catalogue.transaction():
+            numbers = _numbers(writer.catalogue, ids, "changed")
+            for number in numbers.values():
+                writer.catalogue.describe(number, author, year and int(year))
+            return Listing(tuple(d for d in writer.catalogue.listing() if d.id in numbers))
 
     def remove(self, ids: Iterable[str] | str) -> Removal:
         """Take these documents off the disk: all of them or, if an id is unknown, none."""
-        wanted: Sequence[str] = [ids] if isinstance(ids, str) else [*dict.fromkeys(ids)]
         with writing(self.folder) as writer:
-            numbers = []
-            for id_ in wanted:
-                if (number := writer.catalogue.number_of(id_)) is None:
-                    raise LeitongError(f"the library has no {id_}; nothing was removed")
-                numbers.append(number)
-            if numbers:
-                writer.remove(numbers)
-        return Removal(tuple(wanted))
+            if numbers := _numbers(writer.catalogue, ids, "removed"):
+                writer.remove([*numbers.values()])
+        return Removal(tuple(numbers))
 
     def list(self) -> Listing:
         with Catalogue.opened(self.folder) as catalogue:
@@ -103,3 +127,12 @@ class Library(os.PathLike[str]):
         with writing(self.folder) as writer:
             writer.rebuild([one for one in found.unsound if one in writer.catalogue.layouts()])
         return Verification(found.documents, (), tuple(found.of_keys))
+
+
+def _numbers(catalogue: Catalogue, ids: Iterable[str] | str, done: str) -> dict[str, int]:
+    numbers = {}
+    for id_ in [ids] if isinstance(ids, str) else ids:
+        if (number := catalogue.number_of(id_)) is None:
+            raise LeitongError(f"the library has no {id_}; nothing was {done}")
+        numbers[id_] = number
+    return numbers

@@ -11,8 +11,8 @@ from leitong.jobs.documents import notices
 from leitong.programs.features import Program
 from leitong.programs.scores import Scorer
 from leitong.reading import Inputs, read_batch
+from leitong.reading.programs import read_programs
 from leitong.reading.records.fields import Fields, TextField
-from leitong.reading.submissions import read_submissions
 from leitong.results import Pair, PairsResult
 from leitong.settings import Options, Settings
 from leitong.similarity.measures import count_features, measure_for
@@ -37,9 +37,7 @@ def pairs(
     if code and settings != Settings(threshold=settings.threshold):
         raise SettingsError("code takes a threshold, and no other setting")
     fields = Fields.of(text_field, id_field, lines)
-    batch = (
-        read_submissions([(inputs, "unwrapped")], code)[0] if code else read_batch(inputs, fields)
-    )
+    batch = read_programs([(inputs, "unwrapped")], code)[0] if code else read_batch(inputs, fields)
     ids = [document.id for document in batch.required("to pair").documents]
     ordered = sorted((_of_programs if code else _of_texts)(batch.documents, settings))
     return PairsResult(

@@ -6,6 +6,7 @@ from typing import Unpack
 
 import numpy as np
 
+from leitong.alignment.aligner import Aligner
 from leitong.arrays import F64, U64, bounds_of
 from leitong.document import Document, paragraphs
 from leitong.errors import LeitongError
@@ -14,6 +15,8 @@ from leitong.jobs.documents import notices
 from leitong.jobs.shelves import beside, split_libraries
 from leitong.library.ranking import contenders, is_indexed, whole
 from leitong.library.shelf import Shelf
+from leitong.library.sources import sources_of
+from leitong.progress import unheard
 from leitong.reading import Batch, Inputs, read_batches
 from leitong.reading.batch import Input
 from leitong.reading.records.fields import Fields, TextField
@@ -26,8 +29,12 @@ from leitong.similarity.options import settings_from
 from leitong.structure.parts import divide, only_sections
 from leitong.texts import Texts
 from leitong.tokens.features import units_of
+from leitong.tokens.stream import tokenize
 
 NOT_WORDS = " (stop words, single characters and numbers do not count)"
+HOLDS = 0.5  # The share of the query that a document must have to be said to hold it.
+MIN_PASSAGE_TOKENS = 15  # A shorter query is some keywords, which nobody "holds".
+MIN_SHARED_FEATURES = 0.4  # The share of the query's that makes a document worth aligning.
 
 
 def search(
@@ -43,6 +50,7 @@ def search(
 ) -> SearchResult:
     """The `top` documents by exact score: by default, TF-IDF cosine on words.
 
+    Unless a method is chosen, documents that hold the query as a passage come first.
     Every document is scored, so there is no threshold unless one is given. With `containment`,
     the score is the share of the query that a document has. `section` limits the documents to
     parts such as "abstract" and "conclusion", or to chapters with those words in their titles.
@@ -72,17 +80,27 @@ def search(
         documents, searched = batch.documents, len(batch.documents) + sum(s.size for s in shelves)
         counts, idf = count_features([d.counted_text for d in documents], settings), None
         if shelves:
-            stored, counts, idf = _with_contenders(shelves, counts, query_counts, settings, top)
+            stored, counts, idf = _with_contenders(
+                shelves, counts, text, query_counts, settings, top
+            )
             documents = documents + beside(stored, (document.id for document in documents))
 
     measure = measure_for(settings, idf)
     scores = _scores(measure, query_counts, counts)
     is_limited = settings.threshold is not None or settings.distance is not None
-    best = np.argsort(-scores, kind="stable")[:top]
-    best = best[scores[best] >= measure.threshold if is_limited else scores[best] > 0].tolist()
+    held = _held(text, query_counts, documents, counts)
+    # As a whole, a thesis is less like its own paragraph than a short paper on that subject is.
+    is_ranked_by_score = options.get("method") or settings.containment
+    leads = np.where((held < HOLDS) | bool(is_ranked_by_score), 0, held.round(1))
+    best = np.lexsort((-scores, -leads))
+    best = best[scores[best] >= measure.threshold if is_limited else scores[best] > 0][
+        :top
+    ].tolist()
     return SearchResult(
         hits=tuple(
-            Hit(documents[n].id, float(scores[n]), paragraph)
+            Hit(
+                documents[n].id, float(scores[n]), paragraph, float(held[n]), bool(held[n] >= HOLDS)
+            )
             for n, paragraph in zip(
                 best,
                 _best_paragraphs(measure, query_counts, [documents[n] for n in best]),
@@ -97,7 +115,7 @@ def search(
 
 
 def _with_contenders(
-    shelves: list[Shelf], counts: Bags, query: Bags, settings: Settings, top: int
+    shelves: list[Shelf], counts: Bags, text: str, query: Bags, settings: Settings, top: int
 ) -> tuple[list[Document], Bags, Idf]:
     """The libraries' best documents, the counts with theirs, and the IDF of all there are."""
     given = Idf.fit(counts)
@@ -108,9 +126,30 @@ def _with_contenders(
         return Idf(terms, holders.astype(np.int32), counts.rows + sum(s.size for s in shelves))
 
     idf = idf_for(query.terms)
-    stored = [d for shelf in shelves for d in contenders(shelf, query, idf, settings, top)]
+    stored = list[Document]()
+    for shelf in shelves:
+        sources = sources_of(shelf, [Document("", text)], unheard) if _is_passage(text) else {}
+        numbers = sorted({*contenders(shelf, query, idf, settings, top), *sources})
+        stored += map(whole, shelf.catalogue.documents(numbers))
     every = Bags.join([counts, count_features([document.text for document in stored], settings)])
     return stored, every, idf_for(np.r_[every.terms, query.terms])
+
+
+def _is_passage(text: str) -> bool:
+    return len(tokenize(Texts.of([text])).ids) >= MIN_PASSAGE_TOKENS
+
+
+def _held(text: str, query: Bags, documents: list[Document], counts: Bags) -> F64:
+    """The share of the query that each document has as passages."""
+    held, every = np.zeros(len(documents)), np.arange(len(documents), dtype=np.int32)
+    shared = intersect(query, np.zeros_like(every), counts, every)[0]
+    candidates = np.flatnonzero(shared >= MIN_SHARED_FEATURES * len(query.terms)).tolist()
+    if candidates and _is_passage(text):
+        aligner = Aligner([text, *(documents[n].counted_text for n in candidates)])
+        for match in aligner.matches(0):  # One source's never overlap.
+            held[candidates[match.source - 1]] += match.end - match.start
+        held /= aligner.bounds[1]
+    return held
 
 
 def _sections_of(batch: Batch, section: Sequence[str]) -> Batch:

@@ -1,61 +1,134 @@
-"""What libraries bring to a check."""
+"""What libraries bring to a check, and how a checked batch is filed in one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from datetime import date
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from leitong.document import Document
+from leitong.document import Document, shared_folders
 from leitong.jobs.shelves import beside
-from leitong.library.catalogue import Twin, digest_of, place_of
+from leitong.library.catalogue import Catalogue, Twin, digest_of, place_of
 from leitong.library.shelf import Shelf
 from leitong.library.sources import sources_of
+from leitong.library.writing import was_given_as, writing
 from leitong.progress import Progress
-from leitong.results import CheckedDocument
+from leitong.reading.ids import printable
+from leitong.results import CheckedDocument, Filing
+from leitong.structure.authors import Authorship
 
 
 class Stored(NamedTuple):
     documents: list[Document]
     """Those that may be sources."""
     total: int
-    twins: dict[str, Twin]
-    """By the id of each checked document whose very text is stored."""
-    selves: dict[str, str]
-    """The checked id of each twin that was added from the same path."""
+    selves: dict[str, Document]
+    """By a checked document's id: that document itself, filed earlier. It is no source."""
+    copies: dict[str, Twin]
+    """By a checked document's id: another with the very same text."""
 
     @classmethod
     def find(
         cls,
         libraries: list[Path],
-        checked: list[Document],
-        others: list[Document],
+        authorship: Authorship,
+        references: list[Document],
         progress: Progress,
     ) -> "Stored":
-        documents, total, twins = list[Document](), 0, dict[str, Twin]()
+        checked, stored = authorship.checked, cls([], 0, {}, {})
+        ids, total = [document.id for document in (*checked, *references)], 0
         for folder in libraries:
             with Shelf.opened(folder) as shelf:
                 catalogue, report = shelf.catalogue, partial(progress, "Searching the library")
-                found = (
-                    shelf.programs() if checked[0].is_code else sources_of(shelf, checked, report)
-                )
-                total += len(found) if checked[0].is_code else shelf.size
-                same = {d.id: twin for d in checked if (twin := catalogue.twin(digest_of(d.text)))}
-                missing = {twin.number for twin in same.values()} - found.keys()
+                is_code = checked[0].is_code
+                found = shelf.programs() if is_code else sources_of(shelf, checked, report)
+                total += len(found) if is_code else shelf.size
+                twins = _twins(catalogue, checked)
+                selves = _selves(catalogue, twins, authorship)
+                filed = {twin.number for twin in selves.values()}
+                others = {
+                    id_: [t for t in some if t.number not in filed] for id_, some in twins.items()
+                }
+                missing = {
+                    *filed,
+                    *(some[0].number for some in others.values() if some),
+                } - found.keys()
                 found |= {n: document for n in missing if (document := catalogue.document(n))}
-            numbers, taken = sorted(found), (d.id for d in (*checked, *others, *documents))
-            found = dict(zip(numbers, beside(map(found.__getitem__, numbers), taken), strict=True))
-            documents += found.values()
-            twins |= {
-                id_: t._replace(id=found[t.number].id)
-                for id_, t in same.items()
-                if t.number in found
-            }
-        selves = {t.id: d.id for d in checked if (t := twins.get(d.id)) and t.place == place_of(d)}
-        return cls(documents, total, twins, selves)
+            numbers = sorted(found)
+            found = dict(zip(numbers, beside(map(found.__getitem__, numbers), ids), strict=True))
+            ids += [document.id for document in found.values()]
+            total -= len(filed)
+            stored.documents.extend(d for number, d in found.items() if number not in filed)
+            stored.selves.update(
+                {i: found[t.number] for i, t in selves.items() if t.number in found}
+            )
+            for id_, some in others.items():
+                if some and (copy := found.get(some[0].number)):
+                    stored.copies[id_] = some[0]._replace(id=copy.id)
+        return stored._replace(total=total)
 
     def noted(self, document: CheckedDocument) -> CheckedDocument:
-        if not (twin := self.twins.get(document.id)):
-            return document
-        what = "this file" if self.selves.get(twin.id) == document.id else "the very same text"
-        warning = f"{what} is already in the library, as {twin.id}, added on {twin.added}"
-        return replace(document, warnings=(warning, *document.warnings), in_library=twin.id)
+        twin, own = self.copies.get(document.id), {s.id for s in document.sources if s.own}
+        if twin and twin.id not in own:
+            warning = (
+                f"the very same text is already in the library, as {twin.id}, added on {twin.added}"
+            )
+            return replace(document, warnings=(warning, *document.warnings), in_library=twin.id)
+        itself = self.selves.get(document.id) or twin
+        return replace(document, in_library=itself.id) if itself else document
+
+
+def file_batch(
+    documents: Sequence[Document], authorship: Authorship, year: int | None, library: Path
+) -> Filing:
+    """What the user said of authors and the year corrects the library. A guess only fills a gap."""
+    with writing(library, create=True) as writer:
+        selves = _selves(writer.catalogue, _twins(writer.catalogue, documents), authorship)
+
+        def described(document: Document) -> Document:
+            itself, author = selves.get(document.id), authorship.authors[document.id]
+            keeps_author = itself and itself.author and not authorship.was_told(document.id)
+            return replace(
+                document,
+                author=None if keeps_author or author in authorship.authors else author,
+                year=year or (itself and itself.year) or date.today().year,
+            )
+
+        added, known = writer.add(
+            map(described, documents), lambda d: [selves[d.id]] if d.id in selves else []
+        )
+    return Filing(tuple(added), tuple(known), (), (), ())
+
+
+def _twins(catalogue: Catalogue, documents: Sequence[Document]) -> dict[str, list[Twin]]:
+    """By each document's id, the stored ones with its very text."""
+    twins_of = cache(catalogue.twins)
+    return {d.id: twins for d in documents if (twins := twins_of(digest_of(d.text)))}
+
+
+def _selves(
+    catalogue: Catalogue, twins: dict[str, list[Twin]], authorship: Authorship
+) -> dict[str, Twin]:
+    """The twin that is a document itself: from its path, by its author, or in a batch that recurs.
+
+    A file's name alone is not enough, since next year's copy may be called 论文.docx too.
+    """
+    every = {twin.number: twin for some in twins.values() for twin in some}
+    outlines = beside(map(catalogue.outline, every.values()), authorship.authors)
+    authors = dict(zip(every, authorship.of_sources([], outlines).values(), strict=True))
+    checked, shared = authorship.checked, shared_folders(d.origin for d in authorship.checked)
+    selves, namesakes = dict[str, Twin](), dict[str, Twin]()
+    for document in (document for document in checked if document.id in twins):
+        some, place = twins[document.id], place_of(document)
+        name, author = (
+            printable("/".join(document.origin.parts[shared:])),
+            authorship.authors[document.id],
+        )
+        named = [twin for twin in reversed(some) if was_given_as(twin.id, name)]
+        own = [twin for twin in some if twin.place == place]
+        own += [twin for twin in named + some if authors[twin.number] == author]
+        selves |= {document.id: twin for twin in own[:1]}
+        namesakes |= {document.id: twin for twin in named[:1]}
+    recurs = len(namesakes) > max(len(checked) / 2, 1)
+    return namesakes | selves if recurs else selves

@@ -16,16 +16,31 @@ from leitong.library.outcomes import StoredDocument
 from leitong.library.segment import Layout
 from leitong.reading.files import LIBRARY_CATALOGUE
 
-FORMAT = 1
+FORMAT = 2
 BUSY_SECONDS = 300
+DOCUMENTS = """
+CREATE TABLE documents (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, place BLOB NOT NULL,
+    digest BLOB NOT NULL, author TEXT, year INTEGER, added TEXT NOT NULL,
+    characters INTEGER NOT NULL, bytes INTEGER NOT NULL, is_code INTEGER NOT NULL
+);
+CREATE INDEX by_digest ON documents (digest, place);
+"""
+# Format 1 has the same columns, but allows a text only once. SQLite cannot drop a constraint.
+FROM_FORMAT_1 = f"""
+BEGIN IMMEDIATE;
+ALTER TABLE documents RENAME TO earlier;
+{DOCUMENTS}
+UPDATE sqlite_sequence SET name = 'documents' WHERE name = 'earlier';
+INSERT INTO documents SELECT * FROM earlier;
+DROP TABLE earlier;
+PRAGMA user_version = 2;
+COMMIT;
+"""
 SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 PRAGMA user_version = {FORMAT};
-CREATE TABLE documents (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, place BLOB NOT NULL,
-    digest BLOB NOT NULL UNIQUE, author TEXT, year INTEGER, added TEXT NOT NULL,
-    characters INTEGER NOT NULL, bytes INTEGER NOT NULL, is_code INTEGER NOT NULL
-);
+{DOCUMENTS}
 CREATE TABLE texts (number INTEGER PRIMARY KEY, structure TEXT NOT NULL, text BLOB NOT NULL);
 CREATE TABLE segments (
     name TEXT PRIMARY KEY, scheme TEXT NOT NULL, seeds INTEGER NOT NULL, terms INTEGER NOT NULL,
@@ -44,12 +59,17 @@ class Entry(NamedTuple):
 
 
 class Twin(NamedTuple):
-    """The stored document with some text."""
+    """A stored document with some text."""
 
     number: int
     id: str
     place: bytes
+    author: str | None
+    year: int | None
     added: str
+
+
+TWIN = ", ".join(Twin._fields)
 
 
 def digest_of(text: str) -> bytes:
@@ -104,6 +124,12 @@ class Catalogue:
             self._connection.execute("BEGIN")
             yield
 
+    def upgrade(self) -> None:
+        """Readers need no upgrade, so a library stays in its format until something is added."""
+        if self._rows("PRAGMA user_version")[0][0] == 1:
+            with self._connection:
+                self._connection.executescript(FROM_FORMAT_1)
+
     def layouts(self) -> list[Layout]:
         """Largest first."""
         rows = self._rows("SELECT * FROM segments ORDER BY seeds + terms DESC, rowid")
@@ -129,9 +155,23 @@ class Catalogue:
         rows = self._rows("SELECT number FROM documents WHERE id = ?", id_)
         return rows[0][0] if rows else None
 
-    def twin(self, digest: bytes) -> Twin | None:
-        rows = self._rows("SELECT number, id, place, added FROM documents WHERE digest = ?", digest)
-        return Twin(*rows[0]) if rows else None
+    def twins(self, digest: bytes) -> list[Twin]:
+        """Oldest first."""
+        query = f"SELECT {TWIN} FROM documents WHERE digest = ? ORDER BY number"
+        return [Twin(*row) for row in self._rows(query, digest)]
+
+    def earlier_filings(self, document: Document, by_id: bool) -> list[Twin]:
+        """This text from the same path, and then under its id if no author or year conflicts."""
+        digest, query = digest_of(document.text), f"SELECT {TWIN} FROM documents WHERE digest = ?"
+        rows = self._rows(f"{query} AND place = ?", digest, place_of(document))
+        if by_id:
+            query += " AND id = ? AND ifnull(author = ?, 1) AND ifnull(year = ?, 1)"
+            rows += self._rows(query, digest, document.id, document.author, document.year)
+        return [Twin(*row) for row in rows]
+
+    def outline(self, twin: Twin) -> Document:
+        """The stored document without its text."""
+        return Document(twin.id, "", self._origin(twin.id), author=twin.author, year=twin.year)
 
     def document(self, number: int) -> Document | None:
         """None if it has been removed."""
@@ -151,11 +191,10 @@ class Catalogue:
             raise LeitongError(
                 f"the stored text of {id_} is damaged; remove it from the library and add it again"
             ) from error
-        steps = id_.split("/")
         return Document(
             id_,
             data.decode("utf-8", "surrogatepass"),
-            Origin((self._name, *steps), len(steps)),
+            self._origin(id_),
             parts=tuple(Span(*span) for span in stored["parts"]),
             left_out=tuple(Span(*span) for span in stored["left_out"]),
             page_starts=tuple(stored["page_starts"]),
@@ -191,15 +230,12 @@ class Catalogue:
             self._connection.executemany("INSERT INTO texts VALUES (?, ?, ?)", stored)
             self.exchange([], [layout])
 
-    def describe(self, number: int, document: Document) -> None:
-        """Give a stored document the author and the year that it lacks."""
-        for name, value in (("author", document.author), ("year", document.year)):
+    def describe(self, number: int, author: str | None, year: int | None) -> None:
+        """Set a stored document's author and year. None leaves one as it is."""
+        for name, value in (("author", author), ("year", year)):
             if value is not None:
-                self._rows(
-                    f"UPDATE documents SET {name} = ? WHERE number = ? AND {name} IS NULL",
-                    value,
-                    number,
-                )
+                query = f"UPDATE documents SET {name} = ?1 WHERE number = ?2 AND {name} IS NOT ?1"
+                self._rows(query, value or None, number)
 
     def delete(self, numbers: Iterable[int]) -> None:
         for number in numbers:
@@ -211,6 +247,9 @@ class Catalogue:
             self._rows("DELETE FROM segments WHERE name = ?", layout.name)
         for layout in new:
             self._rows("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)", *layout)
+
+    def _origin(self, id_: str) -> Origin:
+        return Origin((self._name, *id_.split("/")), id_.count("/") + 1)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._turn:

@@ -14,10 +14,14 @@ from leitong.settings import require_whole
 YEAR = re.compile(r"\D*(\d{4})(?:\D.*)?")
 
 
+def require_year(year: int | None) -> None:
+    require_whole("year", year, 1000, 9999)
+
+
 class Metadata:
     def __init__(self, author: str | None, year: int | None, table: Path | None) -> None:
         """A row of the table, by id or by file name, overrides the values for all."""
-        require_whole("year", year, 1000, 9999)
+        require_year(year)
         self._author, self._year = author or None, year and int(year)
         self._authors, years = _columns(table) if table else ({}, {})
         self._years, self._users = dict[str, int](), dict[str, str]()

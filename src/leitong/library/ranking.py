@@ -1,6 +1,5 @@
 """The stored documents that may rank highest for a query, from the postings of its words alone."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -25,10 +24,8 @@ def is_indexed(settings: Settings) -> bool:
     return chosen == (WORDS.unit, WORDS.shingle_size, (), ()) and settings.method != "simhash"
 
 
-def contenders(
-    shelf: Shelf, query: Bags, idf: Idf, settings: Settings, top: int
-) -> Iterator[Document]:
-    """The `top` best and a few more, oldest first."""
+def contenders(shelf: Shelf, query: Bags, idf: Idf, settings: Settings, top: int) -> list[int]:
+    """The numbers of the `top` best and a few more."""
     order = np.argsort(query.terms)
     terms = query.terms[order]
     weights = np.asarray(query.weights[order] * np.square(idf.of(terms)), np.float64)
@@ -37,7 +34,7 @@ def contenders(
     rank = min(top, len(scores))
     close = np.flatnonzero((scores > 0) & (scores >= CLOSE * np.partition(scores, -rank)[-rank]))
     best = close[np.lexsort((numbers[close], -scores[close]))[: top + MOST_CLOSE]]
-    return map(whole, shelf.catalogue.documents(sorted(numbers[best].tolist())))
+    return list(numbers[best].tolist())
 
 
 def whole(document: Document) -> Document:

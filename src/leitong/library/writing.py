@@ -1,7 +1,8 @@
 """Changing a library: new key files first, then one commit, and then the old files go."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, count
@@ -11,11 +12,11 @@ import numpy as np
 
 from leitong.document import Document
 from leitong.errors import LeitongError, is_full_disk
-from leitong.library.catalogue import Catalogue, Entry, digest_of, explained, place_of
+from leitong.library.catalogue import Catalogue, Entry, Twin, digest_of, explained
 from leitong.library.keys import Keyed
 from leitong.library.merging import MOST_THREADS, due_for_merging, merge, write_segment
 from leitong.library.segment import KEY_FOLDER, Layout, Segment, fault_of
-from leitong.reading.files import LIBRARY_CATALOGUE, is_clutter
+from leitong.reading.files import LIBRARY_CATALOGUE, is_vacant
 from leitong.reading.ids import printable
 from leitong.results import Filed
 from leitong.threads import lazy_map, thread_count
@@ -25,15 +26,14 @@ COMMIT_CHARACTERS, DOCUMENT_COST = 1 << 23, 400  # A commit holds up readers for
 MOST_SEGMENTS = 120  # A reader keeps each one open.
 IDF_SAMPLE = 2  # The largest segments stand for all.
 
+TAG = r" \([0-9a-f]{4,}\)$"
+
 log = logging.getLogger("leitong")
 
 
 def ensure_usable(folder: Path) -> None:
     """Never begin a library among someone's own files."""
-    if folder.is_file() or (
-        not (folder / LIBRARY_CATALOGUE).exists()
-        and not all(is_clutter(entry.name) for entry in folder.glob("*"))
-    ):
+    if folder.is_file() or not ((folder / LIBRARY_CATALOGUE).exists() or is_vacant(folder)):
         raise LeitongError(f"{folder} is not a library; choose a new folder for one")
 
 
@@ -83,11 +83,14 @@ class Writer:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self._folder = catalogue, catalogue.folder
 
-    def add(self, documents: Iterable[Document]) -> tuple[list[Filed], list[Filed]]:
-        """Returns those that are new, and those whose text was there already."""
+    def add(
+        self, documents: Iterable[Document], earlier: Callable[[Document], list[Twin]]
+    ) -> tuple[list[Filed], list[Filed]]:
+        """Returns those that are new, and those of which `earlier` finds a filing."""
+        self.catalogue.upgrade()
         self.refresh()
         added, known = list[Filed](), list[Filed]()
-        for entries, keyed in _keyed(self._entries(documents, known)):
+        for entries, keyed in _keyed(self._entries(documents, earlier, known)):
             self.catalogue.insert(entries, self._written(keyed, self.catalogue.layouts()))
             added += [Filed(entry.document.id, entry.given_id) for entry in entries]
             if len(self.catalogue.layouts()) >= MOST_SEGMENTS:
@@ -120,21 +123,27 @@ class Writer:
             with suppress(PermissionError):
                 path.unlink()
 
-    def _entries(self, documents: Iterable[Document], known: list[Filed]) -> Iterator[Entry]:
-        numbers, ids, by_digest = count(self.catalogue.next_number()), set(), dict[bytes, str]()
+    def _entries(
+        self,
+        documents: Iterable[Document],
+        earlier: Callable[[Document], list[Twin]],
+        known: list[Filed],
+    ) -> Iterator[Entry]:
+        numbers, ids = count(self.catalogue.next_number()), set[str]()
         for document in documents:
-            twin = self.catalogue.twin(digest := digest_of(document.text))
-            if twin and (twin.id == document.id or twin.place == place_of(document)):
-                self.catalogue.describe(twin.number, document)
-            if twin or digest in by_digest:
-                known.append(Filed(twin.id if twin else by_digest[digest], document.id))
+            # Two files of one batch are two copies, even under one name.
+            if twin := next((twin for twin in earlier(document) if twin.id not in ids), None):
+                self.catalogue.describe(twin.number, document.author, document.year)
+                known.append(Filed(twin.id, document.id))
+                ids.add(twin.id)
                 continue
+            digest = digest_of(document.text)
             id_ = next(
                 id_
                 for id_ in _ids_for(document, digest)
                 if id_ not in ids and self.catalogue.number_of(id_) is None
             )
-            ids.add(by_digest.setdefault(digest, id_))
+            ids.add(id_)
             yield Entry(next(numbers), document.id, digest, replace(document, id=id_))
 
     def _tidy(self) -> None:
@@ -184,14 +193,20 @@ class Writer:
 
 
 def _ids_for(document: Document, digest: bytes) -> Iterator[str]:
-    """Its own, then with the folder above, and then with more and more of its digest."""
-    parts, below_root = document.origin
+    """Its own, then with the folder above, and then with a tag from its digest."""
+    parts, below_root, _ = document.origin
     longer = (
         [printable(f"{parts[-below_root - 1]}/{document.id}")]
         if len(parts) > below_root + 1
         else []
     )
-    return chain([document.id], longer, (f"{document.id} ({digest.hex()[:n]})" for n in count(4)))
+    tag = int.from_bytes(digest_of(digest.hex() + "/".join(parts))[:2])
+    return chain([document.id], longer, (f"{document.id} ({n:04x})" for n in count(tag)))
+
+
+def was_given_as(stored_id: str, name: str) -> bool:
+    """Whether the id ends in that path, but for what `_ids_for` may have put after it."""
+    return f"/{re.sub(TAG, '', stored_id)}".endswith(f"/{name}")
 
 
 def _keyed(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], Keyed]]:

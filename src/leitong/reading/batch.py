@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count, groupby, islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,9 +12,10 @@ from leitong.errors import LeitongError
 from leitong.items import is_null, listed
 from leitong.progress import Report, unheard
 from leitong.reading.files import File, on_disk
-from leitong.reading.ids import distinct_ids
+from leitong.reading.ids import distinct_ids, id_of
 from leitong.reading.loading import Loader, Loading
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.side_files import Selection, SideFile
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
 
@@ -29,11 +30,16 @@ Inputs: TypeAlias = Input | Iterable[Input] | Mapping[str, str]
 class Batch:
     documents: list[Document]
     skipped: list[Skipped]
+    side_files: list[SideFile] = field(default_factory=list)
 
     def required(self, what: str) -> "Batch":
         """This batch, unless it is empty: an empty answer would look like a clean one."""
         if self.documents:
             return self
+        if self.side_files and not self.skipped:
+            raise LeitongError(
+                f"only side files {what}; use --code for programs, or --include for other files"
+            )
         if not self.skipped:
             raise LeitongError(f"no files {what}")
         first, others = self.skipped[0], len(self.skipped) - 1
@@ -55,38 +61,52 @@ def read_batch(inputs: Inputs, fields: Fields = USUAL_FIELDS) -> Batch:
 
 
 def read_batches(
-    *groups: Inputs, fields: Fields = USUAL_FIELDS, report: Report = unheard
+    *groups: Inputs,
+    fields: Fields = USUAL_FIELDS,
+    selection: Selection | None = None,
+    report: Report = unheard,
 ) -> list[Batch]:
     """Read groups of inputs, with ids distinct across them. A file named twice is read once."""
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
-        loader = Loader(workers, fields)
+        loader = Loader(workers, fields, selection)
         loadings = [
             list(_load_all(inputs, numbers, seen, loader, report if group == 0 else unheard))
             for group, inputs in enumerate(groups)
         ]
-    ids = iter(distinct_ids([loading.origin for group in loadings for loading in group]))
+    ids = iter(
+        distinct_ids([one.origin for group in loadings for one in group if not _is_side(one)])
+    )
     return [_batch(group, ids) for group in loadings]
 
 
-def read_gradually(inputs: Inputs, fields: Fields, report: Report) -> Iterator[Batch]:
+def read_gradually(
+    inputs: Inputs, fields: Fields, selection: Selection, report: Report
+) -> Iterator[Batch]:
     """For more than memory holds. Ids may repeat."""
     with Workers() as workers:
         loadings = _load_all(
-            inputs, count(), set(), Loader(workers, fields, is_gradual=True), report
+            inputs, count(), set(), Loader(workers, fields, selection, is_gradual=True), report
         )
         while some := list(islice(loadings, DOCUMENTS_AT_A_TIME)):
-            yield _batch(some, (distinct_ids([loading.origin])[0] for loading in some))
+            yield _batch(some, (id_of(one.origin) for one in some if not _is_side(one)))
+
+
+def _is_side(loading: Loading | Document) -> bool:
+    return isinstance(loading, Loading) and isinstance(loading.answer, SideFile)
 
 
 def _batch(loadings: list[Loading | Document], ids: Iterator[str]) -> Batch:
+    """Side files take no id, so that they never make a document's id longer."""
     batch = Batch([], [])
-    for loading, id_ in zip(loadings, ids, strict=False):
+    for loading in loadings:
         outcome = loading if isinstance(loading, Document) else loading.outcome()
-        if isinstance(outcome, str):
-            batch.skipped.append(Skipped(id_, outcome))
+        if isinstance(outcome, SideFile):
+            batch.side_files.append(outcome)
+        elif isinstance(outcome, str):
+            batch.skipped.append(Skipped(next(ids), outcome, loading.origin))
         else:
-            batch.documents.append(replace(outcome, id=id_, origin=loading.origin))
+            batch.documents.append(replace(outcome, id=next(ids), origin=loading.origin))
     return batch
 
 

@@ -2,9 +2,10 @@
 
 import io
 import os
+import re
 import stat
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,14 @@ from leitong.reading import limits
 from leitong.reading.kinds import open_zip
 
 REPORT_MARKER, LIBRARY_CATALOGUE = ".leitong-report", "leitong-library.sqlite"
-CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+REPORT_LOCK = ".leitong-lock"
+CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", REPORT_LOCK}
+# Programs hide folders such as `.git` and files such as `.env`. A title may begin with .NET.
+HIDDEN_FOLDER = re.compile(r"\.[a-z_][\w.-]*|\.(Trash|Spotlight|Temporary|Rproj).*", re.ASCII)
+HIDDEN_FILE = re.compile(
+    r"(?i)\.[_~#].*|\.(?!.+\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|html?|zip)$).*"
+)
+HIDDEN = "hidden; give its own path to have it read"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +46,33 @@ def read_within(stream: IO[bytes], limit: int) -> bytes:
 
 
 def is_clutter(name: str) -> bool:
-    """Hidden files, Office's lock files, and what file managers leave behind."""
-    return name.startswith((".", "~$")) or name.lower() in CLUTTER
+    """Office's lock files, and what file managers leave behind."""
+    return name.startswith("~$") or name.lower() in CLUTTER
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether it holds nothing that its owner would see."""
+    return all(is_clutter(e.name) or HIDDEN_FILE.fullmatch(e.name) for e in folder.glob("*"))
+
+
+def hidden_root(origin: Origin) -> Origin | None:
+    """The hidden folder that a file lies in, or the file itself if it is hidden."""
+    last = len(origin.parts) - 1
+    for depth in () if origin.is_given else range(last + 1 - origin.below_root, last + 1):
+        if (HIDDEN_FILE if depth == last else HIDDEN_FOLDER).fullmatch(origin.parts[depth]):
+            return origin.up_to(depth + 1)
+    return None
+
+
+def with_hidden_refused(files: Iterable[File]) -> Iterator[File]:
+    """A hidden folder stands for all its files, so that it is listed once as unread."""
+    roots = set[Origin]()
+    for file in files:
+        if not (root := hidden_root(file.origin)):
+            yield file
+        elif root not in roots:
+            roots.add(root)
+            yield File(root, partial(_refuse, HIDDEN))
 
 
 def on_disk(root: Path) -> list[File]:
@@ -51,7 +84,7 @@ def on_disk(root: Path) -> list[File]:
     return (
         list(_walk(real, Origin(parts, 0), {real}))
         if root.is_dir()
-        else [disk_file(real, Origin(parts))]
+        else [disk_file(real, Origin(parts, is_given=True))]
     )
 
 
@@ -68,7 +101,8 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
     if any(entry.name == REPORT_MARKER for entry in entries):
         return
     if any(entry.name == LIBRARY_CATALOGUE for entry in entries):
-        yield File(Origin(origin.parts, max(origin.below_root, 1)), _refuse_library, folder)
+        refuse = partial(_refuse, "a library; give its own path to --against or --in")
+        yield File(Origin(origin.parts, max(origin.below_root, 1)), refuse, folder)
         return
     for entry in entries:
         real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
@@ -82,8 +116,8 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
             yield disk_file(real, below)
 
 
-def _refuse_library() -> IO[bytes]:
-    raise UnreadableError("a library; give its own path to --against or --in")
+def _refuse(reason: str) -> IO[bytes]:
+    raise UnreadableError(reason)
 
 
 def _open_on_disk(path: Path) -> IO[bytes]:

@@ -10,6 +10,10 @@ from leitong.document import Origin
 RAW_NAME = re.compile("(?<![^/])[^/]*?[\udc80-\udcff][^/]*")
 
 
+def id_of(origin: Origin) -> str:
+    return printable("/".join(origin.steps))
+
+
 def distinct_ids(origins: Sequence[Origin]) -> list[str]:
     shown = [origin.below_root for origin in origins]
     while True:

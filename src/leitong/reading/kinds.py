@@ -13,6 +13,7 @@ Kind: TypeAlias = Literal[
 TableKind: TypeAlias = Literal["jsonl", "csv", "tsv", "parquet", "lines"]
 
 HEAD_BYTES = 2048
+BINARY_KINDS = ("doc", "docx", "pdf", "rtf")
 TABLES: dict[str, TableKind] = {
     **dict.fromkeys(("jsonl", "ndjson", "json"), "jsonl"),
     **dict.fromkeys(("tsv", "tab"), "tsv"),
@@ -74,6 +75,17 @@ def kind_of(stream: IO[bytes], name: str) -> Kind:
     if head.startswith(b"{\\rtf"):
         return "rtf"
     return "html" if HTML.match(head) else BY_SUFFIX.get(suffix, "text")
+
+
+def is_binary_document(stream: IO[bytes], name: str) -> bool:
+    """Whether it is a Word or PDF file under whatever name. The stream is left at its start."""
+    try:
+        # An old spreadsheet begins as a .doc file does.
+        return kind_of(stream, name) in BINARY_KINDS and not name.lower().endswith((".xls", ".vsd"))
+    except UnreadableError:
+        return False
+    finally:
+        stream.seek(0)
 
 
 def _kind_of_zip(stream: IO[bytes]) -> Kind:

@@ -9,26 +9,31 @@ from leitong.document import Document, Origin
 from leitong.errors import UnreadableError
 from leitong.progress import Report, unheard, within
 from leitong.reading import limits
-from leitong.reading.files import Allowance, File, in_archive, read_within
-from leitong.reading.kinds import TableKind, kind_of, table_kind_of
+from leitong.reading.files import Allowance, File, in_archive, read_within, with_hidden_refused
+from leitong.reading.kinds import (
+    BINARY_KINDS,
+    TableKind,
+    is_binary_document,
+    kind_of,
+    table_kind_of,
+)
 from leitong.reading.latex_projects import Project, without_project_parts
 from leitong.reading.plain import read_text
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.side_files import Selection, SideFile
 from leitong.reading.workers import Workers
-
-BINARY_KINDS = ("doc", "docx", "pdf", "rtf")
 
 
 @dataclass(frozen=True, slots=True)
 class Loading:
     origin: Origin
-    answer: Document | str | Future[Document | str]
+    answer: Document | SideFile | str | Future[Document | str]
     warnings: tuple[str, ...] = ()
 
-    def outcome(self) -> Document | str:
+    def outcome(self) -> Document | SideFile | str:
         """The document, or why there is none."""
         answer = self.answer.result() if isinstance(self.answer, Future) else self.answer
-        if isinstance(answer, str):
+        if not isinstance(answer, Document):
             return answer
         warnings = answer.warnings + self.warnings
         if not answer.text.strip():
@@ -40,17 +45,28 @@ class Loading:
 class Loader:
     workers: Workers
     fields: Fields = USUAL_FIELDS
+    selection: Selection | None = None
+    """Without one, side files are read like any others."""
     is_gradual: bool = False
     """Whether a table gives its first rows before the rest are known to be readable."""
     allowance: Allowance | None = None
     nesting: int = 0
 
     def load(self, files: list[File], report: Report = unheard) -> Iterator[Loading]:
-        listed, wanted = (
-            {file.origin.parts: file for file in files},
-            list(without_project_parts(files)),
-        )
-        for number, file in enumerate(wanted):
+        if not self.selection:
+            yield from self._load_each(list(with_hidden_refused(files)), report)
+            return
+        selection, wanted = self.selection.among([file.origin for file in files]), []
+        for file in files:
+            if side := selection.by_path(file.origin):
+                yield Loading(file.origin, side)
+            else:
+                wanted.append(file)
+        yield from replace(self, selection=selection)._load_each(wanted, report)
+
+    def _load_each(self, files: list[File], report: Report) -> Iterator[Loading]:
+        listed = {file.origin.parts: file for file in files}
+        for number, file in enumerate(wanted := list(without_project_parts(files))):
             (report_within := within(report, number, len(wanted)))(0)
             try:
                 with file.open() as stream:
@@ -63,6 +79,9 @@ class Loader:
     def _load_one(
         self, file: File, stream: IO[bytes], listed: dict[tuple[str, ...], File], report: Report
     ) -> Iterable[Loading]:
+        side = self.selection and self.selection.by_name(file.origin)
+        if side and not is_binary_document(stream, file.origin.parts[-1]):
+            return [Loading(file.origin, side)]
         if table := table_kind_of(stream, file.origin.parts[-1], self.fields.lines):
             records = _records(stream, file.origin, table, self.fields)
             return records if self.is_gradual else list(records)
@@ -72,7 +91,13 @@ class Loader:
         if not (data := read_within(stream, limit)):
             raise UnreadableError("the file is empty")
         if kind == "text":
-            return [Loading(file.origin, Document("", read_text(data)))]
+            text = read_text(data)
+            side = self.selection and self.selection.by_text(file.origin, text)
+            return [Loading(file.origin, side or Document("", text))]
+        if kind == "html" and (
+            side := self.selection and self.selection.by_markup(file.origin, data)
+        ):
+            return [Loading(file.origin, side)]
         if kind == "latex":
             project = Project(file, listed)
             answer = self.workers.submit(kind, project.source().encode())

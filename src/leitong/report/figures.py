@@ -1,11 +1,11 @@
 """The overview's pictures, as numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import cos, sin, tau
 from typing import NamedTuple
 
 from leitong.report.wording import strength
-from leitong.results import CheckResult
+from leitong.results import CheckedDocument, CheckResult, Group
 
 BINS = 10
 MOST_NODES, LINKS_PER_NODE = 16, 4  # More would be a blot.
@@ -20,7 +20,8 @@ def histogram(ratios: Iterable[float]) -> list[int]:
 
 
 class Node(NamedTuple):
-    id: str
+    author: str
+    documents: list[str]
     x: float
     y: float
 
@@ -32,27 +33,36 @@ class Graph(NamedTuple):
 
 
 def graphs(result: CheckResult) -> list[Graph]:
-    """Each group on a circle, its highest-ranked documents first."""
+    """Each group on a circle, its highest-ranked authors first."""
+    ranks = {submission.author: rank for rank, submission in enumerate(result.submissions)}
     papers = {paper.id: paper for paper in result.documents}
-    ranks, found = {id_: rank for rank, id_ in enumerate(papers)}, []
-    groups = [
-        sorted(g.documents, key=lambda id_: ranks.get(id_, len(ranks))) for g in result.groups
-    ]
-    for ids in sorted(groups, key=lambda ids: ranks[ids[0]]):
-        drawn = ids[:MOST_NODES]
-        turns = (tau * (place / len(drawn) - 0.25) for place in range(len(drawn)))
-        nodes = {
-            id_: Node(id_, round(RADIUS * sin(turn), 1), round(-RADIUS * cos(turn), 1))
-            for id_, turn in zip(drawn, turns, strict=True)
-        }
-        links = dict[tuple[str, str], float]()
-        for id_ in filter(papers.__contains__, drawn):
-            linked = [
-                source for source in papers[id_].sources if source.id in nodes and source.is_link
-            ]
-            for source in linked[:LINKS_PER_NODE]:
-                pair = min(id_, source.id), max(id_, source.id)
-                links[pair] = max(links.get(pair, 0), strength(source))
-        edges = [(nodes[a], nodes[b], share) for (a, b), share in links.items()]
-        found.append(Graph(list(nodes.values()), edges, ids[MOST_NODES:]))
-    return found
+    found = [_graph(group, ranks, papers, result.author_of) for group in result.groups]
+    return sorted(found, key=lambda graph: ranks[graph.nodes[0].author])
+
+
+def _graph(
+    group: Group,
+    ranks: Mapping[str, int],
+    papers: Mapping[str, CheckedDocument],
+    author_of: Mapping[str, str],
+) -> Graph:
+    authors = sorted(group.authors, key=lambda author: ranks.get(author, len(ranks)))
+    drawn, nodes = authors[:MOST_NODES], dict[str, Node]()
+    for place, author in enumerate(drawn):
+        turn, ids = (
+            tau * (place / len(drawn) - 0.25),
+            [i for i in group.documents if author_of[i] == author],
+        )
+        nodes[author] = Node(
+            author, ids, round(RADIUS * sin(turn), 1), round(-RADIUS * cos(turn), 1)
+        )
+    links = dict[tuple[str, str], float]()
+    for paper in (
+        papers[id_] for node in nodes.values() for id_ in node.documents if id_ in papers
+    ):
+        linked = [s for s in paper.sources if s.is_link and author_of[s.id] in nodes]
+        for source in linked[:LINKS_PER_NODE]:
+            a, b = sorted((paper.author, author_of[source.id]))
+            links[a, b] = max(links.get((a, b), 0), strength(source))
+    edges = [(nodes[a], nodes[b], share) for (a, b), share in links.items()]
+    return Graph(list(nodes.values()), edges, authors[MOST_NODES:])

@@ -3,30 +3,58 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from leitong.errors import LeitongError
 from leitong.progress import Report
-from leitong.reading.files import REPORT_MARKER, is_clutter
+from leitong.reading.files import REPORT_LOCK, REPORT_MARKER, is_vacant
 from leitong.report.pages import Pages, script
+from leitong.report.wording import file_name, title
 from leitong.report.workbook import workbook
-from leitong.results import CheckResult
+from leitong.results import CheckResult, Submission
 
 INDEX, WORKBOOK = "index.html", "summary.xlsx"
 OURS = re.compile(r"(papers|handouts)/[^/\\:]+\.html")
 UNFIT_FOR_NAMES = re.compile(
     r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^\.|^(?=(?i:con|prn|aux|nul|com\d|lpt\d)\b)'
 )
-LONGEST_NAME = 50
+MAX_NAME_BYTES = 200  # Disks allow 255.
 
 
-def ensure_writable(folder: Path) -> None:
-    """Fail before the work is done, and never write among someone's own files."""
+@contextmanager
+def report_folder(folder: Path) -> Iterator[None]:
+    """Hold the folder for one check. It fails before the work is done, not after."""
+    from filelock import FileLock, Timeout
+
+    _ensure_writable(folder)
+    is_new, lock = not folder.exists(), FileLock(folder / REPORT_LOCK)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=0)
+    except Timeout as error:
+        raise LeitongError(
+            f"another check is writing to {folder}; wait, or choose another folder"
+        ) from error
+    except OSError as error:
+        raise LeitongError(f"cannot write the report to {folder}: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        lock.release()
+        if not (folder / REPORT_MARKER).exists():  # A check that failed leaves nothing behind.
+            with suppress(OSError):
+                (folder / REPORT_LOCK).unlink(missing_ok=True)
+                if is_new:
+                    folder.rmdir()
+
+
+def _ensure_writable(folder: Path) -> None:
+    """Never write among someone's own files."""
     if folder.exists() and not folder.is_dir():
         raise LeitongError(f"cannot write the report to {folder}: it is a file")
-    is_ours = not folder.exists() or (folder / REPORT_MARKER).exists()
-    if not is_ours and not all(is_clutter(entry.name) for entry in folder.iterdir()):
+    if not (folder / REPORT_MARKER).exists() and not is_vacant(folder):
         raise LeitongError(f"{folder} holds other files; choose a new folder for the report")
     try:
         (folder / WORKBOOK).open("r+b").close()
@@ -39,7 +67,7 @@ def ensure_writable(folder: Path) -> None:
 
 
 def write_report(result: CheckResult, folder: Path, handouts: bool, report: Report) -> None:
-    ensure_writable(folder)
+    _ensure_writable(folder)
     files, marker = dict(_files(result, handouts)), folder / REPORT_MARKER
     try:
         # The overview goes first and returns last, so that half a report never looks whole.
@@ -62,13 +90,26 @@ def write_report(result: CheckResult, folder: Path, handouts: bool, report: Repo
 def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[[], str | bytes]]]:
     pages = Pages(result)
     yield "report.js", script
-    uses = Counter[str]()
     for paper in result.documents:
         yield f"papers/{pages.names[paper.id]}", partial(pages.paper, paper)
-        if handouts:
-            name = UNFIT_FOR_NAMES.sub("_", paper.id[-LONGEST_NAME:])
-            uses[name.casefold()] += 1  # Some disks tell no capital from a small letter.
-            name += f" ({uses[name.casefold()]})" * (uses[name.casefold()] > 1)
-            yield f"handouts/{name}.html", partial(pages.handout, paper)
+    uses = Counter[str]()
+    for submission in result.submissions if handouts else ():
+        name = _handout_name(submission)
+        uses[name.casefold()] += 1  # Some disks tell no capital from a small letter.
+        name += f" ({uses[name.casefold()]})" * (uses[name.casefold()] > 1)
+        yield f"handouts/{name}.html", partial(pages.handout, submission)
     yield WORKBOOK, partial(workbook, result, pages.say)
     yield INDEX, pages.overview
+
+
+def _handout_name(submission: Submission) -> str:
+    """A lone document's id if that shows whose it is, or else the student's number and name."""
+    id_, whole = submission.documents[0], title(submission)
+    names = [whole, file_name(whole)]
+    if len(submission.documents) == 1 and submission.author in id_:
+        names.insert(0, id_)
+    fit = [UNFIT_FOR_NAMES.sub("_", name).encode() for name in names]
+    name = next((name for name in fit if len(name) <= MAX_NAME_BYTES), fit[-1])
+    if len(name) > MAX_NAME_BYTES:  # A name stands before a long title, or after it.
+        name = name[: MAX_NAME_BYTES // 2] + b"~" + name[-MAX_NAME_BYTES // 2 :]
+    return name.decode(errors="ignore")

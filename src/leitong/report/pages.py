@@ -8,10 +8,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from leitong.language import Language
 from leitong.report import figures, wording
-from leitong.report.anonymity import Disguise
+from leitong.report.handout import HandoutView, file_names
 from leitong.report.paper import PaperView, key_of
 from leitong.report.programs import Listings
-from leitong.results import CheckedDocument, CheckResult
+from leitong.results import CheckedDocument, CheckResult, Submission
 
 SCRIPTS = (
     "elements.js",
@@ -29,10 +29,16 @@ def asset(name: str, package: str = __package__) -> str:
 
 
 @cache
+def style() -> str:
+    return asset("base.css") + asset("report.css")
+
+
+@cache
 def script() -> str:
     """One function that holds the style too. A page on disk can read no file to copy."""
-    style = json.dumps(asset("base.css") + asset("report.css"))
-    return f"(function report(style) {{\n{''.join(map(asset, SCRIPTS))}}})({style});\n"
+    return (
+        f"(function report(style) {{\n{''.join(map(asset, SCRIPTS))}}})({json.dumps(style())});\n"
+    )
 
 
 @cache
@@ -54,27 +60,28 @@ def templates(package: str, say: Language) -> Environment:
 
 class Pages:
     def __init__(self, result: CheckResult) -> None:
-        self.say, self._result, self._listings = (
-            Language(result.language),
-            result,
-            Listings(result.read),
-        )
+        self.say, self._result = Language(result.language), result
+        self._listings, self._roll = Listings(result.read), wording.Roll(result)
         self.names = {paper.id: f"{rank}.html" for rank, paper in enumerate(result.documents, 1)}
 
     def overview(self) -> str:
-        return self._render("overview.html", pages=self.names, root="")
+        return self._render("overview.html", roll=self._roll, pages=self.names, root="")
 
     def paper(self, paper: CheckedDocument) -> str:
-        view = PaperView(self._result, paper, self._listings, Disguise.none(self.say))
-        return self._render("paper.html", paper=paper, view=view, pages=self.names, root="../")
-
-    def handout(self, paper: CheckedDocument) -> str:
-        """One file, for the author's eyes."""
-        view = PaperView(
-            self._result, paper, self._listings, Disguise.of(self._result, paper, self.say)
-        )
+        view = PaperView(self._result, paper, self._listings)
         return self._render(
-            "paper.html", paper=paper, view=view, pages={}, root=None, script=script()
+            "paper.html", paper=paper, view=view, roll=self._roll, pages=self.names, root="../"
+        )
+
+    def handout(self, submission: Submission) -> str:
+        """One file with no script, for the author's eyes."""
+        papers = (
+            self._roll.papers[i] for i in submission.documents if i not in submission.versions
+        )
+        views = [HandoutView(self._result, paper, self._listings) for paper in papers]
+        names = file_names(self._result, submission)
+        return self._render(
+            "handout.html", submission=submission, views=views, names=names, style=style()
         )
 
     def _render(self, name: str, **values: object) -> str:

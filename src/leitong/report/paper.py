@@ -1,7 +1,6 @@
 """What one document's page shows: its text in pieces, and no more of a source than is needed."""
 
 import hashlib
-import re
 from bisect import bisect_left
 from html import escape
 from itertools import groupby, pairwise
@@ -9,8 +8,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from leitong.document import Style
-from leitong.report.anonymity import Disguise
 from leitong.report.programs import Listings
 from leitong.report.wording import telling_sources
 from leitong.results import CheckedDocument, CheckResult, Passage
@@ -19,30 +16,21 @@ CONTEXT, CONTEXT_LINES = 60, 3
 
 
 class PaperView:
-    def __init__(
-        self, result: CheckResult, paper: CheckedDocument, listings: Listings, disguise: Disguise
-    ) -> None:
+    def __init__(self, result: CheckResult, paper: CheckedDocument, listings: Listings) -> None:
         self._read, self._paper, self._listings = result.read, paper, listings
-        self.document, self.disguise, self.sources = (
-            result.read[paper.id],
-            disguise,
-            telling_sources(paper),
-        )
+        self.document, self.sources = result.read[paper.id], telling_sources(paper)
         self._ranks = {source.id: rank for rank, source in enumerate(self.sources)}
+        self._own = {source.id for source in self.sources if source.own}
         self._passages = sorted(paper.passages, key=lambda p: (self._ranks[p.source], p.start))
-        self._edges = paper.pieces.edges
-        # Each piece looks like the first passage over it, unless it is quoted, common or left out.
-        self._looks = [""] * len(paper.pieces.counted)
+        self._edges, pieces = paper.pieces.edges, paper.pieces
+        # Each piece looks like the first passage over it, unless its look is fixed.
+        self._leads: list[Passage | None] = [None] * len(pieces.counted)
         for passage in reversed(self._passages):
             first, last = self._pieces(passage.start, passage.end)
-            self._looks[first:last] = [passage.kind] * (last - first)
-        pieces = paper.pieces
-        self._fixed = [
-            "common" if is_common else "quoted" if look and counted and not unmarked else ""
-            for look, counted, unmarked, is_common in zip(
-                self._looks, pieces.counted, pieces.unmarked, pieces.common, strict=True
-            )
-        ]
+            self._leads[first:last] = [passage] * (last - first)
+        self._fixed = list(
+            map(self._fixed_look, self._leads, pieces.counted, pieces.unmarked, pieces.common)
+        )
         for span in self.document.left_out:
             first, last = self._pieces(span.start, span.end)
             self._fixed[first:last] = ["left-out"] * (last - first)
@@ -50,8 +38,8 @@ class PaperView:
     def text(self) -> Markup:
         html = []
         for piece, edges in enumerate(pairwise(self._edges)):
-            look = self._fixed[piece] or self._looks[piece]
-            tag = "mark" if self._looks[piece] and look != "left-out" else "span"
+            look = self._look(piece)
+            tag = "mark" if self._leads[piece] and look != "left-out" else "span"
             html.append(f'<{tag} data-piece={piece} class="{look}">{self._html(*edges)}</{tag}>')
         return Markup("".join(html))
 
@@ -67,7 +55,7 @@ class PaperView:
             "parts": [self._pieces(part.start, part.end) for part in self._paper.parts],
             "sources": [
                 {
-                    "name": self.disguise.label(source.id),
+                    "name": source.id,
                     "own": source.own,
                     "ratio": source.ratio,
                     "similarity": source.similarity,
@@ -77,6 +65,18 @@ class PaperView:
             ],
             "passages": list(map(self._passage, passages)),
         }
+
+    def _fixed_look(
+        self, lead: Passage | None, counted: int, unmarked: int, is_common: bool
+    ) -> str:
+        if is_common:
+            return "common"
+        if lead and lead.source in self._own:
+            return "own"
+        return "quoted" if lead and counted and not unmarked else ""
+
+    def _look(self, piece: int) -> str:
+        return self._fixed[piece] or (lead.kind if (lead := self._leads[piece]) else "")
 
     def _pieces(self, start: int, end: int) -> tuple[int, int]:
         return bisect_left(self._edges, start), bisect_left(self._edges, end)
@@ -101,7 +101,7 @@ class PaperView:
             return described | {"lines": [lines.start, lines.stop]}
         # What is left out, such as a cover with its names, is no part of the context.
         first = max(start - CONTEXT, 0)
-        around = self.disguise.text(self._read[passage.source].counted(first, end + CONTEXT))
+        around = self._read[passage.source].counted(first, end + CONTEXT)
         before, text, after = (
             around[: start - first],
             around[start - first : end - first],
@@ -117,25 +117,20 @@ class PaperView:
             lines = listing.between(passage.source_start, passage.source_end)
             near.update(range(lines.start - CONTEXT_LINES, lines.stop + CONTEXT_LINES))
         shown = sorted(near.intersection(range(len(listing.lines))))
-        runs, files = [], dict[str, int]()
+        runs = []
         for (_, file), run in groupby(
             enumerate(shown), lambda at: (at[1] - at[0], listing.lines[at[1]].file)
         ):
             numbers = [line for _, line in run]
-            html = [
-                listing.line(n, self._masked if id_ in self.disguise.labels else None)
-                for n in numbers
-            ]
-            name = self.disguise.file(id_, file, files.setdefault(file, len(files) + 1))
-            runs.append([name, numbers[0], listing.lines[numbers[0]].number, html])
+            runs.append(
+                [
+                    file,
+                    numbers[0],
+                    listing.lines[numbers[0]].number,
+                    list(map(listing.line, numbers)),
+                ]
+            )
         return {"runs": runs}
-
-    def _masked(self, line: str, styles: str) -> str:
-        """A comment is where an author signs, so it is shown only if this program has it too."""
-        start, end = styles.find(Style.COMMENT), styles.rfind(Style.COMMENT) + 1
-        if start >= 0 and line[start:end].strip() not in self.document.text:
-            line = line[:start] + re.sub(r"\w", "·", line[start:end]) + line[end:]
-        return self.disguise.text(line)
 
 
 def key_of(paper: CheckedDocument) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from html import escape
 from typing import NamedTuple
@@ -36,12 +36,8 @@ class Listing:
         """The lines that these characters touch."""
         return range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, end))
 
-    def line(self, number: int, altered: Callable[[str, str], str] | None = None) -> str:
+    def line(self, number: int) -> str:
         start, end = self.lines[number][:2]
-        if altered:
-            return self._coloured(
-                altered(self._document.text[start:end], self._document.styles[start:end]), start
-            )
         if number not in self._html:
             self._html[number] = self._coloured(self._document.text[start:end], start)
         return self._html[number]

@@ -1,13 +1,21 @@
 """How figures are put, in the report and in the terminal alike."""
 
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from leitong.language import Language
-from leitong.results import CheckedDocument, CheckResult, Source
+from leitong.results import (
+    CheckedDocument,
+    CheckResult,
+    CommonPassage,
+    SideFiles,
+    Source,
+    Submission,
+)
 from leitong.settings import Settings
 
 SUSPECTED, WORTH_A_LOOK = 0.6, 0.4
-SOURCES_NAMED = 3
+SOURCES_NAMED, MAX_DOCUMENTS_NAMED = 3, 30
 
 
 def percent(ratio: float) -> str:
@@ -24,11 +32,6 @@ def verdict(similarity: float, settings: Settings) -> str:
     return "suspected duplicate" if similarity >= SUSPECTED else "worth a look"
 
 
-def closeness(document: CheckedDocument) -> float:
-    """What documents are ranked by."""
-    return document.closest.ratio if document.closest else 0.0
-
-
 def strength(source: Source) -> float:
     """The one figure to show beside a source."""
     return source.ratio if source.similarity is None else source.similarity
@@ -39,11 +42,68 @@ def telling_sources(document: CheckedDocument) -> list[Source]:
     return sorted(document.sources, key=lambda s: (s.own, -(s.similarity or s.distinctive_ratio)))
 
 
-def named_sources(document: CheckedDocument) -> tuple[list[Source], int]:
-    """The few to name beside a document, and how many more it has. Common text names no one."""
-    telling = (s for s in telling_sources(document) if s.own or s.distinctive_ratio or s.is_link)
-    named = list(islice(telling, SOURCES_NAMED))
-    return named, len(document.sources) - len(named) + document.more_sources
+def named_sources(document: CheckedDocument) -> list[Source]:
+    """The other authors' documents worth naming beside it. Common text names no one."""
+    return [
+        s for s in telling_sources(document) if not s.own and (s.distinctive_ratio or s.is_link)
+    ]
+
+
+def title(submission: Submission) -> str:
+    return f"{submission.author} {submission.name}".strip()
+
+
+def file_name(id_: str) -> str:
+    return id_.rpartition("/")[2]
+
+
+class Roll:
+    """A result's students and documents, to look up."""
+
+    def __init__(self, result: CheckResult) -> None:
+        self._result = result
+        self.papers = {paper.id: paper for paper in result.documents}
+        self.submissions = {submission.author: submission for submission in result.submissions}
+
+    def title(self, author: str) -> str:
+        return title(self.submissions[author]) if author in self.submissions else author
+
+    def lead(self, submission: Submission) -> CheckedDocument:
+        """The document to look at first."""
+        return self.papers[submission.documents[0]]
+
+    def partners(self, submission: Submission) -> list[tuple[str, float]]:
+        """The authors with whom the leading document shares the most, and how much."""
+        paper = self.lead(submission)
+        closest = submission.closest
+        if not submission.most_copied or submission.most_copied.ratio < submission.closeness:
+            return [(self.title(closest.author), closest.ratio)] if closest else []
+        shares = {submission.most_copied.author: submission.most_copied.ratio}
+        for source in named_sources(paper):
+            shares.setdefault(
+                self._result.author_of[source.id],
+                source.similarity or source.distinctive_ratio or source.ratio,
+            )
+        return [
+            (self.title(author), share) for author, share in islice(shares.items(), SOURCES_NAMED)
+        ]
+
+    def notes(self, paper: CheckedDocument) -> list[str]:
+        """The warnings that only say what was not read. They are no mark against a student."""
+        return [text for text in self._result.read[paper.id].warnings if "evasion" not in text]
+
+    def alarms(self, paper: CheckedDocument) -> list[str]:
+        return [text for text in paper.warnings if text not in self.notes(paper)]
+
+    def having(self, warnings: Callable[[CheckedDocument], list[str]]) -> list[CheckedDocument]:
+        """Signs of evasion come first, so that they do not scroll out of sight."""
+        papers = filter(warnings, self._result.documents)
+        return sorted(
+            papers, key=lambda paper: not any("evasion" in text for text in paper.warnings)
+        )
+
+    def is_flagged(self, submission: Submission) -> bool:
+        return any(self.alarms(self.papers[id_]) for id_ in submission.documents)
 
 
 def rank_name(result: CheckResult, say: Language) -> str:
@@ -56,7 +116,7 @@ def legend(result: CheckResult, say: Language) -> str:
             "Similarity: the score with the closest other author, less what most of the class has."
         )
     return say(
-        "Closest: the most text shared with one other author, less what over half the class has."
+        "Closest: the largest share of one document that one other author has, less common text."
     )
 
 
@@ -77,6 +137,52 @@ def medians(result: CheckResult, say: Language) -> str:
 def grouping(result: CheckResult, say: Language) -> str:
     rule = say.message(result.authors.rule)
     return say("Authors: {count}, by {rule}.", count=result.authors.count, rule=rule)
+
+
+def whole(submission: Submission, say: Language) -> str:
+    return say(
+        "Of {count} distinct characters in all, other authors have {ratio}.",
+        count=submission.counted_characters,
+        ratio=percent(submission.ratio),
+    )
+
+
+def counted(document: CheckedDocument, say: Language) -> str:
+    parts = " · ".join(
+        f"{say.message(part.reason)} {part.characters:,}" for part in document.left_out
+    )
+    left_out = f" {say('Left out')} — {parts}." if parts else ""
+    return say("Characters counted: {count}.", count=document.counted_characters) + left_out
+
+
+def set_aside(side_files: Sequence[SideFiles], say: Language) -> str:
+    kinds = " · ".join(f"{say.message(side.kind)} {side.count:,}" for side in side_files)
+    return say("Side files, not read: {kinds}. --include reads them.", kinds=kinds)
+
+
+def holders(passage: CommonPassage, result: CheckResult, say: Language) -> str:
+    return say(
+        "Authors who have it: {count} of {total}. Characters: {characters}.",
+        count=len(passage.authors),
+        total=len(result.submissions),
+        characters=passage.characters,
+    )
+
+
+def common_advice(say: Language) -> str:
+    return say("Closest leaves it out. If it is not the assignment or the textbook, it was copied.")
+
+
+def filed_earlier(result: CheckResult, say: Language) -> str:
+    """Empty if none was."""
+    count = sum(
+        bool(d.in_library) and d.in_library not in result.author_of for d in result.documents
+    )
+    return (
+        say("In the library already, and not compared with themselves: {count}.", count=count)
+        if count
+        else ""
+    )
 
 
 def ratios(document: CheckedDocument, say: Language) -> dict[str, tuple[str, float]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from leitong.language import Language
 from leitong.report import wording
-from leitong.results import CheckResult
+from leitong.results import CheckResult, Submission
 
 Cell = str | float | int | None
 TEXT_WIDTH, FIGURE_WIDTH = 34, 16
@@ -17,7 +17,24 @@ def workbook(result: CheckResult, say: Language) -> bytes:
 
     papers, rank = result.documents, wording.rank_name(result, say)
     ratios = [label for label, _ in wording.ratios(papers[0], say).values()]
+    roll = wording.Roll(result)
     with Workbook(data := BytesIO(), {"in_memory": True}) as book:
+        _add_sheet(
+            book,
+            say("Authors"),
+            [
+                *(
+                    say("Author"),
+                    say("Name"),
+                    rank,
+                    say("Most copied document"),
+                    say("Closest author"),
+                ),
+                *(say("Overall"), say("Without quotations"), say("Characters")),
+                *(say("Documents"), say("Not checked"), say("Warnings")),
+            ],
+            (_row_of(submission, roll, say) for submission in result.submissions),
+        )
         _add_sheet(
             book,
             say("Documents"),
@@ -34,7 +51,7 @@ def workbook(result: CheckResult, say: Language) -> bytes:
                 [
                     paper.id,
                     paper.author,
-                    wording.closeness(paper),
+                    paper.closeness,
                     paper.closest.author if paper.closest else None,
                     *(ratio for _, ratio in wording.ratios(paper, say).values()),
                     paper.counted_characters,
@@ -43,7 +60,7 @@ def workbook(result: CheckResult, say: Language) -> bytes:
                 for paper in papers
             ),
         )
-        pairs = [(p, s) for p in papers for s in wording.named_sources(p)[0] if not s.own]
+        pairs = [(p, s) for p in papers for s in wording.named_sources(p)[: wording.SOURCES_NAMED]]
         pairs.sort(key=lambda pair: -(pair[1].similarity or pair[1].distinctive_ratio))
         _add_sheet(
             book,
@@ -59,7 +76,28 @@ def workbook(result: CheckResult, say: Language) -> bytes:
         if result.skipped:
             skipped = ([file.id, say.message(file.reason)] for file in result.skipped)
             _add_sheet(book, say("Not checked"), [say("Document"), say("Cause")], skipped)
+        if result.side_files:
+            paths = ([path, say.message(s.kind)] for s in result.side_files for path in s.paths)
+            _add_sheet(book, say("Side files"), [say("Files"), say("Kind")], paths)
     return data.getvalue()
+
+
+def _row_of(submission: Submission, roll: wording.Roll, say: Language) -> list[Cell]:
+    closest = submission.most_copied or submission.closest
+    alarms = (text for id_ in submission.documents for text in roll.alarms(roll.papers[id_]))
+    return [
+        submission.author,
+        submission.name,
+        submission.closeness,
+        submission.most_copied.id if submission.most_copied else None,
+        roll.title(closest.author) if closest else None,
+        submission.ratio,
+        submission.ratio_without_quotations,
+        submission.counted_characters,
+        len(submission.documents),
+        len(submission.skipped),
+        "; ".join(map(say.message, dict.fromkeys(alarms))),
+    ]
 
 
 def _add_sheet(

@@ -1,6 +1,7 @@
 """What the page may ask for."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,8 +15,9 @@ from leitong.jobs.shelves import split_libraries
 from leitong.language import Lang, Language
 from leitong.reading.limits import MOST_FILE_BYTES
 from leitong.report.pages import asset, templates
+from leitong.report.wording import set_aside
 from leitong.web.guard import Guard, refusal
-from leitong.web.submission import Role, Submission
+from leitong.web.upload import Role, Upload
 
 SERVED = re.compile(r"index\.html|report\.js|summary\.xlsx|papers/\d+\.html")
 KEPT_BATCHES = 4  # Each holds its texts in memory.
@@ -26,7 +28,7 @@ class Desk:
 
     def __init__(self, work: Path, library: Path | None, lang: Lang | None) -> None:
         self.work, self.library, self.lang = work, library, lang
-        self.batches: dict[str, Submission] = {}
+        self.batches: dict[str, Upload] = {}
 
     def library_size(self, code: bool = False) -> int:
         libraries, _ = split_libraries(self.library)
@@ -52,7 +54,7 @@ def _language(request: Request) -> Language:
     return Language(_chosen_lang(request) or ("zh" if is_chinese else "en"))
 
 
-def _batch(request: Request, batch_id: str) -> Submission:
+def _batch(request: Request, batch_id: str) -> Upload:
     if batch_id not in _desk(request).batches:
         raise LeitongError("this batch is gone; drop the files again")
     return _desk(request).batches[batch_id]
@@ -60,7 +62,7 @@ def _batch(request: Request, batch_id: str) -> Submission:
 
 TheDesk = Annotated[Desk, Depends(_desk)]
 Say = Annotated[Language, Depends(_language)]
-Batch = Annotated[Submission, Depends(_batch)]
+Batch = Annotated[Upload, Depends(_batch)]
 router = APIRouter()
 
 
@@ -95,7 +97,7 @@ async def begin(desk: TheDesk) -> dict[str, str]:
     idle = [batch for batch in desk.batches.values() if batch.stage != "working"]
     for old in idle[: max(len(desk.batches) + 1 - KEPT_BATCHES, 0)]:
         desk.batches.pop(old.id).discard()
-    batch = Submission(desk.work)
+    batch = Upload(desk.work)
     return {"id": desk.batches.setdefault(batch.id, batch).id}
 
 
@@ -137,11 +139,21 @@ def status(batch: Batch, say: Say) -> dict[str, Any]:
         return found | {"error": say.message(batch.error)}
     if stage not in ("read", "done"):
         return found
+    (intake, authorship), files = batch.as_read(), defaultdict[str, list[str]](list)
+    for id_, author in sorted(authorship.authors.items()):
+        files[author].append(id_)
+    writers = {authorship.authors[document.id] for document in intake.checked}
     return found | {
-        "documents": [{"id": id_, "author": author} for id_, author in batch.authors()],
-        "skipped": [
-            {"id": file.id, "reason": say.message(file.reason)} for file in batch.skipped()
+        "authors": [
+            {"author": author, "name": authorship.names.get(author, ""), "files": ids}
+            for author, ids in files.items()
+            if author in writers
         ],
+        "skipped": [
+            {"id": file.id, "reason": say.message(file.reason)}
+            for file in (*intake.unread, *intake.unread_sources)
+        ],
+        "side_files": set_aside(intake.side_files, say) if intake.side_files else "",
     }
 
 

@@ -53,6 +53,7 @@ def read_records(
         blocks = parse_blocks(Storage.of(stream).cursor(stream), kind, fields, BLOCK_BYTES)
     records = list[tuple[int, str, Document | str]]()
     first, count, lacking, size, present = 1, 0, 0, 0, list[str]()
+    malformed, fault = 0, ""
     for rows in blocks:
         size += len(rows.texts.data) + limits.RECORD_BYTES * len(rows.kinds)
         limits.require_within(size, limits.MOST_TABLE_BYTES, "its text")
@@ -64,11 +65,17 @@ def read_records(
         ]
         first, present = first + len(rows.kinds), present or rows.present
         lacking += int(np.count_nonzero(rows.kinds == NO_FIELD))
+        malformed += len(rows.faults)
+        fault = fault or next(iter(rows.faults.values()), "")
         count += int(np.count_nonzero(rows.kinds != NOT_A_RECORD))
-        if 2 * lacking <= count:
+        if 2 * (lacking + malformed) <= count:
             yield from records
             records = []
     if not count:
         raise UnreadableError("the file has no rows")
-    if 2 * lacking > count:
-        raise UnreadableError(fields.lacking(present))
+    if 2 * (lacking + malformed) > count:  # One entry for the file, not one for each of its lines.
+        raise UnreadableError(
+            fields.lacking(present)
+            if lacking >= malformed
+            else f"most rows are unreadable: {fault}"
+        )

@@ -9,7 +9,7 @@ function startOverview() {
     const wanted = one("#search").value.trim().toLowerCase();
     let found = 0;
     for (const row of rows) {
-      const matches = `${nameOf(row)} ${row.dataset.author}`.toLowerCase().includes(wanted);
+      const matches = `${nameOf(row)} ${row.dataset.documents}`.toLowerCase().includes(wanted);
       row.classList.toggle("beyond", !matches || ++found > most);
     }
     one("#all").hidden = found <= most;
@@ -34,7 +34,8 @@ function startOverview() {
   function showDismissals() {
     for (const row of rows) {
       const state = storage.read(row.dataset.key);
-      one(".reviewed", row).textContent = state?.dismissed.length ? `→ ${percent(state.ratio)}` : "";
+      const note = state?.dismissed.length ? `${row.dataset.lead ?? ""} → ${percent(state.ratio)}` : "";
+      one(".reviewed", row).textContent = note.trim();
     }
   }
 

@@ -2,7 +2,6 @@
 function startPaper() {
   const untouched = document.documentElement.cloneNode(true);
   const data = JSON.parse(one("#data").textContent);
-  if (data.isHandout) data.key += "-handout";
   const review = new Review(data);
   const pieces = all("[data-piece]");
   const startOf = (passage) => data.passages[passage].pieces[0];
@@ -27,7 +26,7 @@ function startPaper() {
       const isDismissed = review.isGone(Number(row.dataset.source));
       showShare(row, figures.bySource[row.dataset.source]);
       row.classList.toggle("dismissed", isDismissed);
-      one(".toggle", row)?.setAttribute("aria-pressed", isDismissed);
+      one(".toggle", row).setAttribute("aria-pressed", isDismissed);
     }
     one("#dismissed").hidden = !review.dismissed.size;
     one("#dismissed b").textContent = review.dismissed.size;
@@ -41,11 +40,12 @@ function startPaper() {
       const lead = data.fixed[at] === "left-out" ? undefined : leadOf(at);
       if (lead !== undefined) {
         const { kind, source } = data.passages[lead];
-        const shown = review.dismissed.has(lead) ? "dismissed" : data.fixed[at] || kind;
+        const look = data.fixed[at] || (data.sources[source].own ? "own" : kind);
+        const shown = review.dismissed.has(lead) ? "dismissed" : look;
         piece.className = `${shown} passage`;
-        if (leads.has(lead)) delete piece.dataset.badge;
+        if (leads.has(lead) || look === "own") delete piece.dataset.badge;
         else piece.dataset.badge = source + 1;
-        leads.add(lead);
+        if (look !== "own") leads.add(lead);
         const mark = marks.appendChild(make("i", shown));
         mark.style.left = `${(100 * before) / review.total}%`;
         mark.style.width = `${(100 * data.counted[at]) / review.total}%`;
@@ -69,7 +69,7 @@ function startPaper() {
     const shown = data.passages[passage];
     for (const piece of pieces.slice(...shown.pieces)) piece.classList.add("current");
     one("#exhibit").append(exhibitOf(data, shown, pieces, false), otherSources(passage));
-    one("#dismiss")?.setAttribute("aria-pressed", review.dismissed.has(passage));
+    one("#dismiss").setAttribute("aria-pressed", review.dismissed.has(passage));
     const line = one("#exhibit .program .matched");
     one("#exhibit").scrollTop = line ? line.offsetTop - 40 : 0;
     target?.scrollIntoView({ block: "start" });
@@ -105,7 +105,7 @@ function startPaper() {
 
   /** The text is set aside, so with it go the other sources' passages that lie within it. */
   function dismissCurrent() {
-    if (current === null || data.isHandout) return;
+    if (current === null) return;
     const [first, last] = data.passages[current].pieces;
     const isAlike = (other) => review.dismissed.has(other) === review.dismissed.has(current);
     const isWithin = (other) => {
@@ -142,7 +142,7 @@ function startPaper() {
   for (const row of all("[data-source]")) {
     const passages = review.ofSource(Number(row.dataset.source));
     one(".badge", row).onclick = () => stepAmong(passages, 1);
-    one(".toggle", row)?.addEventListener("click", () => toggle(passages));
+    one(".toggle", row).addEventListener("click", () => toggle(passages));
   }
   for (const row of all("[data-part]")) {
     one("button", row).onclick = () => pieces[data.parts[row.dataset.part][0]].scrollIntoView();
@@ -153,7 +153,7 @@ function startPaper() {
   const restore = () => toggle([...review.dismissed]);
   const buttons = { next, previous, close, restore, dismiss: dismissCurrent, save: saveCopy };
   for (const [id, act] of Object.entries({ ...buttons, print: () => print() })) {
-    one(`#${id}`)?.addEventListener("click", act);
+    one(`#${id}`).addEventListener("click", act);
   }
   const keys = { ArrowRight: next, j: next, ArrowLeft: previous, k: previous, d: dismissCurrent };
   addEventListener("keydown", (event) => {

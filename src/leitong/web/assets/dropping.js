@@ -3,7 +3,6 @@
 const chosen = { papers: [], template: [], earlier: [] };
 
 async function filesOf(entry) {
-  if (entry.name.startsWith(".")) return [];
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
     return [{ file, name: entry.fullPath.slice(1) }];

@@ -104,21 +104,21 @@ function* parcels(files) {
   yield parcel;
 }
 
-function markJoined() {
-  const inputs = all("#authors input");
-  const uses = new Map();
-  for (const { value } of inputs) uses.set(value.trim(), (uses.get(value.trim()) ?? 0) + 1);
-  for (const input of inputs) input.classList.toggle("joined", input.value.trim() !== "" && uses.get(input.value.trim()) > 1);
+/** One box names the student. Each of several files has a box of its own, to take it out. */
+function rowOf({ author, name, files }) {
+  const box = (label, id) => Object.assign(make("input"), { type: "text", name: id, value: author, ariaLabel: label });
+  if (files.length === 1) return make("tr", "", make("td", "", box(files[0], files[0])), make("td", "", files[0]));
+  const [whole, boxes] = [box(author, ""), files.map((id) => box(id, id))];
+  whole.oninput = () => boxes.forEach((one) => (one.value = whole.value));
+  const summary = make("summary", "", [name, files.map((id) => id.split("/").pop()).join(", ")].filter(Boolean).join(" — "));
+  const each = files.map((id, at) => make("label", "small", id, boxes[at]));
+  return make("tr", "", make("td", "", whole), make("td", "", make("details", "", summary, ...each)));
 }
 
-function showStatus({ stage, documents, skipped }) {
+function showStatus({ stage, authors, skipped, side_files }) {
   if (stage === "uploading") return show("files");
-  const rows = documents.map(({ id, author }) => {
-    const input = Object.assign(make("input"), { type: "text", name: id, value: author, ariaLabel: id });
-    return make("tr", "", make("td", "", id), make("td", "", input));
-  });
-  one("#authors tbody").replaceChildren(...rows);
-  markJoined();
+  one("#authors tbody").replaceChildren(...authors.map(rowOf));
+  one("#side-files").textContent = side_files;
   one("#skipped").hidden = !skipped.length;
   one("#skipped ul").replaceChildren(...skipped.map(({ id, reason }) => make("li", "", make("b", "", id), ` — ${reason}`)));
   one("#open").href = `batches/${batch}/report/index.html`;
@@ -135,12 +135,11 @@ one("#read").onclick = attempt(async () => {
 }, "files");
 
 one("#check").onclick = attempt(async () => {
-  const authors = Object.fromEntries(all("#authors input").map(({ name, value }) => [name, value]));
+  const authors = Object.fromEntries(all("#authors input").filter(({ name }) => name).map(({ name, value }) => [name, value]));
   await ask("POST", `batches/${batch}/check`, authors);
   showStatus(await follow());
 }, "authors");
 
-one("#authors").oninput = markJoined;
 one("#back").onclick = () => show("authors");
 for (const button of all(".again")) {
   button.onclick = attempt(async () => {
@@ -159,9 +158,9 @@ one("#file")?.addEventListener("click", attempt(async () => {
 
 one("#search")?.addEventListener("submit", attempt(async () => {
   const { hits } = await ask("POST", "search", { text: one("textarea").value });
-  const rows = hits.map(({ id, similarity, paragraph }) => {
+  const rows = hits.map(({ id, similarity, paragraph, held, holds }) => {
     const excerpt = make("p", "quiet small", [...(paragraph?.text ?? "")].slice(0, 300).join(""));
-    return make("tr", "", make("td", "", make("b", "", id), excerpt), make("td", "figure", similarity.toFixed(3)));
+    return make("tr", "", make("td", "", make("b", "", id), " ", holds ? make("span", "holds small", words.holds.replace("#", `${Math.round(100 * held)}%`)) : "", excerpt), make("td", "figure", similarity.toFixed(3)));
   });
   one("#hits tbody").replaceChildren(...rows);
   one("#nothing").hidden = hits.length > 0;

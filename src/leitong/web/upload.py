@@ -13,14 +13,16 @@ from pathlib import Path
 from typing import IO, Literal, TypeAlias, get_args
 
 from leitong.errors import LeitongError
-from leitong.jobs.check import check_intake, file_intake
+from leitong.jobs.check import check_intake
 from leitong.jobs.intake import Intake, take_in
+from leitong.jobs.stored import file_batch
 from leitong.language import Lang
 from leitong.reading.limits import MB, MOST_MEMBERS
 from leitong.reading.records.fields import USUAL_FIELDS
+from leitong.reading.side_files import USUAL_SELECTION
 from leitong.report.folder import write_report
-from leitong.results import Filing, Skipped
-from leitong.structure.authors import group_authors
+from leitong.results import Filing
+from leitong.structure.authors import Authorship
 
 Role: TypeAlias = Literal["papers", "template", "earlier"]
 Stage: TypeAlias = Literal["uploading", "working", "read", "done", "failed"]
@@ -31,14 +33,14 @@ UNFIT = re.compile(r'[\x00-\x1f<>:"\\|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|com\d|lp
 UNFIT_ANYWHERE = re.compile(r"\x00|^\.{0,2}$")
 
 
-class Submission:
+class Upload:
     def __init__(self, work: Path) -> None:
         self.id = secrets.token_urlsafe(16)
         self.folder = work / self.id
         self.stage: Stage = "uploading"
         self.activity, self.share, self.error = "", 0.0, ""
-        self._intake: Intake | None = None
-        self._authors, self._corrected = dict[str, str](), dict[str, str]()
+        self._read: tuple[Intake, Authorship] | None = None
+        self._guessed: Mapping[str, str] = {}
         self._bytes = self._files = 0
 
     def receive(self, role: Role, name: str, content: IO[bytes], size: int) -> None:
@@ -77,26 +79,31 @@ class Submission:
             against = given["earlier"] + ([library] if library else [])
             try:
                 intake = take_in(
-                    given["papers"], against, given["template"], USUAL_FIELDS, is_code, self._tell
+                    given["papers"],
+                    against,
+                    given["template"],
+                    USUAL_FIELDS,
+                    USUAL_SELECTION,
+                    is_code,
+                    self._tell,
                 )
             finally:
                 shutil.rmtree(self.folder / "uploads", ignore_errors=True)
-            names = group_authors(intake.checked, intake.references, [], {}, None)[0]
-            self._intake = intake
-            self._authors = self._corrected = dict(
-                zip((d.id for d in intake.checked + intake.references), names, strict=True)
-            )
+            self._read = intake, intake.authorship(None)
+            self._guessed = self._read[1].authors
 
         self._start(work, "read")
 
     def check(self, corrections: Mapping[str, str], lang: Lang | None) -> None:
         self._require("read", "done", "failed")
-        intake = self._read_intake()
-        self._corrected = self._authors | {id_: name.strip() for id_, name in corrections.items()}
-        changes = dict(self._corrected.items() - self._authors.items())
+        intake = self.as_read()[0]
+        changes = {
+            i: a.strip() for i, a in corrections.items() if a.strip() != self._guessed.get(i)
+        }
+        self._read = intake, (authorship := intake.authorship(changes or None))
 
         def work() -> None:
-            result = check_intake(intake, changes or None, lang, self._tell)
+            result = check_intake(intake, authorship, lang, self._tell)
             write_report(
                 result, self.folder / "report", True, partial(self._tell, "Writing the report")
             )
@@ -110,14 +117,14 @@ class Submission:
         )
 
     def file_in(self, library: Path) -> Filing:
-        return file_intake(self._read_intake(), library)
+        intake, authorship = self.as_read()
+        return file_batch(intake.as_read, authorship, None, library)
 
-    def authors(self) -> list[tuple[str, str]]:
-        """Of each checked document, as last corrected."""
-        return [(d.id, self._corrected[d.id]) for d in self._read_intake().checked]
-
-    def skipped(self) -> list[Skipped]:
-        return self._read_intake().skipped
+    def as_read(self) -> tuple[Intake, Authorship]:
+        """With the authors as last corrected."""
+        if self._read is None:
+            raise LeitongError("the files have not been read; drop them again")
+        return self._read
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -127,11 +134,6 @@ class Submission:
 
     def _tell(self, activity: str, share: float) -> None:
         self.activity, self.share = activity, share
-
-    def _read_intake(self) -> Intake:
-        if self._intake is None:
-            raise LeitongError("the files have not been read; drop them again")
-        return self._intake
 
     def _require(self, *stages: Stage) -> None:
         if self.stage not in stages:

@@ -16,12 +16,13 @@ from leitong.errors import SettingsError, UnreadableError
 from leitong.progress import Report, unheard
 from leitong.reading import limits
 from leitong.reading.batch import Batch, Inputs, each_of, from_text, unseen
-from leitong.reading.files import Allowance, File, in_archive, on_disk
+from leitong.reading.files import HIDDEN, Allowance, File, hidden_root, in_archive, on_disk
 from leitong.reading.formats import code as lexing
 from leitong.reading.ids import distinct_ids, printable
-from leitong.reading.kinds import HEAD_BYTES, kind_of
+from leitong.reading.kinds import BINARY_KINDS, HEAD_BYTES, kind_of
 from leitong.reading.languages import cells_of, language_by_name, require_language
 from leitong.reading.plain import read_text
+from leitong.reading.side_files import USUAL_SELECTION, Selection
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
 
@@ -48,8 +49,11 @@ class Piece(NamedTuple):
     cell: str = ""
 
 
-def read_submissions(
-    groups: Sequence[tuple[Inputs, Level]], code: bool | str, report: Report = unheard
+def read_programs(
+    groups: Sequence[tuple[Inputs, Level]],
+    code: bool | str,
+    selection: Selection = USUAL_SELECTION,
+    report: Report = unheard,
 ) -> list[Batch]:
     """`code` may name the language of texts, and of files whose extension names none."""
     language = code if isinstance(code, str) else None
@@ -57,7 +61,7 @@ def read_submissions(
         require_language(language)
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
-        reader = _Reader(workers, language)
+        reader = _Reader(workers, language, selection)
         found = [
             (group, *submission)
             for group, (inputs, level) in enumerate(groups)
@@ -77,6 +81,7 @@ def read_submissions(
 class _Reader:
     workers: Workers
     language: str | None
+    selection: Selection
 
     def submissions(
         self,
@@ -100,7 +105,7 @@ class _Reader:
             answer = (
                 lexing.read(_request(self.language, given.text))
                 if isinstance(given, Document)
-                else given.outcome()
+                else str(given.outcome())
             )
             yield given.origin, [Piece(given.origin, answer)]
         for path in paths:
@@ -119,8 +124,13 @@ class _Reader:
         self, file: File, depth: int, allowance: Allowance | None, nesting: int
     ) -> list[Piece]:
         name = file.origin.parts[-1]
-        if NOT_HANDWRITTEN.fullmatch("/".join(file.origin.parts[depth:])):
+        if self.selection.is_excluded(file.origin):
             return [Piece(file.origin, "")]
+        if not self.selection.is_included(file.origin):
+            if NOT_HANDWRITTEN.fullmatch("/".join(file.origin.parts[depth:])):
+                return [Piece(file.origin, "")]
+            if root := hidden_root(file.origin):
+                return [Piece(root, HIDDEN)]
         try:
             with file.open() as stream:
                 if (kind := kind_of(stream, name)) == "zip" and not name.endswith((".jar", ".war")):
@@ -133,7 +143,7 @@ class _Reader:
                     ]
                     allowance.require_kept()
                     return pieces
-            if kind in ("zip", "doc", "docx", "pdf", "rtf"):
+            if kind in ("zip", *BINARY_KINDS):
                 raise UnreadableError(BINARY)
             return self._source(file)
         except UnreadableError as error:
@@ -173,8 +183,7 @@ def _grouped(
 ) -> Iterator[tuple[Origin, list[Piece]]]:
     by_top = defaultdict(list)
     for piece in pieces:
-        parts, below_root = piece.origin
-        by_top[Origin(parts[:depth], max(below_root - len(parts[depth:]), 1))].append(piece)
+        by_top[piece.origin.up_to(depth)].append(piece)
     with_code = [
         top for top, some in by_top.items() if not all(isinstance(p.answer, str) for p in some)
     ]
@@ -192,7 +201,8 @@ def _assemble(id_: str, origin: Origin, pieces: list[Piece], batch: Batch) -> No
         inside = printable("/".join(piece.origin.parts[len(origin.parts) :]))
         answer = piece.answer.result() if isinstance(piece.answer, Future) else piece.answer
         if isinstance(answer, str):
-            skipped += [Skipped(f"{id_}/{inside}" if inside else id_, answer)] if answer else []
+            name = f"{id_}/{inside}" if inside else id_
+            skipped += [Skipped(name, answer, piece.origin)] if answer else []
             continue
         ending = "\n" * (len(pieces) > 1 and not answer.text.endswith("\n"))
         texts.append(answer.text + ending)
@@ -212,5 +222,5 @@ def _assemble(id_: str, origin: Origin, pieces: list[Piece], batch: Batch) -> No
             )
         )
     elif not any(file.id == id_ for file in skipped):
-        batch.skipped.append(Skipped(id_, "it has no source code"))
-    batch.skipped.extend(skipped)
+        batch.skipped.append(Skipped(id_, "it has no source code", origin))
+    batch.skipped.extend(dict.fromkeys(skipped))

@@ -1,0 +1,100 @@
+"""A student's handout. It is built from their own text and from numbers, so it names nobody else.
+
+A source's text, path and author never reach the page: the source only decides what is marked.
+"""
+
+import re
+from html import escape
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from leitong.arrays import covering, runs_of
+from leitong.document import shared_folders
+from leitong.index.sorted_keys import find
+from leitong.reading.ids import printable
+from leitong.report.paper import PaperView
+from leitong.report.programs import Listings
+from leitong.results import CheckedDocument, CheckResult, Passage, Submission
+from leitong.texts import Texts
+from leitong.tokens.shingles import shingle
+from leitong.tokens.stream import locate
+
+SAME_RUN = 3  # So many tokens in a row are marked as the source's very words.
+OPENING = 40  # Characters by which a passage is named.
+STORED_ID = re.compile(r"(?<=already in the library), as .*(?=, added on )", re.DOTALL)
+
+
+class Row(NamedTuple):
+    source: int
+    """Counted from 1."""
+    passage: Passage
+    opening: str
+
+
+class HandoutView(PaperView):
+    def __init__(self, result: CheckResult, paper: CheckedDocument, listings: Listings) -> None:
+        super().__init__(result, paper, listings)
+        self.paper, self.warnings = paper, [STORED_ID.sub("", text) for text in paper.warnings]
+        self._same = np.zeros(len(self.document.text), np.bool_)
+        for passage in () if self.document.is_code else self._leading():
+            if passage.kind == "edited":
+                self._mark_same_words(passage)
+
+    def rows(self) -> list[Row]:
+        """The passages that the text shows, in its order."""
+        text = self.document.text
+        return [
+            Row(self._ranks[p.source] + 1, p, " ".join(text[p.start : p.end][:OPENING].split()))
+            for p in self._leading()
+        ]
+
+    def text(self) -> Markup:
+        html, numbered = [], set[Passage]()
+        for piece, edges in enumerate(pairwise(self._edges)):
+            look, lead, badge = self._look(piece), self._leads[piece], ""
+            if lead and look not in ("left-out", "own") and lead not in numbered:
+                numbered.add(lead)
+                badge = f" data-badge={self._ranks[lead.source] + 1}"
+            shown = self._with_same_words(*edges) if look == "edited" else self._html(*edges)
+            html.append(f'<span class="{look}"{badge}>{shown}</span>')
+        return Markup("".join(html))
+
+    def _leading(self) -> list[Passage]:
+        return [
+            lead for lead in dict.fromkeys(self._leads) if lead and lead.source not in self._own
+        ]
+
+    def _mark_same_words(self, passage: Passage) -> None:
+        ours = self.document.counted(passage.start, passage.end)
+        theirs = self._read[passage.source].counted(passage.source_start, passage.source_end)
+        tokens, places = locate(Texts.of([ours, theirs]))
+        runs, (_, middle, _) = shingle(tokens, SAME_RUN)
+        starts = np.flatnonzero(find(np.sort(runs[middle:]), runs[:middle]) >= 0)
+        for first, last in runs_of(covering(int(tokens.bounds[1]), starts, starts + SAME_RUN)):
+            self._same[passage.start :][places.starts[first] : places.ends[last - 1]] = True
+
+    def _with_same_words(self, start: int, end: int) -> str:
+        if self.document.is_code:
+            return self._html(start, end)
+        edges = [
+            start,
+            *(edge for run in runs_of(self._same[start:end], start) for edge in run),
+            end,
+        ]
+        pieces = (escape(self.document.text[a:b], quote=False) for a, b in pairwise(edges))
+        return "".join(
+            f"<span class=verbatim>{p}</span>" if n % 2 else p for n, p in enumerate(pieces)
+        )
+
+
+def file_names(result: CheckResult, submission: Submission) -> dict[str, str]:
+    """By id, without the folders above the student's own, which a teacher may have named."""
+    origins = {id_: result.read[id_].origin for id_ in submission.documents}
+    names = {id_: printable(origin.parts[-1]) for id_, origin in origins.items()}
+    if len(set(names.values())) == len(names):
+        return names
+    shared = shared_folders(origins.values())
+    return {id_: printable("/".join(origin.parts[shared:])) for id_, origin in origins.items()}

@@ -1,0 +1,114 @@
+"""What the name of a file or a folder says about whose it is."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from leitong.reading.ids import printable
+
+EXTENSION = re.compile(
+    r"(?i)(\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|markdown|html?|pptx?|xlsx?|png|jpe?g|zip|rar|7z))+$"
+)
+# A number after a colon is a row's, and one before 班 is a class's.
+NUMBER = re.compile(
+    r"(?:(?<![\dA-Za-z:])[A-Za-z]{,3}|(?<![\d:]))\d{6,15}(?![\d班级届]|学[年期])", re.ASCII
+)
+DATE = re.compile(
+    r"(?:(?:19|20)\d\d|[0-3]\d)(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?"
+    r"|20\d\d(?:0[1-9]|1[0-2])|20[1-3]\d20[1-3]\d"  # A month, or a school year.
+)
+SPELT_DATE = re.compile(r"(?:20\d\d[-._年])\d\d?[-._月]\d\d?日?|\d\d?月\d\d?日")
+ORDINAL = "[\\d一二三四五六七八九十]{1,2}(?!\\d)"
+# Tasks are numbered in a row. Papers are not: 论文1 and 论文2 may well be two students'.
+PAPERWORK = re.compile(
+    rf"第{ORDINAL}[稿版次周章题]|(?:实验报告|实验|作业|任务|附件|附录|练习|习题)(?:{ORDINAL})?"
+    "|毕业|本科|硕士|博士|学位|课程|论文|设计|[初终定修草]稿|修改|修订|最终|开题|中期|期[中末]|报告|任务书|文献"
+    "|综述|申请书?|模[板版]|外文|翻译|副本|查重|答辩|汇报|演示|总结|心得|笔记|说明|题解|正文|封面|摘要|文档|代码|[补提]交|版"
+    r"|(?i:(?<![a-z])(?:(?:lab|hw|homework|assignment|exp|experiment|exercise|task|project|week|day"
+    r"|chapter|part|draft|version|v)[-_ ]?\d{,2}(?!\d)"
+    r"|(?:thesis|dissertation|paper|essay|report|proposal|final|first|second|revis[a-z]+|copy|doc"
+    r"|appendix|abstract|review|main|submission|survey|note|read_?me|presentation|slide|ppt|summary"
+    r"|solution|answer|result|code|src)s?)(?![a-z]))"
+)
+GROUP = re.compile(
+    r"[班级届组系院]|老师|导师|教授|学[年期]|(?<!\d)(?:19|20)\d\d(?!\d)"
+    r"|(?i:class|group|team|section|grade|year|prof)"
+)
+CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+WORD = re.compile(r"[\u4e00-\u9fff]+|[^\W\d_\u4e00-\u9fff]{2,}")
+PARTICLE = re.compile("的|同学|基于|关于|浅[谈析论]")
+SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
+    "姚卢姜崔钟谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤"
+    "常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹申欧耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌毕单季"
+    "裴霍涂成苗谷盛曲翁冉骆蓝路游辛靳管柴蒙鲍华喻祁蒲房滕屈饶解牟艾尤阳穆卓古吉缪简车项连芦麦褚娄窦戚岑景"
+    "党宫费卜冷晏席卫米柏宗瞿桂全佟应臧闵苟邬边卞姬师和仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩明佘池查麻苑迟邝狄"
+)
+CHINESE_NAME = re.compile(
+    rf"(?:[{SURNAMES}]|欧阳|司[马徒]|上官|诸葛|皇甫|慕容|东方|夏侯|令狐|尉迟)[\u4e00-\u9fff]{{1,2}}"
+)
+PINYIN_NAME = re.compile(
+    r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])(?:[iu]?(?:[aeo]ng?|a[io]?|ei?|ou?)|[iu]ng?|u?i|[uv]e?)){2,3}"
+)
+
+
+class Clues(NamedTuple):
+    """What is left of a name without words such as `report`, which say what a file is."""
+
+    numbers: frozenset[str] = frozenset()
+    """Of 6 to 15 digits: a student's, or a class's."""
+    people: frozenset[str] = frozenset()
+    """Chinese names."""
+    seats: frozenset[str] = frozenset()
+    """Shorter numbers: a seat's, or just a file's."""
+    words: frozenset[str] = frozenset()
+    dates: frozenset[str] = frozenset()
+
+    @property
+    def names_someone(self) -> bool:
+        return bool(self.numbers or self.people)
+
+    @property
+    def tells_apart(self) -> bool:
+        return bool(self.numbers or self.people or self.seats or self.words)
+
+
+def stem_of(name: str) -> str:
+    return EXTENSION.sub("", printable(name))
+
+
+@lru_cache(1 << 16)
+def clues_in(name: str) -> Clues:
+    stem = stem_of(name)
+    numbers = frozenset(map(str.upper, NUMBER.findall(stem)))
+    dates = frozenset(filter(DATE.fullmatch, numbers))
+    rest = CAMEL_HUMP.sub(" ", SPELT_DATE.sub(" ", NUMBER.sub(" ", stem)))
+    rest = PARTICLE.sub(" ", PAPERWORK.sub(" ", rest))
+    words = frozenset(WORD.findall(rest.lower()))
+    people = frozenset(filter(_is_chinese_name, words))
+    seats = frozenset(re.findall(r"\d+", rest))
+    return Clues(numbers - dates, people, seats, words - people, dates)
+
+
+def clues_along(steps: Iterable[str]) -> Clues:
+    return Clues(*(frozenset().union(*sets) for sets in zip(*map(clues_in, steps), strict=True)))
+
+
+def is_paperwork(name: str) -> bool:
+    """Whether it says what a file is, and nothing else."""
+    return not clues_in(name).tells_apart and bool(PAPERWORK.search(CAMEL_HUMP.sub(" ", name)))
+
+
+def is_group(name: str) -> bool:
+    """Whether it is a class's, a year's or a teacher's."""
+    return not clues_in(name).names_someone and bool(GROUP.search(name))
+
+
+def _is_chinese_name(word: str) -> bool:
+    """方案 and 周报 begin with a surname too, but the dictionary knows them as ordinary words."""
+    if not CHINESE_NAME.fullmatch(word) or re.search("老师|教授|[班级届组]$", word):
+        return False
+    import rjieba  # Loading its dictionary takes a tenth of a second.
+
+    return len(rjieba.cut(word, False)) > 1 or rjieba.tag(word, False)[0][1].startswith("nr")
