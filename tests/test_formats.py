@@ -1,6 +1,9 @@
+import json
 import sys
+import textwrap
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from handins import SCAN, column, docx, para, paras, pdf, run, shown, zipped
@@ -8,6 +11,9 @@ from samples import PAPERS, by_id, filler, paragraph
 
 import leitong
 from leitong.reading import limits, read_batch, workers
+from leitong.reading.formats import word
+from leitong.reading.formats.garbled import legible
+from leitong.reading.formats.pdf import AS_TYPED
 
 THESIS = Path(__file__).with_name("thesis")
 TEXT = filler(0, 10)
@@ -252,3 +258,116 @@ def test_latex_that_is_easily_lost_or_wrongly_read(read):
         \cabstract{写在导言区里的摘要也要读到。}
         \begin{document}甲\url{http://example.org/a%20b}乙{\color{white}白}\iffalse 注\fi 丙\end{document}"""
     assert letters(read("a.tex", source)) == "写在导言区里的摘要也要读到。甲乙丙"
+
+
+def lines_of(text, **style):
+    return "".join(shown(line, y=700 - 18 * n, **style) for n, line in enumerate(text.splitlines()))
+
+
+def test_pictures_are_named_but_not_suspected(read, monkeypatch):
+    assert read("a.pdf", pdf(column(TEXT), SCAN + shown("图 1 运行结果"))).warnings == (
+        "pages that are only images were not read: 2",
+    )
+    pictures = [{"type": "image"}] * 3 + [{"type": "text", "text": "运行结果"}]
+    tree = json.dumps({"sections": [{"elements": pictures}], "metadata": {}})
+    parsed = SimpleNamespace(to_ir_json=lambda: tree)
+    monkeypatch.setattr(
+        word.office_oxide, "Document", SimpleNamespace(from_bytes=lambda *_: parsed)
+    )
+    assert word.read(b"").warnings == ("3 pictures, which were not read, and little text",)
+
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+LABELS = "进水口\n沉淀池\n溢流堰\nFlow (L/s)\n0 10 20 30\n出水口"
+
+
+@pytest.mark.parametrize(
+    ("content", "is_evasion"),
+    [
+        (pdf(column(TEXT), lines_of(LABELS, size=2)), False),
+        (pdf(column(TEXT), lines_of(LABELS, state="1 g")), False),
+        (docx(paras(TEXT) + para(run("此处填写题目，用小二号黑体，居中。", "<w:vanish/>"))), False),
+        (docx(para(run(TEXT), run("窗体底端", "<w:vanish/>")) * 6), False),
+        (docx(paras(TEXT) + para(run("沉淀池", WHITE)) * 6), False),
+        (pdf(column(TEXT), "1 g " + column(filler(1, 3))), True),
+        (docx(paras(TEXT) + para(run(filler(1, 3), "<w:vanish/>"))), True),
+        (docx(paras(TEXT * 9) + para((run(TEXT[:9]) + run("的", WHITE)) * 6)), True),
+        (docx(paras(TEXT * 9) + para((run(TEXT[:9]) + run("的", "<w:vanish/>")) * 6)), True),
+    ],
+    ids=range(9),
+)
+def test_padding_is_evasion_but_labels_and_hints_are_not(read, content, is_evasion):
+    (warning,) = read("a", content).warnings
+    assert "hidden, white or tiny text" in warning
+    assert ("evasion" in warning) == is_evasion
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rainGauge.setSampleRate(maxRate);",
+        "-numGauges=8 -sampleSize=1024",
+        "4 618.85MB/s 0.004s 0.002s 99%",
+        "a[i][j]=b[i]*c[j]+d[k];",
+        "TMOD=0x01;TH0=(65536-500)/256;",
+        "drwxr-xr-x 9f86d081884c7d659a2feaa0",
+        "|---+---| [====>   ] 42%",
+        "Дождевая вода уходит в грунт",
+    ],
+)
+def test_code_and_terminal_output_are_not_garbage(read, line):
+    document = read("a.pdf", pdf(column(TEXT), lines_of(f"{line}\n" * 12)))
+    assert (document.warnings, letters(document).count(line.replace(" ", ""))) == ((), 12)
+
+
+def test_garbled_chinese_beside_sound_english_is_named_and_the_english_kept(read):
+    english = textwrap.fill(paragraph("09", 2), 40)
+    garbage = textwrap.fill("".join(Random(0).choices(GARBAGE["rare characters"], k=90)), 30)
+    document = read("a.pdf", pdf(lines_of(f"{garbage}\n{english}")))
+    assert letters(document) == "".join(english.split())
+    assert document.warnings == ("pages whose fonts give garbage were not read: 1",)
+
+
+@pytest.mark.parametrize(
+    "garbage",
+    [
+        "".join(chr(ord(c) - 29) if c.isalpha() else c for c in paragraph("09", 2)),
+        TEXT.encode("gbk").decode("latin-1"),
+        "".join(chr(0xE000 + ord(c) % 900) for c in TEXT),
+        "".join(chr(33 + ord(c) % 90) for c in TEXT),
+        "".join(chr(0x100 + ord(c) % 0x1E00) for c in TEXT),
+    ],
+    ids=["shifted", "bytes", "private", "subset", "glyph numbers"],
+)
+def test_other_kinds_of_garbage(garbage):
+    assert len(legible(textwrap.fill(garbage, 40))) < len(garbage) / 3
+
+
+def test_radicals_in_place_of_characters_hide_no_heading():
+    assert "参考\u2f42献".translate(AS_TYPED) == "参考文献"
+
+
+SLANTED = "0.866 0.5 -0.5 0.866 0 0 cm"
+MARK = "仅供评阅 请勿外传"
+
+
+@pytest.mark.parametrize(
+    ("state", "tiles", "pages"), [(SLANTED, 6, 1), ("0.8 g", 6, 1), ("", 4, 2), (SLANTED, 1, 3)]
+)
+def test_a_watermark_is_not_text(read, state, tiles, pages):
+    marks = "".join(
+        shown(MARK, 200 + 150 * (n % 2), 150 + 40 * n, state=state) for n in range(tiles)
+    )
+    texts = [filler(n, 10) for n in range(pages)]
+    assert letters(read("a.pdf", pdf(*(column(t) + marks for t in texts)))) == "".join(texts)
+
+
+def test_a_watermark_of_text_boxes_is_not_text(read):
+    box = f"<w:r><w:pict><v:shape><v:textbox><w:txbxContent>{paras(MARK)}</w:txbxContent></v:textbox></v:shape></w:pict></w:r>"
+    assert letters(read("a.docx", docx(paras(TEXT) + para(box) * 6))) == TEXT
+
+
+@pytest.mark.parametrize("state", ["0.7 g", "0.996 0.09 -0.09 0.996 0 0 cm"])
+def test_prose_dressed_as_a_watermark_is_still_read(read, state):
+    page = f"{state} {column(TEXT)}"
+    assert letters(read("a.pdf", pdf(page, page, page))).count(TEXT[40:200]) == 3

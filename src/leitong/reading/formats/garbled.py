@@ -1,38 +1,100 @@
-"""Telling text from what a PDF font without a character map gives."""
+"""Telling text from what a PDF font without a character map gives.
+
+Code, logs and formulae are not words either, so only what no one would type counts as garbage.
+"""
 
 import re
+import unicodedata
+from collections import Counter
+from functools import cache, lru_cache
 
-FEWEST_JUDGED = 40
-READABLE_SHARE = 0.5
-PLAINLY_CHINESE = 0.025  # The share of five common characters that spares a closer look.
-HAN = re.compile("[\u3400-\u9fff]+")
-# Formulae, tables and dot leaders say nothing either way.
-NEUTRAL = re.compile(
-    r"[\s.·…_—\u2000-\u2bff\u3000-\u303f\uf020-\uf0ff\uff00-\uffef\U0001d400-\U0001d7ff]+"
-    r"|[-+=×(),\[\]α-ω]|(?<![^\s(])\d[\d.,%]*(?![^\s),])|(?<!\S)\w{1,2}(?!\S)(?<![\u3400-\u9fff])"
-)
-WORDS = re.compile(
-    r"(?<![A-Za-z])(?=[A-Za-zà-ÿ]*[aeiouyAEIOUY])(?:[A-Z]?[a-zà-ÿ]+|[A-Z]{2,12})(?![A-Za-z])"
-    r"|[а-яА-Я]{3,}|[ά-ώ]{3,}|[\u0590-\u06ff]{3,}|[\u0900-\u0eff]{3,}|[\u3040-\u30ff]+"
-)
-HANGUL = re.compile("[\uac00-\ud7a3]+")
+MIN_GARBAGE = 20  # Characters on a page. Fewer are a stray symbol or label.
+MIN_RANDOM_SHARE = 0.1  # Of a page. Higher misses garbled Chinese above a sound English abstract.
+MIN_GARBAGE_SHARE = 1 / 3  # Of a page. Lower names pages for their formulae, keys and patterns.
+MIN_RARE_SHARE = 0.25  # Of a line's ideographs. Random ones give over half, a classic a twentieth.
+MIN_VOWEL_SHARE = 0.25  # In a word of capitals. Higher would condemn real words.
+
+PLAINLY_CHINESE = re.compile("[的是在和了]")
+IDEOGRAPHS = "\u3400-\u9fff\uac00-\ud7a3"
+IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
+SYMBOLS = "\u2000-\u2bff\u3000-\u30ff\uf020-\uf0ff\uff00-\uffef\U0001d400-\U0001d7ff"
+RUN = re.compile(rf"[^\s{IDEOGRAPHS}{SYMBOLS}]+")
+WORD = re.compile("[A-Z]?[a-z]{2,}")
+CAPITALS = re.compile("[A-Z]{4,}")
+# Hashes, genes and keys.
+ENCODED = re.compile(r"[\dA-F]+|[ACGTU]+|(?=[^a-z]*+[a-z])[\w+/=.:-]{20,}")
+CLASH = re.compile(r"""([!"#$%&'*<>?@^])(?!\1)[!"#$%&'*<>?@^]|[A-Z][!#$%?][A-Z\d]""")
+HUMP = re.compile("[a-z][A-Z]")
+VOWEL = re.compile("[AEIOUYaeiouy]")
+NO_CHARACTERS = {"Cc", "Cn", "Co", "Cs"}
 
 
-def is_garbled(text: str) -> bool:
-    if sum(map(text.count, "的是在和了")) > PLAINLY_CHINESE * len(text):
+def legible(page: str) -> str:
+    """The page without its garbled lines. One bad font seldom takes the other fonts' text along."""
+    lines = page.split("\n")
+    random = sum(_size(line) for line in lines if _has_random_ideographs(line))
+    garbage = sum(_size(line) for line in lines if _is_noise(line))
+    if random >= max(MIN_GARBAGE, MIN_RANDOM_SHARE * _size(page)):
+        # The same font has set the lines that are too short to judge.
+        return "\n".join(line for line in lines if all(map(_is_everyday, IDEOGRAPH.findall(line))))
+    if garbage >= max(MIN_GARBAGE, MIN_GARBAGE_SHARE * _size(page)):
+        worded = (line for line in lines if WORD.search(line) or IDEOGRAPH.search(line))
+        return "\n".join(line for line in worded if not _is_noise(line))
+    return page
+
+
+def _size(text: str) -> int:
+    return len("".join(text.split()))
+
+
+def _has_random_ideographs(line: str) -> bool:
+    ideographs = [] if PLAINLY_CHINESE.search(line) else IDEOGRAPH.findall(line)
+    rare = sum(not _is_everyday(ideograph) for ideograph in ideographs)
+    return rare > 1 and rare >= MIN_RARE_SHARE * len(ideographs)
+
+
+def _is_noise(line: str) -> bool:
+    if PLAINLY_CHINESE.search(line):
         return False
-    judged = NEUTRAL.sub(" ", text)
-    size = len(judged) - judged.count(" ")
-    if size < FEWEST_JUDGED:
-        return False
-    readable = _if_everyday("".join(HAN.findall(judged)), ("gb2312", "big5", "shift_jis"))
-    if readable < READABLE_SHARE * size:
-        readable += sum(map(len, WORDS.findall(judged)))
-        readable += _if_everyday("".join(HANGUL.findall(judged)), ("iso2022_kr",))
-    return readable < READABLE_SHARE * size
+    return sum(map(_weight, RUN.findall(line))) + len(IDEOGRAPH.findall(line)) < 0
 
 
-def _if_everyday(characters: str, encodings: tuple[str, ...]) -> int:
-    """Real text is nearly all in one national character set. Random characters are not."""
-    kept = (len(characters.encode(name, "ignore").decode(name)) for name in encodings)
-    return len(characters) if any(count >= 0.8 * len(characters) for count in kept) else 0
+@cache
+def _is_everyday(ideograph: str) -> bool:
+    """It is in GB 2312, or among the common ones of Big5, JIS or Korean."""
+    return (
+        bool(ideograph.encode("gb2312", "ignore"))
+        or b"\xa4\x40" <= ideograph.encode("big5", "ignore") <= b"\xc6\x7e"
+        or b"\x88\x9f" <= ideograph.encode("shift_jis", "ignore") <= b"\x98\x72"
+        or (ideograph >= "\uac00" and len(ideograph.encode("euc_kr", "ignore")) == 2)
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _weight(run: str) -> int:
+    """Its length if it is legible, the negative of that if it is garbage, and else nothing."""
+    foreign = [letter for letter in run if not " " < letter <= "~"]
+    if 2 * len(foreign) > len(run):
+        return _foreign_weight("".join(foreign))
+    if 2 * sum(map(len, filter(VOWEL.search, WORD.findall(run)))) >= len(run):
+        return len(run)
+    if len(set(run)) < 4 or ENCODED.fullmatch(run):
+        return 0
+    capitals = "".join(CAPITALS.findall(run))
+    is_sayable = len(VOWEL.findall(capitals)) >= MIN_VOWEL_SHARE * len(capitals)
+    if CLASH.search(run) or len(HUMP.findall(run)) > 1 or (len(capitals) > 5 and not is_sayable):
+        return -len(run)
+    return len(capitals) if is_sayable else 0
+
+
+def _foreign_weight(letters: str) -> int:
+    """A word keeps to one script, and has no capitals among its small letters."""
+    unmapped = sum(c == "\ufffd" or unicodedata.category(c) in NO_CHARACTERS for c in letters)
+    if 2 * unmapped > len(letters):
+        return -len(letters)
+    if len(letters) < 3:
+        return 0
+    scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
+    is_one_script = 3 * max(scripts.values()) > 2 * len(letters)
+    is_cased = letters[1:] in (letters[1:].lower(), letters[1:].upper())
+    return len(letters) if is_one_script and is_cased else -len(letters)

@@ -1,7 +1,9 @@
-"""PDF: the text of its pages, less running heads, with the pages that could not be read."""
+"""PDF: its text, less running heads and watermarks, with the pages that could not be read."""
 
 import re
+import unicodedata
 from collections import Counter
+from collections.abc import Hashable, Iterator
 from itertools import groupby
 
 import pypdfium2
@@ -9,16 +11,22 @@ import pypdfium2
 from leitong.document import Document
 from leitong.errors import UnreadableError
 from leitong.reading.formats.draft import Draft
-from leitong.reading.formats.garbled import is_garbled
+from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf_fonts import StandInFonts
 from leitong.reading.formats.pdf_page import Line, Page, read_page
+from leitong.reading.formats.watermarks import tiled, watermarks
 
 MOSTLY = 0.8  # A file with this share of its pages unread is skipped.
 FEW_CHARACTERS = 50  # No more than a caption.
 LONGEST_HEAD = 150
 ROW_POINTS = 4
 VARYING = re.compile(r"[\W\d_]+|\b[ivxIVX]+\b|[Ⅰ-ⅻ第页共]|\b[Pp]age\b|\bof\b")
-SOFT_HYPHEN = "\xad"  # For the two marks by which pdfium gives a hyphen at the end of a line.
+AS_TYPED = {
+    # Pdfium has two marks for a hyphen at the end of a line.
+    **dict.fromkeys((0x02, 0xFFFE), "\xad"),
+    # Many fonts map 文 and 目 to the radicals that look the same, which would hide a heading.
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)},
+}
 DATE = re.compile(r"D:(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)")
 
 StandInFonts().setup()
@@ -38,37 +46,60 @@ def read(data: bytes) -> Document:
             page.close()
         said = file.get_metadata_dict()
 
-    draft, page_starts, pictures, garbled, blank = Draft(), [], [], [], 0
-    for number, (page, text) in enumerate(zip(pages, _bodies(pages), strict=True), 1):
+    pages = _without_watermarks(pages)
+    draft, page_starts, pictures, garbled, lost, blank = Draft(), [], [], [], 0, 0
+    for number, (page, body) in enumerate(zip(pages, _bodies(pages), strict=True), 1):
         page_starts.append(draft.length)
-        draft.write(page.hidden, hidden=True)
-        if is_garbled(text):
+        draft.hidden += page.hidden
+        text = legible(body.translate(AS_TYPED))
+        if len(text) < len(body):
             garbled.append(number)
-            continue
-        if page.is_picture and len("".join(text.split())) < FEW_CHARACTERS:
+            lost += 2 * len(text) < len(body)
+        elif page.is_picture and len("".join(text.split())) < FEW_CHARACTERS:
             pictures.append(number)
         elif not text.strip():
             blank += 1
-        draft.write(text.replace("\x02", SOFT_HYPHEN).replace("\ufffe", SOFT_HYPHEN))
+        draft.write(text)
         draft.end_line()
 
-    if len(pictures) + len(garbled) >= MOSTLY * (len(pages) - blank) > 0:
-        cause = (
-            "its fonts give garbage"
-            if len(garbled) > len(pictures)
-            else "its pages are only images"
-        )
+    if len(pictures) + lost >= MOSTLY * (len(pages) - blank) > 0:
+        cause = "its fonts give garbage" if lost > len(pictures) else "its pages are only images"
         raise UnreadableError(f"unreadable: {cause}; ask for the Word file, or run OCR")
     warnings = [
         f"{what}: {_listed(numbers)}"
         for what, numbers in (
-            ("possible evasion: pages that are only images were not read", pictures),
+            ("pages that are only images were not read", pictures),
             ("pages whose fonts give garbage were not read", garbled),
         )
         if numbers
     ]
     dates = {"created": _date(said["CreationDate"]), "modified": _date(said["ModDate"])}
     return draft.finish({"author": said["Author"], **dates}, warnings, page_starts)
+
+
+def _without_watermarks(pages: list[Page]) -> list[Page]:
+    """A watermark has a style of its own, or is tiled over the same places of most pages."""
+    lines = [line for page in pages for line in page.lines]
+    places = Counter((line.origin, line.text) for line in lines)
+    fixed = {place for place, count in places.items() if count > max(1, len(pages) / 2)}
+    plain = {
+        text
+        for page in pages
+        for text in tiled([line.text for line in page.lines if (line.origin, line.text) in fixed])
+    }
+    candidates: list[tuple[Hashable, str]] = [line.overlay for line in lines if line.overlay]
+    candidates += [(line.text, line.text) for line in lines if line.text in plain]
+    marks = watermarks(candidates, len(pages))
+
+    def cleared(page: Page) -> Iterator[Line]:
+        for line in page.lines:
+            if line.overlay and line.overlay.style in marks:
+                if rest := line.text.replace(line.overlay.text, "", 1).strip():
+                    yield line._replace(text=rest)
+            elif line.text not in marks:
+                yield line
+
+    return [page._replace(lines=list(cleared(page))) for page in pages]
 
 
 def _bodies(pages: list[Page]) -> list[str]:

@@ -2,12 +2,14 @@
 
 import ctypes
 from collections.abc import Iterator
-from math import hypot
+from itertools import accumulate, groupby
+from math import atan2, degrees, hypot
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from leitong.reading.formats.draft import TINY_POINTS, is_white
+from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, is_white
+from leitong.reading.formats.hidden import Hidden
 
 MARGIN = 0.14  # Of the page's height, at the top and at the bottom.
 PICTURE_SHARE = 0.3  # Of the page's area.
@@ -15,26 +17,37 @@ OUTLINED_TEXT_PATHS = 300
 SPARSE = 400  # Characters. A page with more is not a picture.
 FEW_OBJECTS, SAMPLE_STRIDE = 16, 41
 MOST_FORM_DEPTH = 15
+MIN_OVERLAY_LIGHTNESS = 120  # Of 255, on white paper. Lower takes in the greys of ordinary text.
+MIN_OVERLAY_SLANT = 5  # Degrees. Less is a page that was scanned askew.
 
 Box = tuple[float, float, float, float]
 
 
+class Overlay(NamedTuple):
+    """Slanted or light text, as that of a watermark is."""
+
+    style: tuple[int, ...]
+    text: str
+
+
 class Line(NamedTuple):
     text: str
+    origin: tuple[int, int]
+    overlay: Overlay | None
     margin_height: float | None
     """Its distance from the top edge, or the negative of that from the bottom; None in the body."""
 
 
 class Page(NamedTuple):
     lines: list[Line]
-    hidden: str
+    hidden: list[Hidden]
     is_picture: bool
 
 
 def read_page(page: Any) -> Page:
     _, bottom, _, top = page.get_bbox()
     text_page = page.get_textpage()
-    text, hidden = text_page.get_text_range(errors="replace"), list[str]()
+    text, hidden = text_page.get_text_range(errors="replace"), list[Hidden]()
     unseen = _unseen(list(_objects(page.raw))) if _may_hide_text(page, text_page) else None
     lines, index = [], 0
     x, y = ctypes.c_double(), ctypes.c_double()
@@ -42,10 +55,43 @@ def read_page(page: Any) -> Page:
         pdfium.FPDFText_GetCharOrigin(text_page.raw, _character(text_page, index), x, y)
         height = top - y.value if y.value > (top + bottom) / 2 else bottom - y.value
         visible = _without(unseen, line, index, text_page, hidden) if unseen else line
-        lines.append(Line(visible, height if abs(height) < MARGIN * (top - bottom) else None))
+        origin, overlay = (round(x.value), round(y.value)), _overlay(line, index, text_page)
+        is_in_margin = abs(height) < MARGIN * (top - bottom)
+        lines.append(Line(visible, origin, overlay, height if is_in_margin else None))
         index += _units(line) + 2
     text_page.close()
-    return Page(lines, "".join(hidden), len(text) < SPARSE and _is_picture(page))
+    return Page(lines, hidden, len(text) < SPARSE and _is_picture(page))
+
+
+def _overlay(line: str, index: int, text_page: Any) -> Overlay | None:
+    """A watermark is drawn before or after the text, so it can only be at an end of a line."""
+
+    def style(place: tuple[int, int]) -> tuple[int, ...] | None:
+        return _overlay_style(text_page, _character(text_page, index + place[1]))
+
+    starts = range(len(line)) if _units(line) == len(line) else [0, *accumulate(map(_units, line))]
+    for order in (range(len(line)), range(len(line))[::-1]):
+        places = ((at, starts[at]) for at in order if not line[at].isspace())
+        found, alike = next(groupby(places, style), (None, places))
+        if found:
+            ends = [at for at, _ in alike]
+            return Overlay(found, line[min(ends) : max(ends) + 1])
+    return None
+
+
+def _overlay_style(text_page: Any, character: int) -> tuple[int, ...] | None:
+    """The slant and colour of a character, unless it is upright and dark."""
+    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
+    if not pdfium.FPDFText_GetFillColor(text_page.raw, character, red, green, blue, alpha):
+        return None
+    colour = (red.value, green.value, blue.value)
+    lightness = 255 - (255 - min(colour)) * alpha.value / 255
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(text_page.raw, character, matrix)
+    angle = round(degrees(atan2(matrix.b, matrix.a)))  # Of the baseline, which italics keep level.
+    is_slanted = MIN_OVERLAY_SLANT <= angle % 90 <= 90 - MIN_OVERLAY_SLANT
+    is_light = lightness >= MIN_OVERLAY_LIGHTNESS and not is_white(colour)
+    return (angle, *colour, alpha.value) if is_slanted or is_light else None
 
 
 def _is_picture(page: Any) -> bool:
@@ -108,13 +154,19 @@ def _is_faint(handle: Any, scale: float) -> bool:
     )
 
 
-def _without(unseen: set[int], line: str, index: int, text_page: Any, hidden: list[str]) -> str:
-    visible: list[str] = []
+def _without(unseen: set[int], line: str, index: int, text_page: Any, hidden: list[Hidden]) -> str:
+    letters: list[tuple[bool, str]] = []
     for letter in line:
         handle = pdfium.FPDFText_GetTextObject(text_page.raw, _character(text_page, index))
-        (hidden if _address(handle) in unseen else visible).append(letter)
+        letters.append((_address(handle) in unseen, letter))
         index += _units(letter)
-    return "".join(visible)
+    visible = "".join(letter for is_hidden, letter in letters if not is_hidden)
+    hidden += [
+        Hidden("".join(letter for _, letter in alike), visible[: 2 * MAX_BESIDE])
+        for is_hidden, alike in groupby(letters, lambda pair: pair[0])
+        if is_hidden
+    ]
+    return visible
 
 
 def _is_backdrop(kind: int, handle: Any) -> bool:

@@ -4,19 +4,22 @@ import io
 import json
 import re
 import zipfile
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import office_oxide
 
 from leitong.document import Document
 from leitong.errors import UnreadableError
-from leitong.reading.formats.draft import TINY_POINTS, Draft, is_white
+from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Draft, is_white
+from leitong.reading.formats.hidden import Hidden
+from leitong.reading.formats.watermarks import tiled, watermarks
 
 NOTE_MARK = "†"  # Punctuation, so it splits no passage, yet shows that the sentence cites.
-HIDDEN_RUN = re.compile(
-    r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>'
-    r"(?:(?!</w:rPr>).){,2000}</w:rPr>(?:<w:\w+ ?/>)*<w:t(?: [^>]*)?>([^<]*)"
-)
+VANISH = re.compile(r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>')
+RUN_START = re.compile("<w:r[ >]")
+RUN_TEXT = re.compile("<w:t(?: [^<>]*)?>([^<]*)")
 BLOCKS = {"paragraph", "code_block", "table", "list", "text_box", "footnote", "endnote"}
 FEW_CHARACTERS_PER_PICTURE = 50
 
@@ -34,27 +37,46 @@ def read(data: bytes) -> Document:
             f"damaged, or not a Word file ({error}); save it as .docx or PDF"
         ) from error
     tree = json.loads(parsed.to_ir_json())
+    elements = [element for section in tree["sections"] for element in section["elements"]]
     # White on a coloured fill is common, and the library gives no fill for these.
     walker = _Walker(filled={"text_box"} if is_docx else {"text_box", "table"})
-    for section in tree["sections"]:
-        walker.visit(section["elements"], on_dark=False)
+    walker.visit(_without_watermarks(elements), on_dark=False)
     if is_docx:  # The library drops hidden runs without a word.
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             for name in filter(re.compile(r"word/document\d*\.xml").fullmatch, package.namelist()):
-                walker.draft.write(
-                    "".join(HIDDEN_RUN.findall(package.read(name).decode("utf-8", "replace"))),
-                    hidden=True,
-                )
+                walker.draft.hidden += _hidden_runs(package.read(name).decode("utf-8", "replace"))
     warnings = []
     if walker.pictures * FEW_CHARACTERS_PER_PICTURE > walker.draft.length:
-        warnings.append(
-            f"possible evasion: {walker.pictures} pictures, which were not read, and little text"
-        )
+        warnings.append(f"{walker.pictures} pictures, which were not read, and little text")
     properties = {
         name: tree["metadata"].get(name)
         for name in ("author", "last_modified_by", "created", "modified")
     }
     return walker.draft.finish(properties, warnings)
+
+
+def _without_watermarks(elements: list[Node]) -> list[Node]:
+    """Outside the header, a watermark is one text box many times over."""
+    texts = [_text(node) if node.get("type") == "text_box" else "" for node in elements]
+    marks = watermarks((text, text) for text in tiled(texts))
+    return [node for node, text in zip(elements, texts, strict=True) if text not in marks]
+
+
+def _text(node: Node) -> str:
+    walker = _Walker(filled=set())
+    walker.visit([node], on_dark=True)
+    return walker.draft.finish().text
+
+
+def _hidden_runs(xml: str) -> Iterator[Hidden]:
+    for paragraph in filter(VANISH.search, xml.split("</w:p>")):
+        runs = RUN_START.split(paragraph)[1:]
+        stretches = [
+            (is_hidden, "".join(RUN_TEXT.findall("".join(alike))))
+            for is_hidden, alike in groupby(runs, lambda run: bool(VANISH.search(run)))
+        ]
+        beside = "".join(text for is_hidden, text in stretches if not is_hidden)[:MAX_BESIDE]
+        yield from (Hidden(text, beside) for is_hidden, text in stretches if is_hidden)
 
 
 class _Walker:
