@@ -1,11 +1,14 @@
+import re
 import textwrap
+import time
 
 import pytest
 from handins import DECLARATIONS, ENTRIES, thesis
 from samples import PAPERS, by_id, filler, paragraph
 
 import leitong
-from leitong.document import Document
+from leitong.document import Document, Span
+from leitong.structure.evasion import evasion_flags
 from leitong.structure.parts import divide
 
 PROSE = paragraph("01", 2)
@@ -190,3 +193,94 @@ def test_front_and_back_matter_in_less_usual_words():
         ]
     )
     assert counted(text) == f"绪论{PROSE}"
+
+
+def test_contents_without_a_known_heading_give_no_chapters():
+    titles = ["第一章 绪论", "第二章 方法与数据", "第三章 结论"]
+    body = "".join(f"{title}\n{filler(n)}\n" for n, title in enumerate(titles))
+    for heading in ("全文目录\n", "本文各章\n", ""):
+        for gap in "\t ":
+            entries = "".join(f"{title}{gap}{1 + 4 * n}\n" for n, title in enumerate(titles))
+            text = f"{PROSE}\n{heading}{entries}{body}"
+            assert [title for kind, title in outline(text) if kind == "chapter"] == titles
+            assert counted(text).count("方法与数据") == 1
+
+
+def test_a_table_that_ends_in_numbers_is_not_contents():
+    text = f"东区\t12\n西区\t30\n南区\t45\n{PROSE}\n东区\t14\n西区\t31\n南区\t52"
+    assert counted(text) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "cover",
+    [
+        "2021 级\n《水文学》课程\n实 验 报 告\n姓  名  某某\n学  号  U202100001\n日  期  2023.05.01",
+        "水文学课程设计\n院 系\t环境学院\n授课教师：\n某某\n江南理工学院教务处制",
+    ],
+)
+def test_a_cover_whose_lines_are_marked_as_headings(cover):
+    body = f"一、实验目的\n2023年5月的降雨\n{PROSE}\n二、实验过程\n{filler(1)}"
+    text = f"{cover}\n{body}"
+    titles = (cover.split("\n")[0], "一、实验目的", "二、实验过程")
+    marked = [Span(text.index(t), text.index(t) + len(t), "heading") for t in titles]
+    paper = divide(Document("", text, parts=tuple(marked)))
+    assert [part.label for part in paper.parts] == ["cover", "chapter", "chapter"]
+    assert paper.counted_text.split() == body.split()
+
+
+LISTS = {
+    "numbered": [f"[{n}] {entry}" for n, entry in enumerate(ENTRIES, 1)],
+    "numbered by Word": ENTRIES,
+    "wrapped": [wrapped(f"[{n}] {entry}") for n, entry in enumerate(ENTRIES, 1)],
+    "APA": [
+        f"{name}, A., & Shade, B. (2019). Cooling streets with trees. Urban Notes, 4(2), 10-19."
+        for name in ("Elm", "Oak", "Ash")
+    ],
+    "notes": [f"{n}编写组：《江南水利史稿》，建设出版社1998年版，第12页。" for n in "①②③"],
+    "addresses": [f"[{n}] 雨量站手册. https://example.org/{n}" for n in range(1, 4)],
+    "on one topic": [
+        f"[{n}] 调查组. 成都{place}区就业问题研究[J]. 劳动通讯, 2019, 4(3): 12-18."
+        for n, place in enumerate("东南西北中新老城郊山湖河", 1)
+    ],
+}
+
+
+@pytest.mark.parametrize("heading", ["", "本章参考文献\n", "4.6 主要文献资料\n", "参考文献\n"])
+@pytest.mark.parametrize("entries", LISTS.values(), ids=LISTS)
+def test_references_are_known_by_their_entries(heading, entries):
+    listed = "\n".join(entries)
+    assert counted(f"{PROSE}\n{heading}{listed}\n{filler(1)}") == PROSE + filler(1)
+
+
+@pytest.mark.parametrize("heading", ["", "参考文献\n"])
+@pytest.mark.parametrize("cut", ["。", "[。，]"])
+def test_prose_dressed_as_references_is_still_checked(heading, cut):
+    pieces = re.split(cut, PAPERS["01"].replace("\n", ""))
+    entries = "\n".join(
+        f"[{n}] 课题组. {piece}[J]. 给排水学报, 2019, 45(3): 12-18."
+        for n, piece in enumerate(pieces)
+    )
+    kept = counted(heading + entries)
+    assert sum(len(p) for p in pieces if "".join(p.split()) in kept) > 0.9 * sum(map(len, pieces))
+
+
+def test_dated_lines_are_not_references():
+    text = "\n".join(f"{n}. 暴雨, 201{n}, 积水 3{n} 厘米." for n in range(1, 7))
+    assert counted(text) == "".join(text.split())
+
+
+def test_signs_that_come_with_honest_text_are_not_evasion():
+    pasted = "".join(f"\u200b\t{filler(n, 1)}\u200b\u200b见 x\u200b的值\n" for n in range(9))
+    sparse = "".join(f"{filler(n, 4)}雨\u200b水" for n in range(9))
+    formulae = "取 Τs 与 Κp、Κi、Κd 之比，再求 Αx 和 Βu。" * 3
+    assert [evasion_flags(text) for text in (pasted, sparse, formulae)] == [()] * 3
+    assert evasion_flags(PAPERS["09"].replace(" ", "\u200b "))
+
+
+@pytest.mark.parametrize(
+    "piece", ["[J]. 2019, ", "1 ", "学号", "-1", "\n[1] ", "甲\t1\n", "\u200b"]
+)
+def test_a_long_repetitive_text_is_divided_quickly(piece):
+    started = time.process_time()
+    evasion_flags(divide(Document("", f"参考文献\n{PROSE}\n致谢\n{piece * 50_000}")).text)
+    assert time.process_time() - started < 10

@@ -2,21 +2,39 @@
 
 import re
 
-FEWEST = 5  # One or two come with any text pasted from the web.
+MIN_SIGNS = 5  # One or two come with any text pasted from the web.
+MAX_GAP = 40  # Characters from mark to mark, on average. Sparser ones would break no match.
+HAN = "[\u3400-\u9fff]"
 MARKS = "\u180e\u200b-\u200f\u2060-\u2064\ufeff"
 ANY_MARK = re.compile(f"[{MARKS}]")
-# In Arabic and Indic scripts, and between emoji, such marks have a use.
-MARK_IN_TEXT = re.compile(f"(?<![{MARKS}])[{MARKS}]++(?=\\s?[A-Za-z0-9\u3400-\u9fff])")
+# Pasted text has marks too, but at the edges of lines, links and formulae. In Arabic and Indic
+# scripts, and between emoji, they have a use.
+MARK_IN_TEXT = re.compile(
+    f"(?<={HAN})[{MARKS}]++(?= ?{HAN})"
+    f"|(?<=[A-Za-z])[{MARKS}]++(?=[a-z])|(?<=[A-Z])[{MARKS}]++(?=[A-Z])"
+    f"|(?<=[A-Za-z]{{3}})(?: [{MARKS}]++|[{MARKS}]++ )(?=[A-Za-z]{{2}})"
+)
 FOREIGN = "АВЕКМНОРСТХІЈЅаеорсухіјѕԁԛԝһΑΒΕΖΗΙΚΜΝΟΡΤΥΧο"
 ANY_FOREIGN = re.compile(f"[{FOREIGN}]")
+WORD = re.compile(f"[A-Za-z{FOREIGN}]{{3,}}")  # Shorter ones are the symbols of formulae.
 MIXED = re.compile(f"(?<=[A-Za-z])[{FOREIGN}]+|(?<![{FOREIGN}])[{FOREIGN}]++(?=[A-Za-z])")
 
 
 def evasion_flags(text: str) -> tuple[str, ...]:
     counts = {
-        "zero-width marks": len(MARK_IN_TEXT.findall(text)) if ANY_MARK.search(text) else 0,
-        "look-alike letters in Latin words": len(MIXED.findall(text))
-        if ANY_FOREIGN.search(text)
-        else 0,
+        "zero-width marks": _sprinkled_marks(text) if ANY_MARK.search(text) else 0,
+        "look-alike letters in Latin words": _look_alikes(text) if ANY_FOREIGN.search(text) else 0,
     }
-    return tuple(f"possible evasion: {n:,} {what}" for what, n in counts.items() if n >= FEWEST)
+    return tuple(f"possible evasion: {n:,} {what}" for what, n in counts.items() if n >= MIN_SIGNS)
+
+
+def _look_alikes(text: str) -> int:
+    return len(MIXED.findall(" ".join(WORD.findall(text))))
+
+
+def _sprinkled_marks(text: str) -> int:
+    """How many marks stand inside the text, if anywhere they come thick."""
+    places = [mark.start() for mark in MARK_IN_TEXT.finditer(text)]
+    stretches = zip(places, places[MIN_SIGNS - 1 :], strict=False)
+    is_thick = any(last - first <= MAX_GAP * (MIN_SIGNS - 1) for first, last in stretches)
+    return len(places) if is_thick else 0

@@ -9,13 +9,19 @@ LONGEST = 60
 NUMBERING = r"(?:第?[\d一二三四五六七八九十]{1,3}[章.、．]?|[ivx]{1,4}\.)?"
 NAMES = {
     "declaration": (
-        r"\w{,30}(?:原创|独创|诚信|学术|郑重|版权|授权|撰写人|作者|论文)\w{,12}(?:声明|承诺|授权)(?:书|页)?"
-        r"|\w{,20}使用授权\w{,4}|(?:声明|承诺|授权)书?"
+        r"(?=[^声承授]*+[声承授])"  # This spares most lines the slow choices that follow.
+        r"(?:\w{,30}(?:原创|独创|诚信|学术|郑重|版权|授权|撰写人|作者|论文)\w{,12}(?:声明|承诺|授权)[书页]?"
+        r"|\w{,20}使用授权\w{,4}|(?:声明|承诺|授权)书?)"
         r"|(?:author'?s|statutory)?declaration(?:of\w+)?|statementof(?:originality|authorship)"
     ),
-    "contents": r"[图表总]?目[录次]|[图表]索引|(?:tableof)?contents|listof(?:figures|tables)",
+    "contents": (
+        r"(?:[图表总]|[全论正]文|内容|章节|插图|图表|表格)?目[录次]|(?:[图表]|插图|表格)(?:索引|清单)"
+        r"|(?:tableof)?contents|listof(?:figures|tables)"
+    ),
     "abstract": r"(?:中文|英文|外文|内容|论文)?[摘提]要|abstract",
-    "references": r"(?:主要)?参考(?:文献|书目|资料)|references?|bibliography|workscited",
+    "references": (
+        r"(?:主要)?(?:参考|引用)(?:文献|书目|资料|链接|网[址站])|references?|bibliography|workscited"
+    ),
     "acknowledgements": r"[致鸣]谢[词辞信]?|谢[辞词]|后记|acknowledge?ments?",
     "appendix": (
         r"附[录件](?:[a-z\d一二三四五六七八九十]\W?\w{,25}|[:：]\w{,25})?"
@@ -43,7 +49,7 @@ RUN_IN = re.compile(
     r"(?:[】\]］:：]|[^\S\n](?=[^\n]{20})(?<![a-z] )))",
     re.MULTILINE,
 )
-SHORT_LINE = re.compile(rf"^[^\S\n]*+([^\n。，]{{1,{LONGEST}}})$", re.MULTILINE)
+SHORT_LINE = re.compile(rf"^[^\S\n]*+([^\n。，]{{1,{LONGEST}}}+)$", re.MULTILINE)
 TITLE = r"(?P<title>[^\W\d][^.,;；。，=\[\]]{1,45})"
 NUMBERED = {  # In the order in which a thesis nests them.
     "named": re.compile(
@@ -53,6 +59,7 @@ NUMBERED = {  # In the order in which a thesis nests them.
     "han": re.compile(rf"(?P<han>[一二三四五六七八九十]{{1,2}})\s*[、.．]\s*{TITLE}(?P<digit>)"),
     "digit": re.compile(rf"(?P<han>)(?P<digit>\d\d?)(?:[.．、]\s*|\s+){TITLE}"),
 }
+STARTS_NUMBERED = re.compile(r"[第\d一二三四五六七八九十]|chapter", re.IGNORECASE)
 HAN_DIGITS = "一二三四五六七八九"
 
 
@@ -80,7 +87,7 @@ def chapter_headings(document: Document) -> list[Span]:
         for part in document.parts
         if 0 < len(title := text[part.start : part.end].strip()) <= LONGEST and "。" not in title
     ]
-    lines = list(SHORT_LINE.finditer(text))
+    lines = [line for line in SHORT_LINE.finditer(text) if STARTS_NUMBERED.match(line[1])]
     runs = [list(_in_sequence(pattern, lines)) for pattern in NUMBERED.values()]
     if len(runs[0]) > 1:
         return runs[0]

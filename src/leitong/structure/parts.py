@@ -1,12 +1,14 @@
 """Dividing a document into its parts, and leaving out those that do not count."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 from leitong.document import Document, Span
 from leitong.structure import matter
 from leitong.structure.headings import chapter_headings, named_headings
+from leitong.structure.references import references_anywhere, references_under
 
 SECTION_WORDS = {
     "introduction": "[绪导引]论|[引前导序绪]言|introduction",
@@ -19,14 +21,14 @@ def divide(document: Document) -> Document:
     if "\n" not in text.strip():
         return replace(document, parts=(Span(0, len(text), "body"),))
     named = named_headings(text)
-    tables: list[Span] = []
-    for heading in named:
-        if heading.label == "contents" and not (tables and heading.start < tables[-1].end):
-            tables.append(matter.contents(text, heading))
-    document = document.leaving_out([*tables, *matter.furniture(text)])
+    tables = _contents(text, named)
+    first = min((heading.start for heading in named + tables), default=len(text))
+    # These go before chapters are sought, since their lines look like headings.
+    covers = matter.cover(text, 0, first)
+    document = document.leaving_out([*covers, *tables, *matter.furniture(text)])
     counted = document.counted_text
     named = [heading for heading in named if counted[heading.start : heading.end].strip()]
-    headings = _outline(chapter_headings(document), named + tables)
+    headings = _outline(chapter_headings(document), named + covers + tables)
 
     parts: list[Span] = []
     left_out: list[Span] = []
@@ -35,16 +37,16 @@ def divide(document: Document) -> Document:
     for heading, following in pairwise(edges):
         found: list[Span] = []
         if heading.label == "references":
-            left_out += matter.references(text, heading, following.start)
+            left_out += references_under(text, heading, following.start)
         elif heading.label == "declaration":
             found = matter.declaration(text, heading, following.start)
-        elif heading.label == "contents":
+        elif heading.label in ("cover", "contents"):
             found = [heading]
         elif heading.label == "abstract":
             found = matter.abstract(text, heading, following.start)
         start = found[-1].end if found else heading.start
         is_front = is_front and heading.label not in ("abstract", "chapter")
-        if is_front and (found or heading.label == "body"):
+        if is_front and found and heading.label != "cover":
             found += matter.cover(text, start, following.start)
         parts += found
         left_out += [part for part in found if part.label != "abstract"]
@@ -57,7 +59,32 @@ def divide(document: Document) -> Document:
             )
             parts.append(rest)
     parts = [part for part in parts if part.start < part.end]
-    return replace(document.leaving_out(left_out), parts=tuple(parts))
+    document = document.leaving_out(left_out)
+    return replace(document.leaving_out(_other_references(document)), parts=tuple(parts))
+
+
+def _other_references(document: Document) -> Iterator[Span]:
+    """Those in the text that still counts."""
+    size = len(document.text)
+    for before, after in pairwise([Span(0, 0, ""), *document.left_out, Span(size, size, "")]):
+        yield from references_anywhere(document.text, before.end, after.start)
+
+
+def _contents(text: str, named: list[Span]) -> list[Span]:
+    """The tables of contents in order, each in one piece."""
+    found = list(matter.contents_anywhere(text))
+    end = 0
+    for heading in named:
+        if heading.label == "contents" and heading.start >= end:
+            found.append(matter.contents(text, heading))
+            end = found[-1].end
+    tables: list[Span] = []
+    for table in sorted(found, key=lambda table: table.start):
+        if tables and table.start <= tables[-1].end:
+            tables[-1] = replace(tables[-1], end=max(tables[-1].end, table.end))
+        else:
+            tables.append(table)
+    return tables
 
 
 def _outline(chapters: list[Span], named: list[Span]) -> list[Span]:
