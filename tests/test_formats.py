@@ -308,6 +308,7 @@ def test_padding_is_evasion_but_labels_and_hints_are_not(read, content, is_evasi
         "rainGauge.setSampleRate(maxRate);",
         "-numGauges=8 -sampleSize=1024",
         "4 618.85MB/s 0.004s 0.002s 99%",
+        '#!/bin/sh "$GAUGE_HOME" <?xml?>',
         "a[i][j]=b[i]*c[j]+d[k];",
         "TMOD=0x01;TH0=(65536-500)/256;",
         "drwxr-xr-x 9f86d081884c7d659a2feaa0",

@@ -43,13 +43,13 @@ PLAIN = str.maketrans(
     "声书权录参献谢辞绪论结创诚诺独内总语导学",
     " \t\r\xa0\u3000\u2002\u2003【】[]［］()（）《》",
 )
+# These two are sought in the text after a line break, which is found far faster than `^` is.
 RUN_IN = re.compile(
-    r"^[^\S\n]*+(?:(?P<declaration>本人(?:郑重)?(?:声明|承诺))|[【\[［]?(?:"
+    r"\n[^\S\n]*+(?:(?P<declaration>本人(?:郑重)?(?:声明|承诺))|[【\[［]?(?:"
     r"(?P<abstract>(?:内容)?[摘提]\s?要|Abstract|ABSTRACT)|(?P<references>参考文献))"
-    r"(?:[】\]］:：]|[^\S\n](?=[^\n]{20})(?<![a-z] )))",
-    re.MULTILINE,
+    r"(?:[】\]］:：]|[^\S\n](?=[^\n]{20})(?<![a-z] )))"
 )
-SHORT_LINE = re.compile(rf"^[^\S\n]*+([^\n。，]{{1,{LONGEST}}}+)$", re.MULTILINE)
+SHORT_LINE = re.compile(rf"\n[^\S\n]*+([^\n。，]{{1,{LONGEST}}}+)$", re.MULTILINE)
 TITLE = r"(?P<title>[^\W\d][^.,;；。，=\[\]]{1,45})"
 NUMBERED = {  # In the order in which a thesis nests them.
     "named": re.compile(
@@ -65,18 +65,20 @@ HAN_DIGITS = "一二三四五六七八九"
 
 def named_headings(text: str) -> list[Span]:
     """Lines such as 致 谢, and run-in heads such as 摘要：. Some may be entries of the contents."""
+    text = "\n" + text
     found = {
-        head.start(): Span(
-            head.start(), head.end(), head.lastgroup or "", head[0].strip(" \t\u3000:：")
-        )
+        head.start(): _heading(head, head.lastgroup or "", head[0].strip("\n \t\u3000:："))
         for head in RUN_IN.finditer(text)
     }
     for line in SHORT_LINE.finditer(text):
         if named := NAMED.fullmatch(line[1].lower().translate(PLAIN)):
-            found[line.start()] = Span(
-                line.start(), line.end(), named.lastgroup or "", line[1].strip()
-            )
+            found[line.start()] = _heading(line, named.lastgroup or "", line[1].strip())
     return [found[start] for start in sorted(found)]
+
+
+def _heading(line: re.Match[str], label: str, title: str) -> Span:
+    """At its place in the text without the added line break."""
+    return Span(line.start(), line.end() - 1, label, title)
 
 
 def chapter_headings(document: Document) -> list[Span]:
@@ -87,7 +89,7 @@ def chapter_headings(document: Document) -> list[Span]:
         for part in document.parts
         if 0 < len(title := text[part.start : part.end].strip()) <= LONGEST and "。" not in title
     ]
-    lines = [line for line in SHORT_LINE.finditer(text) if STARTS_NUMBERED.match(line[1])]
+    lines = [line for line in SHORT_LINE.finditer("\n" + text) if STARTS_NUMBERED.match(line[1])]
     runs = [list(_in_sequence(pattern, lines)) for pattern in NUMBERED.values()]
     if len(runs[0]) > 1:
         return runs[0]
@@ -108,7 +110,7 @@ def _in_sequence(pattern: re.Pattern[str], lines: list[re.Match[str]]) -> Iterat
                 else number == last + 1
             ):
                 last = number
-                yield Span(line.start(), line.end(), "chapter", " ".join(line[1].split()))
+                yield _heading(line, "chapter", " ".join(line[1].split()))
 
 
 def _value(number: str) -> int:

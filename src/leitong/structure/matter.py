@@ -107,7 +107,7 @@ def cover(text: str, start: int, end: int) -> list[Span]:
             break
         if found or (is_short and (wants_value or DATE.search(words) or SCHOOL.search(words))):
             last, unlabelled = line.end(), 0
-        elif (unlabelled := unlabelled + 1) > MAX_UNLABELLED:
+        elif (unlabelled := unlabelled + (len(words) > 2)) > MAX_UNLABELLED:
             break
         fields.update(found)
         wants_value = bool(found) and words.endswith(("：", ":"))
@@ -167,8 +167,8 @@ def contents_anywhere(text: str) -> Iterator[Span]:
         if len(entries) < MIN_ENTRIES or not _pages_ascend(listed) or reads_as_prose(listed):
             continue
         lines = lines or {_title(line) for line in text.split("\n") if not PAGED.search(line[-20:])}
-        known = {entry.title for entry in entries if len(entry.title) > 1} & lines
-        if len(known) >= max(MIN_ENTRIES - 1, len({entry.title for entry in entries}) / 2):
+        titles = {title for entry in entries if len(title := _title(entry.title)) > 1}
+        if len(titles & lines) >= max(MIN_ENTRIES - 1, len(titles) / 2):
             yield Span(entries[0].start, entries[-1].end, "contents")
 
 
@@ -189,7 +189,7 @@ def _paged_lines(text: str) -> Iterator[list[Span]]:
         if run and not _is_wrapped_title(text, run[-1].end, start):
             yield run
             run = []
-        run.append(Span(start, page.end(), "contents", _title(text[start : page.start()])))
+        run.append(Span(start, page.end(), "contents", text[start : page.start()]))
     if run:
         yield run
 

@@ -114,10 +114,11 @@ def _near_clues(text: str, done: int, end: int) -> Iterator[re.Match[str] | None
     for clue in CLUE.finditer(text, done, end):
         if clue.start() < done or _is_amid_prose(clue):
             continue
-        start = max(done, text.rfind("\n", done, max(clue.start() - MAX_ENTRY_CHARACTERS, done)))
-        if start > done:
+        start = text.rfind("\n", done, max(clue.start() - MAX_ENTRY_CHARACTERS, done))
+        if start > done + MAX_ENTRY_CHARACTERS:
+            done = start
             yield None
-        for unit in UNIT.finditer(text, start, end):
+        for unit in UNIT.finditer(text, done, end):
             yield unit
             done = unit.end()
             if done > clue.end() + MAX_ENTRY_CHARACTERS:

@@ -13,6 +13,7 @@ MIN_RANDOM_SHARE = 0.1  # Of a page. Higher misses garbled Chinese above a sound
 MIN_GARBAGE_SHARE = 1 / 3  # Of a page. Lower names pages for their formulae, keys and patterns.
 MIN_RARE_SHARE = 0.25  # Of a line's ideographs. Random ones give over half, a classic a twentieth.
 MIN_VOWEL_SHARE = 0.25  # In a word of capitals. Higher would condemn real words.
+MIN_TELLING_WORD = 5  # Letters. Garbage spells shorter words by chance.
 
 PLAINLY_CHINESE = re.compile("[的是在和了]")
 IDEOGRAPHS = "\u3400-\u9fff\uac00-\ud7a3"
@@ -23,7 +24,11 @@ WORD = re.compile("[A-Z]?[a-z]{2,}")
 CAPITALS = re.compile("[A-Z]{4,}")
 # Hashes, genes and keys.
 ENCODED = re.compile(r"[\dA-F]+|[ACGTU]+|(?=[^a-z]*+[a-z])[\w+/=.:-]{20,}")
-CLASH = re.compile(r"""([!"#$%&'*<>?@^])(?!\1)[!"#$%&'*<>?@^]|[A-Z][!#$%?][A-Z\d]""")
+# Marks that stand together in no prose, and in no shell script or markup.
+CLASH = re.compile(
+    r"""(?!["'][$%]|#!|<[?!]|[?"']>|\$[?#@])([!"#$%&'*<>?@^])(?!\1)[!"#$%&'*<>?@^]"""
+    r"|[A-Z][!#$%?][A-Z\d]"
+)
 HUMP = re.compile("[a-z][A-Z]")
 VOWEL = re.compile("[AEIOUYaeiouy]")
 NO_CHARACTERS = {"Cc", "Cn", "Co", "Cs"}
@@ -76,9 +81,10 @@ def _weight(run: str) -> int:
     foreign = [letter for letter in run if not " " < letter <= "~"]
     if 2 * len(foreign) > len(run):
         return _foreign_weight("".join(foreign))
-    if 2 * sum(map(len, filter(VOWEL.search, WORD.findall(run)))) >= len(run):
+    words = [len(word) for word in WORD.findall(run) if VOWEL.search(word)]
+    if 2 * sum(words) >= len(run):
         return len(run)
-    if len(set(run)) < 4 or ENCODED.fullmatch(run):
+    if len(set(run)) < 4 or max(words, default=0) >= MIN_TELLING_WORD or ENCODED.fullmatch(run):
         return 0
     capitals = "".join(CAPITALS.findall(run))
     is_sayable = len(VOWEL.findall(capitals)) >= MIN_VOWEL_SHARE * len(capitals)
