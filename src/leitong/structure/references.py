@@ -41,8 +41,8 @@ STYLE = re.compile(
 PUBLISHED = re.compile(
     r"出版社|书局|书店|印书馆|学报|学位论文|年版|年\s?第?\s?\d+\s?期"
     rf"|{YEAR}\s?[,，;；]?\s?\d{{,3}}\s?[(（]\d[-\d]*[)）]|\d[)）]?\s?[:：,，]\s?\d+\s?[-–~～—－]\s?\d+[.．]"
-    r"|\b(?:pp|[Vv]ol|et al|Press|Journal|Proc|Proceedings|arXiv|doi|DOI|Conference|Symposium"
-    r"|Trans|Transactions|IEEE|ACM|USENIX|Springer)\b"
+    r"|\b(?:pp|[Vv]ol|et al|Press(?! [Rr]elease)|Journal|Proc|Proceedings|arXiv|doi|DOI"
+    r"|Conference|Symposium|Trans|Transactions|IEEE|ACM|USENIX|Springer)\b"
     r"|\A[\[［]\d{1,3}[\]］](?s:.{,200}?)https?:"
 )
 NUMBER = re.compile(r"[\[［〔【(（]\s?\d{1,3}\s?[\]］〕】)）]|\d{1,3}(?:[.、．](?!\d)|\s)|[①-⑳]")
