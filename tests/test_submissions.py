@@ -1,11 +1,12 @@
 """One row for each student."""
 
 import textwrap
+from random import Random
 
 import openpyxl
 import pytest
 from handins import column, docx, paras, pdf
-from samples import PAPERS, filler
+from samples import PAPERS, by_id, filler
 
 import leitong
 from leitong.results import Closest, MostCopied
@@ -49,6 +50,37 @@ def test_a_report_in_word_and_in_pdf_counts_once(folder):
     assert figures(once) == figures(twice)
     assert rows(twice)["2099002"].versions == ("2099002/final.pdf",)
     assert rows(twice)["2099002"].most_copied == rows(once)["2099002"].most_copied
+
+
+def test_second_copies_do_not_crowd_out_other_sources():
+    """Each passage has more holders than are followed."""
+    pieces, rng = [filler(500 + n, 2) for n in range(40)], Random(1)
+    once = {f"20990{n:02}/a": "\n".join([*rng.sample(pieces, 14), filler(n, 5)]) for n in range(40)}
+    twice = once | {id_.replace("/a", "/b"): text for id_, text in once.items()}
+    assert figures(leitong.check(once)) == figures(leitong.check(twice))
+
+
+def test_a_second_copy_of_a_phrase_that_a_few_use_often():
+    papers = {f"209900{n}/a": (filler(7, 2) + filler(n, 1)) * 3 for n in range(5)}
+    assert {
+        s.ratio > 0.6
+        for s in leitong.check(papers | {"2099000/b": papers["2099000/a"]}).submissions
+    } == {True}
+
+
+def test_faint_passages_do_not_depend_on_names_or_on_unrelated_sources():
+    def reworded(text, rng):
+        return "".join(c if rng.random() < 0.55 else rng.choice(text) for c in text)
+
+    texts = [filler(n, 30) for n in range(20)]
+    texts += [filler(50 + n, 3) + reworded(text, Random(n)) for n, text in enumerate(texts)]
+
+    def ratios(ids, **options):
+        found = by_id(leitong.check(dict(zip(ids, texts, strict=True)), **options))
+        return [found[id_].ratio for id_ in ids]
+
+    ids = [f"t{n}" for n in range(40)]
+    assert ratios(ids) == ratios(ids[::-1]) == ratios(ids, against=PAPERS["09"]) != [0] * 40
 
 
 def test_what_a_draft_adds_is_counted_and_checked():

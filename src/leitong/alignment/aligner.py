@@ -1,6 +1,6 @@
 """The aligner: a batch of texts in, each text's passages out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from leitong.alignment.spans import find_spans
 from leitong.alignment.stream import WORD
 from leitong.alignment.tiles import Tiling, tile_regions
 from leitong.alignment.weights import WEIGHTS, Weights
-from leitong.arrays import I32, U8
+from leitong.arrays import I32, U8, Bool
 from leitong.seeds.anchors import find_anchors
 
 SHORT_TEXT = 40  # Below this many tokens, a text needs evidence in proportion to its length,
@@ -28,9 +28,19 @@ CLOSING_MARKS = "”’」』》〉）)］]】。．.！!？?…，,；;：:、%
 class Aligner:
     """Indexes a batch once. Any thread may then ask for any text's matches."""
 
-    def __init__(self, texts: Sequence[str], weights: Weights = WEIGHTS) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        weights: Weights = WEIGHTS,
+        repeats: Mapping[int, Bool] | None = None,
+        checked: int | None = None,
+    ) -> None:
+        """`repeats` marks the tokens of some texts that are no source, since another has them.
+
+        The texts after the first `checked` are only sources.
+        """
         self.texts, self.weights = texts, weights
-        self.batch = prepare(texts, weights)
+        self.batch = prepare(texts, weights, repeats or {}, checked or len(texts))
         self.bounds: list[int] = self.batch.bounds.tolist()
 
     def matches(self, document: int) -> list[Match]:
@@ -40,9 +50,15 @@ class Aligner:
         batch, weights = self.batch, self.weights
         anchors = find_anchors(batch.seeds, document)
         if self._demand(document) < 1:  # It has few seeds, so one long one is worth a look.
-            regions, promise = find_regions(anchors, weights, 0.99 * weights.worth.long), 0.0
+            regions, promise = (
+                find_regions(anchors, batch.shifts, weights, 0.99 * weights.worth.long),
+                0.0,
+            )
         else:
-            regions, promise = find_regions(anchors, weights, 1.0), self._promise(document)
+            regions, promise = (
+                find_regions(anchors, batch.shifts, weights, 1.0),
+                self._promise(document),
+            )
         return tile_regions(batch.stream, batch.bounds, document, regions, weights.margin, promise)
 
     def judge(self, document: int, tiling: Tiling, weights: Weights) -> list[Match]:
@@ -101,7 +117,7 @@ class Aligner:
         symbols = self.batch.stream.symbols[self.bounds[document] : self.bounds[document + 1]]
         words = np.count_nonzero(symbols >= WORD) / len(symbols)
         return float(
-            self.weights.promise * (1 - words / 2) * min(1.0, self.bounds[-1] / LARGE_BATCH)
+            self.weights.promise * (1 - words / 2) * min(1.0, self.batch.size / LARGE_BATCH)
         )
 
     def _is_familiar(self, match: Match) -> bool:

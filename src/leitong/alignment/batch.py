@@ -1,11 +1,12 @@
 """Preparing a batch of texts for alignment, block by block on every core."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import log2
 from typing import NamedTuple
 
 import numpy as np
 
+from leitong.alignment.regions import stretch_shifts
 from leitong.alignment.stream import Stream, symbols_of
 from leitong.alignment.weights import Weights
 from leitong.arrays import I64, Array, Bool, blocks, bounds_of, join, join_bounds
@@ -28,9 +29,14 @@ class Prepared(NamedTuple):
     places: Places
     seeds: SeedIndex
     known_pairs: Bool
+    size: int
+    """The tokens by which effort is set. Repeats and a few sources do not count."""
+    shifts: I64
 
 
-def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
+def prepare(
+    texts: Sequence[str], weights: Weights, repeats: Mapping[int, Bool], checked: int
+) -> Prepared:
     # Counting the tokens first lets every block write straight into the batch's arrays.
     rows = blocks(bounds_of(list(map(len, texts))), BLOCK_CHARACTERS)
     bounds = join_bounds(thread_map(lambda block: tokenize(Texts.of(texts[block])).bounds, rows))
@@ -42,7 +48,9 @@ def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
     stream = Stream(np.empty(count, np.uint32), alone, following, places.pauses)
     known = np.empty(count, np.bool_)
     wholes: tuple[Array, ...] = (*places, stream.symbols, alone, following, known)
-    short_bits = max(weights.fewest_seed_bits, log2(count + 1) - weights.seed_bits_under_batch)
+    repeated = sum(map(np.count_nonzero, repeats.values()))
+    size = max(int(bounds[checked]) - repeated, (count - repeated) // 2)
+    short_bits = max(weights.fewest_seed_bits, log2(size + 1) - weights.seed_bits_under_batch)
 
     def prepare_block(block: slice) -> Seeds:
         tokens, found = locate(Texts.of(texts[block]))
@@ -62,5 +70,17 @@ def prepare(texts: Sequence[str], weights: Weights) -> Prepared:
     keys, positions, lengths = map(join, zip(*thread_map(prepare_block, rows), strict=True))
     index = Index.build(keys, fewest=2)
     del keys
-    seeds = SeedIndex.build(index, positions, lengths, bounds, weights.worth)
-    return Prepared(bounds, stream, places, seeds, known)
+    is_posted, firsts = (
+        np.ones(len(positions), np.bool_),
+        positions.searchsorted(bounds.astype(np.int32)),
+    )
+    for document, is_repeat in repeats.items():
+        ours = slice(*firsts[document : document + 2])
+        starts = positions[ours] - bounds[document]
+        is_posted[ours] = ~(is_repeat[starts] & is_repeat[starts + lengths[ours] - 1])
+    seeds = SeedIndex.build(index, positions, lengths, is_posted, checked, bounds, weights.worth)
+    is_secondary = np.arange(len(texts)) >= checked
+    is_secondary[[document for document, is_repeat in repeats.items() if is_repeat.all()]] = True
+    return Prepared(
+        bounds, stream, places, seeds, known, size, stretch_shifts(bounds, is_secondary)
+    )

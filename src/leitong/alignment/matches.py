@@ -29,6 +29,11 @@ class Match(NamedTuple):
     def density(self) -> float:
         return self.matched / (self.end - self.start)
 
+    def mirrored(self, document: int) -> "Match":
+        """As its source has it, given the document that it was found in."""
+        matched = min(self.matched, self.source_end - self.source_start)
+        return Match(document, self.source_start, self.source_end, self.start, self.end, matched)
+
     def trimmed(self, start: int, end: int) -> "Match":
         """The part from `start` to `end`, with the source side and the count in proportion."""
         length, source_length = self.end - self.start, self.source_end - self.source_start

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.alignment.weights import Weights
-from leitong.arrays import F32, I32, I64, U8
+from leitong.arrays import F32, I32, I64, U8, Bool, bounds_of
 from leitong.kernels import kernel
 from leitong.seeds.anchors import Anchors
 
@@ -26,9 +26,21 @@ class Regions(NamedTuple):
     source_starts: I32
 
 
-def find_regions(anchors: Anchors, weights: Weights, fewest_weight: float) -> Regions:
+def stretch_shifts(bounds: I64, is_secondary: Bool) -> I64:
+    """What to add to a position in each document, for its place in the table of stretches.
+
+    Documents lie there by size, each from the edge of a stretch, and secondary ones last. So
+    neither their names nor one more copy or source changes which anchors are neighbours.
+    """
+    order = np.lexsort((sizes := np.diff(bounds), is_secondary))
+    firsts = np.empty(len(sizes), np.int64)
+    firsts[order] = bounds_of((sizes[order] >> STRETCH_BITS) + 1)[:-1] << STRETCH_BITS
+    return firsts - bounds[:-1]
+
+
+def find_regions(anchors: Anchors, shifts: I64, weights: Weights, fewest_weight: float) -> Regions:
     """The regions that weigh enough, source by source."""
-    kept, regions = _gather(*anchors, weights.reach, weights.diagonal_bonus, fewest_weight)
+    kept, regions = _gather(*anchors, shifts, weights.reach, weights.diagonal_bonus, fewest_weight)
     keys = anchors.sources[kept].astype(np.int64) << 32 | regions
     order = np.argsort(keys, kind="stable")
     kept, keys = kept[order], keys[order]
@@ -46,6 +58,7 @@ def _gather(
     bounds: I64,
     sources: I32,
     source_starts: I32,
+    shifts: I64,
     reach: int,
     diagonal_bonus: float,
     fewest_weight: float,
@@ -65,7 +78,7 @@ def _gather(
         for number in range(bounds[run], bounds[run + 1]):
             anchor = np.uint64(number)
             there = source_starts[anchor]
-            slot = np.uint64(there >> STRETCH_BITS & size - 1)
+            slot = np.uint64(there + shifts[np.uint32(sources[anchor])] >> STRETCH_BITS & size - 1)
             region_of[anchor], totals[anchor] = number, weights[run]
             heres[anchor], covered[anchor] = here, end
             neighbours = (latest[slot], latest[slot + np.uint64(1)], latest[slot + np.uint64(2)])

@@ -1,19 +1,21 @@
 """A batch of papers, from their texts to their figures."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 from leitong.alignment.aligner import Aligner
 from leitong.alignment.common_text import CommonText
 from leitong.alignment.crowds import gather_crowds
+from leitong.alignment.matches import Match
 from leitong.document import Document
 from leitong.figures import cohort
-from leitong.figures.repeats import Repeats, find_repeats
+from leitong.figures.repeats import find_repeats
 from leitong.figures.sheet import Sheet
 from leitong.figures.tally import Tally, tally
 from leitong.progress import Report
 from leitong.results import CommonPassage, Holder, SharedSpan
-from leitong.threads import watched_map
+from leitong.threads import thread_map, watched_map
 
 LIGHT_TOKENS = 400
 
@@ -23,12 +25,35 @@ def compare_papers(
 ) -> cohort.Findings:
     """The first `count` are checked."""
     ids, writers = [document.id for document in documents], cohort.numbered(authors)
-    aligner = Aligner([document.counted_text for document in documents])
-    common = CommonText(aligner.batch, writers, cohort.classes_of(documents[:count], len(ids)))
-    is_light = aligner.bounds[count] < LIGHT_TOKENS * count
-    tallies = watched_map(
-        lambda n: tally(aligner, n, writers, common.tokens(n)), range(count), report, is_light
+    texts, works = (
+        [document.counted_text for document in documents],
+        _works(documents[:count], authors),
     )
+    # Were an author's text indexed twice, a second copy would change what others are matched with.
+    with_sources = set(authors[count:])
+    several = [some for some in works if len(some) > 1 or authors[some[0]] in with_sources]
+    found = thread_map(lambda some: find_repeats([texts[n] for n in some]), several)
+    repeats = dict(zip(chain(*several), chain(*found), strict=True))
+    aligner = Aligner(
+        texts, repeats={n: repeated.tokens for n, repeated in repeats.items()}, checked=count
+    )
+    common = CommonText(aligner.batch, writers, cohort.classes_of(documents[:count], len(ids)))
+
+    def tally_author(numbers: list[int]) -> dict[int, Tally]:
+        """A document cannot find its own repeats, so it is told of them by the later ones."""
+        tallies, known = dict[int, Tally](), defaultdict[int, list[Match]](list)
+        for number in reversed(numbers):
+            tallies[number] = tally(aligner, number, writers, common.tokens(number), known[number])
+            for match in tallies[number].listed:
+                if writers[match.source] == writers[number]:
+                    known[match.source].append(match.mirrored(number))
+        return tallies
+
+    is_light = aligner.bounds[count] < LIGHT_TOKENS * count
+    by_number = dict(
+        chain(*(t.items() for t in watched_map(tally_author, works, report, is_light)))
+    )
+    tallies = [by_number[number] for number in range(count)]
     crowds = gather_crowds(aligner.batch, [found.crowded for found in tallies])
     sources = cohort.count_sources(tallies, crowds)
 
@@ -43,27 +68,16 @@ def compare_papers(
             for crowd in crowds
         ),
         tuple(_common_passages(aligner, common, tallies, authors)),
-        {
-            ids[n]: sheet(n).distinct_text(r)
-            for n, r in _repeats(aligner, documents[:count], authors)
-        },
+        {ids[n]: sheet(n).distinct_text(repeated) for n, repeated in repeats.items()},
     )
 
 
-def _repeats(
-    aligner: Aligner, checked: Sequence[Document], authors: list[str]
-) -> Iterator[tuple[int, Repeats]]:
-    """For each document of an author who has several, checked or not."""
-    by_author, bounds = defaultdict(list), aligner.bounds
-    for number in range(len(checked)):
-        by_author[authors[number]].append(number)
-    with_sources = set(authors[len(checked) :])
-    for author, numbers in by_author.items():
-        if len(numbers) > 1 or author in with_sources:
-            # A PDF comes after the file that it was printed from, and a draft after the whole.
-            numbers.sort(key=lambda n: (bool(checked[n].page_starts), bounds[n] - bounds[n + 1]))
-            tokens = [aligner.batch.stream.symbols[bounds[n] : bounds[n + 1]] for n in numbers]
-            yield from zip(numbers, find_repeats(tokens), strict=True)
+def _works(checked: Sequence[Document], authors: list[str]) -> list[list[int]]:
+    """Each author's documents. A PDF comes after a Word file, and a draft after the whole."""
+    by_author = defaultdict(list)
+    for number, document in enumerate(checked):
+        by_author[authors[number]].append((bool(document.page_starts), -len(document.text), number))
+    return [[number for *_, number in sorted(some)] for some in by_author.values()]
 
 
 def _common_passages(

@@ -1,13 +1,14 @@
 """One document's matches to its sources, and the passages worth listing."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from leitong.alignment.aligner import Aligner
 from leitong.alignment.crowds import Crowded
-from leitong.alignment.matches import Match
+from leitong.alignment.matches import Match, settle
 from leitong.alignment.tiles import Tiling
 from leitong.arrays import I64, Bool, bounds_of, covering, runs_of
 from leitong.seeds.anchors import LISTED_SOURCES
@@ -30,9 +31,15 @@ class Tally(NamedTuple):
     crowded: Crowded
 
 
-def tally(aligner: Aligner, document: int, authors: I64, common: Bool) -> Tally:
+def tally(
+    aligner: Aligner, document: int, authors: I64, common: Bool, known: Sequence[Match] = ()
+) -> Tally:
+    """`known` are all the matches with some sources, which were found from their side."""
     tiling, offset = aligner.tiling(document), aligner.bounds[document]
     matches = aligner.judge(document, tiling, aligner.weights)
+    if sources := {match.source for match in known}:
+        matches = [match for match in matches if match.source not in sources]
+        matches += settle(list(known), [], aligner.weights)
     if not matches:
         return Tally({}, {}, runs_of(common), [], Crowded(document, [], []))
     before = bounds_of(aligner.sizes(document))

@@ -128,7 +128,9 @@ def _selves(
         named = [twin for twin in reversed(some) if was_given_as(twin.id, name)]
         own = [twin for twin in some if twin.place == place]
         own += [twin for twin in named + some if authors[twin.number] == author]
-        selves |= {document.id: twin for twin in own[:1]}
-        namesakes |= {document.id: twin for twin in named[:1]}
+        if own:
+            selves[document.id] = own[0]
+        if named:
+            namesakes[document.id] = named[0]
     recurs = len(namesakes) > max(len(checked) / 2, 1)
     return namesakes | selves if recurs else selves

@@ -151,7 +151,7 @@ def counted(document: CheckedDocument, say: Language) -> str:
     parts = " · ".join(
         f"{say.message(part.reason)} {part.characters:,}" for part in document.left_out
     )
-    left_out = f" {say('Left out')} — {parts}." if parts else ""
+    left_out = f" {say('Left out')} — {parts}" if parts else ""
     return say("Characters counted: {count}.", count=document.counted_characters) + left_out
 
 

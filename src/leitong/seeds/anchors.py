@@ -124,12 +124,13 @@ def _chosen(holders: I32, low: int, high: int, document: int, closest: I64) -> I
         if at < high and holders[at] == other:
             chosen[count] = other
             count += 1
-    other = document
+    other, first = document, -1
     while count < LISTED_SOURCES:
         at = _first_from(holders, low, high, other + 1)
         other = holders[at if at < high else low]
-        if other == document:
+        if other in (document, first):  # It has gone round. A repeat is not among the holders.
             break
+        first = other if first < 0 else first
         is_new = True
         for earlier in chosen[:count]:
             is_new &= earlier != other
