@@ -80,7 +80,8 @@ def prepare(
         is_posted[ours] = ~(is_repeat[starts] & is_repeat[starts + lengths[ours] - 1])
     seeds = SeedIndex.build(index, positions, lengths, is_posted, checked, bounds, weights.worth)
     is_secondary = np.arange(len(texts)) >= checked
-    is_secondary[[document for document, is_repeat in repeats.items() if is_repeat.all()]] = True
+    for document, is_repeat in repeats.items():
+        is_secondary[document] = 2 * np.count_nonzero(is_repeat) > len(is_repeat)
     return Prepared(
         bounds, stream, places, seeds, known, size, stretch_shifts(bounds, is_secondary)
     )

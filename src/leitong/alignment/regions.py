@@ -29,12 +29,13 @@ class Regions(NamedTuple):
 def stretch_shifts(bounds: I64, is_secondary: Bool) -> I64:
     """What to add to a position in each document, for its place in the table of stretches.
 
-    Documents lie there by size, each from the edge of a stretch, and secondary ones last. So
-    neither their names nor one more copy or source changes which anchors are neighbours.
+    Documents lie there in order of size, and secondary ones last. So neither their names nor one
+    more copy or source changes which anchors are neighbours.
     """
     order = np.lexsort((sizes := np.diff(bounds), is_secondary))
     firsts = np.empty(len(sizes), np.int64)
-    firsts[order] = bounds_of((sizes[order] >> STRETCH_BITS) + 1)[:-1] << STRETCH_BITS
+    # Odd sizes keep equal documents from meeting in the same slots all along.
+    firsts[order] = bounds_of(sizes[order] | 1)[:-1]
     return firsts - bounds[:-1]
 
 
