@@ -193,7 +193,8 @@ def dedup(
     threshold: Annotated[
         float | None,
         Option(
-            help="The least similarity of a duplicate.", show_default=str(settings.DEDUP_THRESHOLD)
+            help="The least similarity of a duplicate, in each of its parts.",
+            show_default=f"{settings.DEDUP_THRESHOLD} for documents; other rows must say the same",
         ),
     ] = None,
     method: Annotated[
@@ -218,6 +219,14 @@ def dedup(
         str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
     ] = None,
     text_field: shared.TextField = None,
+    ignore_field: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="A field in which duplicates may differ. Repeatable.",
+            rich_help_panel=shared.RECORDS,
+        ),
+    ] = None,
     id_field: shared.IdField = None,
     lines: shared.Lines = False,
     unit: shared.UnitOption = "token",
@@ -237,6 +246,7 @@ def dedup(
             output,
             against=against or None,
             keep=keep,
+            ignore_field=ignore_field,
             dry_run=dry_run,
             memory=memory,
             cluster=cluster,

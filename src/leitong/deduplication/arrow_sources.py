@@ -13,6 +13,7 @@ from leitong.deduplication.memory_sources import InMemory
 from leitong.deduplication.sources import Extent, FileSource, Reading, Verdicts, created
 from leitong.deduplication.workspace import Task
 from leitong.reading.records import columnar
+from leitong.reading.records.arrow_rows import batch_rows
 from leitong.reading.records.rows import Rows
 from leitong.threads import lazy_map
 
@@ -73,4 +74,4 @@ class ArrowTable(InMemory):
 
     def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
         for batch in self.table.to_batches(columnar.MOST_BATCH_ROWS):
-            yield from columnar.batch_rows(batch, reading.fields, reading.block, self.names)
+            yield from batch_rows(batch, reading.fields, reading.block, self.names)

@@ -86,7 +86,7 @@ def _frame_source(frame: Any, name: str, fields: Fields) -> Source:
     import pyarrow as pa
 
     from leitong.deduplication.arrow_sources import ArrowTable
-    from leitong.reading.records.columnar import needed_columns
+    from leitong.reading.records.arrow_rows import needed_columns
 
     names = [str(column) for column in getattr(frame, "column_names", frame.columns)]
     if not (needed := needed_columns(names, fields)):

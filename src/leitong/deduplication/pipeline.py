@@ -43,6 +43,8 @@ class Plan:
     against: list[Source]
     method: str
     settings: Settings
+    is_cautious: bool
+    """Whether the threshold is for documents alone, as it is unless the user gave one."""
     containment: bool
     fields: Fields
     keep: str

@@ -36,6 +36,7 @@ def dedup(
     containment: bool = False,
     keep: str = "first",
     text_field: TextField = None,
+    ignore_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
     dry_run: bool = False,
@@ -56,6 +57,7 @@ def dedup(
     if keep not in ("first", "longest") and not (keep.startswith("max:") and keep[4:]):
         raise SettingsError(f"keep must be first, longest or max:FIELD, not {keep!r}")
     fields = Fields.of(text_field, id_field, lines, rank=keep[4:] if keep[:4] == "max:" else None)
+    fields = fields.by_parts(ignore_field, is_verbatim=method == "exact")
     budget, folder = Budget.of(memory), None if output is None else Path(output).absolute()
 
     own, others = _Given(inputs), _Given(against)
@@ -76,7 +78,7 @@ def dedup(
 
         asking = sources[0] if bands_suffice(method, settings, containment) else None
         sources[1][:0] = [StoredTexts.of(path, asking, fields, budget) for path in libraries]
-    plan = Plan(*sources, method, settings, containment, fields, keep)
+    plan = Plan(*sources, method, settings, threshold is None, containment, fields, keep)
     files = [Path(str(file.real_path)) for file in own.files + others.files]
     files = [] if is_in_memory else files + [path / LIBRARY_CATALOGUE for path in libraries]
     with_rows = folder is not None and own.data is None and not dry_run

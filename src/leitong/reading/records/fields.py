@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from leitong.errors import SettingsError
@@ -24,15 +24,22 @@ class Fields:
     """Each line of a plain file is a record."""
     rank: str | None = None
     """A number or a date to read as well."""
+    ignored: tuple[str, ...] = ()
+    """Fields that are not compared, whatever their names."""
+    in_parts: bool = False
+    """Whether a record is read as its parts, as `dedup` compares it, or else as one text."""
+    is_verbatim: bool = False
+    """Whether even the spaces around a label count."""
 
     @classmethod
     def of(cls, text: TextField, id_: str | None, lines: bool, rank: str | None = None) -> "Fields":
         """From a job's arguments."""
         if text and lines:
             raise SettingsError("give lines or text-field, not both")
-        return cls(
-            (text,) if isinstance(text, str) else tuple(text or ()), id_ or cls.id, lines, rank
-        )
+        return cls(_names(text), id_ or cls.id, lines, rank)
+
+    def by_parts(self, ignored: TextField, is_verbatim: bool) -> "Fields":
+        return replace(self, ignored=_names(ignored), in_parts=True, is_verbatim=is_verbatim)
 
     @property
     def candidates(self) -> tuple[str, ...]:
@@ -51,6 +58,10 @@ class Fields:
 
 
 USUAL_FIELDS = Fields()
+
+
+def _names(given: TextField) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
 
 
 def values_at(value: Any, path: str) -> list[Any]:
