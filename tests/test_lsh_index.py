@@ -1,12 +1,18 @@
+import copy
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+from corpora import family_corpus
 from samples import PAPERS, filler
 
 import leitong
 from leitong import LSHIndex
 from leitong.similarity import storage
+from leitong.similarity.segments import Segments
 
 STORED = Path(__file__).with_name("stored")
 
@@ -44,7 +50,7 @@ def test_one_at_a_time_with_removals():
 
 
 def test_a_failed_change_changes_nothing():
-    index = LSHIndex()
+    index = LSHIndex(threshold=0.6)
     index.add(["a"], [["x", "y", "z"]])
     with pytest.raises(leitong.SettingsError, match="'a' is taken"):
         index.add(["b", "a"], [["x"], ["y"]])
@@ -79,8 +85,47 @@ def test_files_of_format_1_still_answer():
     """Never regenerate these: they stand for what users have stored."""
     text = "海绵城市把雨水留在原地，减轻了排水管网的压力。Rain gardens soak up 30 mm of runoff."
     assert best(LSHIndex.load(STORED / "index-1.npz"), text) == [("rain", 1)]
+    assert LSHIndex.load(STORED / "index-1.npz").settings.short_text == 0
     assert (
         leitong.Signatures.load(STORED / "signatures-1.npz").jaccard(leitong.minhash([text])) == 1
     )
     prints = leitong.Fingerprints.load(STORED / "fingerprints-1.npz")
     assert prints.distance(leitong.simhash([text], idf=prints.idf)) == 0
+
+
+def test_by_default_it_judges_as_dedup_does():
+    texts = [*family_corpus(3, 200), "净利润 41 万元", "净利润 -41 万元", "淨利潤４１万元。"]
+    seen = LSHIndex().add_unseen(map(str, range(len(texts))), texts)
+    dropped = {d.id: (d.duplicate_of, d.similarity) for d in leitong.dedup(texts).duplicates}
+    assert {str(n): (hit.id, hit.similarity) for n, hit in enumerate(seen) if hit} == dropped
+    assert dropped["202"] == ("200", 1) and "201" not in dropped
+
+
+def test_threads_add_each_text_once_and_under_its_own_id(monkeypatch):
+    texts, index, add = [filler(n, 1) for n in range(60)], LSHIndex(), Segments.add
+    monkeypatch.setattr(Segments, "add", lambda *given: (add(*given), time.sleep(0.001)))
+    with ThreadPoolExecutor(4) as pool:
+        seen = list(pool.map(lambda n: index.add_unseen([str(n)], [texts[n // 4]])[0], range(240)))
+    assert seen.count(None) == len(index) == 60
+    assert [int(hit.id) // 4 for (hit,) in index.query(texts)] == list(range(60))
+    assert len(copy.deepcopy(index)) == 60
+
+
+@pytest.mark.parametrize("form", [dict, Counter, lambda weights: list(weights.items())])
+def test_weighted_features_keep_their_weights(form):
+    heavy, light = form({"茶园": 4, "霜冻": 3}), form({"茶园": 3, "霜冻": 4})
+    index = LSHIndex(method="cosine")
+    index.add(["heavy", "light"], [heavy, light])
+    assert [hit.similarity for hit in index.query([heavy])[0]] == pytest.approx([1, 24 / 25])
+    prints = leitong.simhash([heavy, light], weights="count")
+    spelt = leitong.simhash([["茶园"] * 4 + ["霜冻"] * 3], weights="count")
+    assert prints.distance(spelt)[0] == 0 < prints.distance(spelt)[1]
+
+
+def test_an_index_of_format_1_still_takes_a_dict_for_its_keys(tmp_path, monkeypatch):
+    (index := LSHIndex(method="cosine")).add(["a", "b"], [["x", "y"], ["z"]])
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "FORMAT", 1)
+        index.save(tmp_path / "index")
+    LSHIndex.load(tmp_path / "index").save(tmp_path / "again")
+    assert best(LSHIndex.load(tmp_path / "again"), {"x": 9, "y": 1}) == [("a", 1)]

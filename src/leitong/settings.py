@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypedDict, get_args
+from typing import Any, Literal, TypeAlias, TypedDict, get_args
 
 from leitong.errors import SettingsError
 
@@ -16,6 +16,7 @@ WordList: TypeAlias = os.PathLike[str] | Iterable[str]
 NGRAMS = {"token": 5, "char": 2, "word": 1}
 THRESHOLD = 0.6
 DEDUP_THRESHOLD = 0.8
+SHORT_TEXT, EVERY_TEXT = 100, 2**62
 DISTANCE = 3
 NUM_PERM = 128
 MOST_NUM_PERM = 4096
@@ -73,6 +74,9 @@ class Settings:
     weights: Weighting = "tfidf"
     heaviest: int | None = None
     """Make each SimHash fingerprint from only so many features."""
+    short_text: int = 0
+    """A text of fewer tokens is like only those that differ in nothing but case, width, script,
+    spacing and sentence punctuation. In a sentence, one sign or one word changes the meaning."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():  # NumPy's numbers could not be saved as JSON.
@@ -89,6 +93,7 @@ class Settings:
         require_whole("rows", self.rows, 1, self.num_perm)
         require_whole("seed", self.seed, 0, 2**64 - 1)
         require_whole("distance", self.distance, 0, self.bits)
+        require_whole("short-text", self.short_text, 0)
         require_whole("heaviest", self.heaviest, 1)
         if self.bands and self.rows and self.bands * self.rows > self.num_perm:
             product = f"{self.bands} × {self.rows} = {self.bands * self.rows}"
@@ -120,6 +125,13 @@ _BELONGS_TO = {
     **dict.fromkeys(("bits", "distance", "weights", "heaviest"), ("method", "simhash")),
     **dict.fromkeys(("stopwords", "user_dict"), ("unit", "word")),
 }
+
+
+def dedup_defaults(threshold: float | None) -> dict[str, Any]:
+    """How `dedup` judges. A threshold that the user gives holds for short texts too."""
+    if threshold is None:
+        return {"threshold": DEDUP_THRESHOLD, "short_text": SHORT_TEXT}
+    return {"threshold": threshold, "short_text": EVERY_TEXT if threshold == 1 else 1}
 
 
 def require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I64, U8, Array, bounds_of
-from leitong.kernels import kernel
+from leitong.arrays import I64, U8, U64, Array, bounds_of, ranges
+from leitong.kernels import chain, kernel, mix
 
 
 class Texts(NamedTuple):
@@ -23,7 +23,10 @@ class Texts(NamedTuple):
 
     @classmethod
     def utf8(cls, texts: Iterable[str]) -> "Texts":
-        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+        return cls.joining([text.encode("utf-8", "surrogatepass") for text in texts])
+
+    @classmethod
+    def joining(cls, encoded: list[bytes]) -> "Texts":
         data = np.frombuffer(bytearray().join(encoded), np.uint8)
         return cls(data, bounds_of(list(map(len, encoded))))
 
@@ -49,11 +52,21 @@ class Texts(NamedTuple):
         bounds = self.bounds[rows.start : rows.stop + 1]
         return Texts(self.data[bounds[0] : bounds[-1]], bounds - bounds[0])
 
-    def strings(self) -> list[str]:
+    def take(self, rows: Array) -> "Texts":
+        if self.data.itemsize == 1:
+            return Texts.cut(self.data, self.bounds[rows], self.sizes[rows])
+        sizes = self.sizes[rows]
+        return Texts(self.data[ranges(self.bounds[rows], sizes)], bounds_of(sizes))
+
+    def hashes(self) -> U64:
+        """Of each text's UTF-8 bytes."""
+        return _hash_bytes(*self)
+
+    def strings(self, errors: str = "replace") -> list[str]:
         data, width = self.data.tobytes(), self.data.itemsize
         spans = pairwise((self.bounds * width).tolist())
         encoding = "utf-8" if width == 1 else "utf-32-le"
-        return [data[start:end].decode(encoding, "replace") for start, end in spans]
+        return [data[start:end].decode(encoding, errors) for start, end in spans]
 
 
 @kernel
@@ -62,3 +75,20 @@ def _copy_spans(data: U8, starts: I64, bounds: I64, copied: U8) -> None:
         source, target = data[start:], copied[bounds[row] : bounds[row + 1]]
         for at in range(len(target)):
             target[at] = source[at]
+
+
+@kernel
+def _hash_bytes(data: U8, bounds: I64) -> U64:
+    keys = np.empty(len(bounds) - 1, np.uint64)
+    for row in range(len(keys)):
+        text = data[bounds[row] : bounds[row + 1]]
+        state, whole = mix(np.uint64(len(text))), len(text) - len(text) % 8
+        for start in range(0, whole, 8):
+            word = np.uint64(0)
+            for at in range(8):
+                word |= np.uint64(text[np.uint64(start + at)]) << np.uint64(8 * at)
+            state = chain(state, word)
+        for byte in text[whole:]:
+            state = chain(state, np.uint64(byte))
+        keys[row] = mix(state)
+    return keys

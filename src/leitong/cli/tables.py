@@ -197,13 +197,22 @@ def show_dedup(result: DedupResult) -> None:
         "Dropped for a row of --against": counts.dropped_for_against or None,
         "Kept as they have no text": counts.without_text or None,
         "Kept as they could not be read": counts.malformed or None,
-        "Too short to match any but the same text": counts.short or None,
+        "Short or structured, so compared strictly": counts.short or None,
     }
     shown = {name: count for name, count in figures.items() if count is not None}
     print_table(
         ("", "Rows", "Share"),
         ((name, f"{n:,}", percent(n / max(counts.rows, 1))) for name, n in shown.items()),
     )
+    differing = ", ".join(f"{name} ({n:,})" for name, n in result.differing_fields.items())
+    remarks = [
+        result.compared_fields and f"Fields compared: {', '.join(result.compared_fields)}.",
+        differing
+        and f"Ignored fields in which dropped rows differ from their keepers: {differing}.",
+        result.advice,
+    ]
+    for remark in filter(None, remarks):
+        print(f"\n{printable(str(remark))}")
     if result.largest_groups:
         print()
         print_table(

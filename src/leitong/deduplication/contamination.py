@@ -1,7 +1,7 @@
 """Finding the rows that contain an item of `against`, such as a question of a test set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from leitong.arrays import F64, I32, Array, blocks, bounds_of
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.corpus import ROW_COST, Corpus
 from leitong.deduplication.ledger import EDGE, Ledger, edges_of
+from leitong.deduplication.parts import Parts
 from leitong.deduplication.workspace import Task, Workspace
 from leitong.index import columns
 from leitong.index.join import ROUNDING, Keys, Postings
@@ -19,6 +20,11 @@ from leitong.settings import Settings
 from leitong.texts import Texts
 from leitong.tokens.features import shingles_of
 from leitong.tokens.stream import Tokens
+
+
+def _shingles(rows: Texts, settings: Settings) -> Tokens:
+    """An item may stand anywhere in a row, however short it is."""
+    return shingles_of(Parts.of(rows).joined(), replace(settings, short_text=0))
 
 
 class Items:
@@ -32,7 +38,7 @@ class Items:
 
     def first_in(self, texts: Texts) -> tuple[I32, I32, F64]:
         """The texts that contain an item, the earliest such item, and the share of it they have."""
-        ids, bounds = shingles_of(texts, self._settings)
+        ids, bounds = _shingles(texts, self._settings)
         bags = Bags.of(Tokens(*self._filter.sifted(ids, bounds)))
 
         def verify(a: I32, b: I32) -> Array:
@@ -82,5 +88,5 @@ class Decontaminator:
             )
             for batch in blocks(bounds_of(sizes + ROW_COST), 4 * self.budget.values):
                 if read := list(self.corpus.blocks(numbers[batch], self.budget.block)):
-                    bags = Bags.join([Bags.of(shingles_of(t, self.settings)) for _, t in read])
+                    bags = Bags.join([Bags.of(_shingles(t, self.settings)) for _, t in read])
                     yield Items(np.concatenate([rows for rows, _ in read]), bags, self.settings)

@@ -47,7 +47,7 @@ class Corpus:
     def entries(self, rows: Array) -> Array:
         """Of rows in ascending order."""
         found = [
-            columns.take(path / "entries", ENTRY, local) for path, local, _ in self._split(rows)
+            columns.take(path / "entries", ENTRY, local) for path, local, _ in self.split(rows)
         ]
         return np.concatenate([np.empty(0, ENTRY), *found])
 
@@ -87,7 +87,7 @@ class Corpus:
         """The id, file and row number of each."""
         distinct, places = np.unique(rows, return_inverse=True)
         entries, ids = self.entries(distinct), list[str]()
-        for path, _, chosen in self._split(distinct):
+        for path, _, chosen in self.split(distinct):
             data = columns.mapped(path / "ids", np.uint8)
             ids += Texts.cut(
                 data, entries["id_start"][chosen], entries["id_size"][chosen]
@@ -98,7 +98,7 @@ class Corpus:
         labels = [self.sources[number].label(row, id_) for number, row, id_ in found]
         return [labels[place] for place in places.tolist()]
 
-    def _split(self, rows: Array) -> Iterator[tuple[Path, Array, slice]]:
+    def split(self, rows: Array) -> Iterator[tuple[Path, Array, slice]]:
         """Each part that holds some of the rows, their numbers in it, and which they are."""
         cuts = rows.searchsorted(self.part_bounds)
         for part in np.flatnonzero(np.diff(cuts)).tolist():

@@ -14,9 +14,7 @@ from leitong.deduplication.likeness import Likeness, Weighted
 from leitong.deduplication.workspace import Task, Workspace
 from leitong.index import columns
 from leitong.index.runs import Range, Runs, RunWriter, Written
-from leitong.scoring.bags import Bags
 from leitong.settings import Settings
-from leitong.tokens.features import shingles_of
 
 TITLE = "Counting terms"
 NAMES = ("terms", "holders")
@@ -45,7 +43,7 @@ class Counter:
     def list_terms(self, task: Task, part: int) -> Written:
         writer = RunWriter(task.folder, self.budget.values)
         for _, texts in self.corpus.part_blocks(part, self.budget.block):
-            writer.add(Bags.of(shingles_of(texts, self.settings)).terms)
+            writer.add(Likeness(self.settings).bags(texts).terms)
         return writer.flush()
 
     def count(self, terms: Runs, task: Task, span: Range) -> None:
@@ -62,7 +60,7 @@ class Counter:
         """Also returns how many rows are short."""
         writer, short = KeyWriter(task.folder, self.budget.values), 0
         for rows, texts in self.corpus.part_blocks(part, self.budget.block):
-            keys, is_short = likeness.keys(texts)
-            writer.add_keys(rows - self.corpus.part_bounds[part], keys)
-            short += int(is_short.sum())
+            keys = likeness.keys(texts)
+            writer.add_keys(*keys.of(rows - self.corpus.part_bounds[part], texts.sizes > 0))
+            short += len(keys.whole)
         return writer.flush(), short

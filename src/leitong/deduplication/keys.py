@@ -1,14 +1,36 @@
 """Rows' keys on their way to disk: the top of each key, above its row's number within the run."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from leitong.arrays import I32, I64, U64, Array
+from leitong.arrays import I32, I64, U64, Array, Bool
 from leitong.index.runs import RunWriter
 from leitong.index.sorted_keys import Index
 
 ROW_BITS = 20
 ROW_MASK = np.uint64((1 << ROW_BITS) - 1)
 ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Keys(NamedTuple):
+    """Of a block of rows. A row whose duplicates must equal it needs only one key."""
+
+    whole: I64
+    hashes: U64
+    banded: I64
+    bands: U64
+
+    def of(self, numbers: Array, has_text: Bool) -> tuple[Array, U64]:
+        """As `add_keys` takes them, given each row's number."""
+        whole, banded = has_text[self.whole], has_text[self.banded]
+        if not whole.any():
+            return numbers[self.banded[banded]], self.bands[banded]
+        rows = np.r_[self.whole[whole], self.banded[banded].repeat(self.bands.shape[1])]
+        order = np.argsort(rows, kind="stable")
+        return numbers[rows[order]], np.r_[self.hashes[whole], self.bands[banded].ravel()][
+            order, None
+        ]
 
 
 class KeyWriter(RunWriter):

@@ -3,21 +3,35 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import F64, I32, I64, U8, U64, Bool, bounds_of, rows_of
+from leitong.arrays import F64, I32, I64, U8, Array, Bool, bounds_of, ranges, rows_of
+from leitong.deduplication.keys import Keys
+from leitong.deduplication.parts import Parts
 from leitong.index import columns
-from leitong.kernels import chain, kernel, mix
+from leitong.kernels import kernel
 from leitong.scoring.bags import Bags, intersect, jaccards
 from leitong.scoring.idf import Idf
 from leitong.settings import Settings
 from leitong.sketches import hyperplanes, minhash, simhash
 from leitong.sketches.bands import Banding, choose_banding
 from leitong.texts import Texts
-from leitong.tokens.features import shingles_of, units_of
-from leitong.tokens.shingles import hash_rows, shingle
+from leitong.tokens.features import shingles_or_wholes
+from leitong.tokens.shingles import hash_rows, hash_runs
 from leitong.tokens.stream import Tokens
+
+
+class Shingled(NamedTuple):
+    parts: Tokens
+    bounds: I64
+    """Of each row's parts."""
+    is_whole: Bool
+    """For each row, whether every part is a single hash, so that a duplicate must be equal."""
+
+    def by_row(self, parts: Tokens) -> Tokens:
+        return Tokens(parts.ids, parts.bounds[self.bounds])
 
 
 @dataclass(frozen=True)
@@ -43,29 +57,60 @@ class Likeness:
     def sets(self, shingles: Tokens) -> Tokens:
         return shingles
 
-    def bags(self, texts: Texts) -> Bags:
-        return Bags.of(self.sets(shingles_of(texts, self.settings)))
+    def shingles(self, texts: Texts) -> Shingled:
+        """A part's shingles are salted with its place, so that it is like only its counterpart."""
+        parts, is_cautious = Parts.of(texts), self.settings.short_text > 1
+        shingles, is_whole = shingles_or_wholes(
+            parts.texts, self.settings, (parts.salts != 0) & is_cautious
+        )
+        if parts.salts.any():
+            shingles.ids[:] ^= parts.salts.repeat(np.diff(shingles.bounds))
+        return Shingled(
+            shingles, parts.bounds, np.logical_and.reduceat(is_whole, parts.bounds[:-1])
+        )
 
-    def keys(self, texts: Texts) -> tuple[U64, Bool]:
-        """A row of keys for each text, and which texts are shorter than a shingle."""
-        units, size = units_of(texts, self.settings), self.settings.shingle_size
-        return self._keys(shingle(units, size, texts)), np.diff(units.bounds) < size
+    def bags(self, texts: Texts) -> Bags:
+        """Of whole rows. Where each part reaches the threshold, so do these."""
+        shingled = self.shingles(texts)
+        return Bags.of(shingled.by_row(self.sets(shingled.parts)))
+
+    def keys(self, texts: Texts) -> Keys:
+        shingled = self.shingles(texts)
+        (ids, bounds), counts = shingled.by_row(shingled.parts), np.diff(shingled.bounds)
+        whole, loose = np.flatnonzero(shingled.is_whole), np.flatnonzero(~shingled.is_whole)
+        single = hash_runs(ids, bounds[whole], bounds[whole + 1])
+        parts = shingled.parts
+        if len(whole):
+            chosen = ranges(shingled.bounds[loose], counts[loose])
+            sizes = np.diff(parts.bounds)[chosen]
+            parts = Tokens(parts.ids[ranges(parts.bounds[chosen], sizes)], bounds_of(sizes))
+        slots, counts = self._slots(parts), counts[loose, None]
+        if len(slots) > len(loose):
+            # The parts take turns to fill the slots, so that one long shared part proposes nothing.
+            turns = np.arange(slots.shape[1])
+            slots = slots[bounds_of(counts[:, 0])[:-1, None] + turns % counts, turns]
+        return Keys(whole, single, loose, self.banding.keys(slots))
 
     def scores(self, texts: Texts, a: I32, b: I32) -> F64:
-        """Many duplicates are the same bytes, and those need no shingles."""
+        """That of the parts which are least alike. Many duplicates are the same bytes."""
         scores, differ = np.ones(len(a)), ~_are_equal(*texts, a, b)
         if differ.any():
             rows, places = np.unique(np.r_[a[differ], b[differ]], return_inverse=True)
-            texts = Texts.cut(texts.data, texts.bounds[rows], texts.sizes[rows])
-            sides = places.astype(np.int32).reshape(2, -1)
-            scores[differ] = jaccards(shingles_of(texts, self.settings), *sides)
+            shingles, bounds, _ = self.shingles(texts.take(rows))
+            sides = places.reshape(2, -1)
+            counts = np.diff(bounds)[sides].min(axis=0)
+            ours, theirs = (ranges(bounds[side], counts).astype(np.int32) for side in sides)
+            scores[differ] = np.minimum.reduceat(
+                self._scores(shingles, ours, theirs), bounds_of(counts)[:-1]
+            )
         return scores
 
-    def _keys(self, shingles: Tokens) -> U64:
+    def _slots(self, shingles: Tokens) -> Array:
         slots = self.banding.bands * self.banding.rows
-        return self.banding.keys(
-            minhash.signatures(*self.sets(shingles), slots, self.settings.seed)
-        )
+        return minhash.signatures(*self.sets(shingles), slots, self.settings.seed)
+
+    def _scores(self, shingles: Tokens, a: I32, b: I32) -> F64:
+        return jaccards(shingles, a, b)
 
 
 class Fingerprinted(Likeness):
@@ -81,14 +126,14 @@ class Fingerprinted(Likeness):
         agreement = hyperplanes.agreement(2 * self.threshold / (1 + self.threshold))
         return choose_banding(agreement, self.BANDS * self.MOST_ROWS, self.BANDS)
 
-    def _keys(self, shingles: Tokens) -> U64:
+    def _slots(self, shingles: Tokens) -> Array:
         terms, counts, bounds = Bags.of(shingles)
         prints = simhash.fingerprints(
             terms, counts.clip(max=1), bounds, self.BITS, self.settings.seed
         )
         draws = self.banding.bands * self.banding.rows
         chosen = hash_rows(np.arange(draws), np.ones(draws, np.int64)) % np.uint64(self.BITS)
-        return self.banding.keys(np.ascontiguousarray(simhash.unpacked(prints)[:, chosen]))
+        return np.ascontiguousarray(simhash.unpacked(prints)[:, chosen])
 
 
 @dataclass(frozen=True)
@@ -120,8 +165,8 @@ class Weighted(Likeness):
         drawn = np.column_stack([np.repeat(bags.terms, copies), copy])
         return Tokens(hash_rows(drawn.ravel(), np.full(len(drawn), 2)), bounds[bags.bounds])
 
-    def scores(self, texts: Texts, a: I32, b: I32) -> F64:
-        bags = self._weighed(shingles_of(texts, self.settings))
+    def _scores(self, shingles: Tokens, a: I32, b: I32) -> F64:
+        bags = self._weighed(shingles)
         return intersect(bags, a, bags, b)[1]
 
     def _weighed(self, shingles: Tokens) -> Bags:
@@ -133,28 +178,16 @@ class Weighted(Likeness):
 class Exact(Likeness):
     """The same bytes."""
 
-    def keys(self, texts: Texts) -> tuple[U64, Bool]:
-        return _hash_bytes(*texts)[:, None], np.zeros(len(texts.sizes), np.bool_)
+    def keys(self, texts: Texts) -> Keys:
+        return Keys(
+            np.arange(len(texts.sizes)),
+            texts.hashes(),
+            np.empty(0, np.int64),
+            np.empty((0, 1), np.uint64),
+        )
 
     def scores(self, texts: Texts, a: I32, b: I32) -> F64:
         return _are_equal(*texts, a, b).astype(np.float64)
-
-
-@kernel
-def _hash_bytes(data: U8, bounds: I64) -> U64:
-    keys = np.empty(len(bounds) - 1, np.uint64)
-    for row in range(len(keys)):
-        text = data[bounds[row] : bounds[row + 1]]
-        state, whole = mix(np.uint64(len(text))), len(text) - len(text) % 8
-        for start in range(0, whole, 8):
-            word = np.uint64(0)
-            for at in range(8):
-                word |= np.uint64(text[np.uint64(start + at)]) << np.uint64(8 * at)
-            state = chain(state, word)
-        for byte in text[whole:]:
-            state = chain(state, np.uint64(byte))
-        keys[row] = mix(state)
-    return keys
 
 
 @kernel

@@ -22,7 +22,7 @@ class Counts:
     malformed: int
     """Lines that could not be parsed and files that could not be read: kept, and not compared."""
     short: int
-    """With fewer units than a shingle, so duplicates only of identical texts."""
+    """Short texts and structured records, which are duplicates only of rows that say the same."""
     against_rows: int
 
 
@@ -72,6 +72,10 @@ class Duplicate:
 class DedupResult(Result):
     counts: Counts
     settings: Mapping[str, Any]
+    compared_fields: tuple[str, ...]
+    differing_fields: Mapping[str, int]
+    """For each field that was ignored, the dropped rows that differ in it from their keepers."""
+    advice: str | None
     inputs: tuple[Input, ...]
     against: tuple[Input, ...]
     largest_groups: tuple[DuplicateGroup, ...]
@@ -101,6 +105,9 @@ class DedupResult(Result):
         return cls(
             Counts(**summary["counts"]),
             summary["settings"],
+            tuple(summary["compared_fields"]),
+            summary["differing_fields"],
+            summary["advice"],
             **lists,
             listing=listing,
             job=summary["job"],

@@ -26,12 +26,17 @@ from leitong.deduplication.workspace import Workspace
 from leitong.deduplication.writing import LISTING, Writer
 from leitong.errors import LeitongError
 from leitong.index.runs import Runs
-from leitong.reading.records.fields import Fields
+from leitong.reading.records.fields import Fields, no_such_field
 from leitong.reading.records.rows import MALFORMED, NO_FIELD, NO_TEXT, NOT_A_RECORD, TEXT
-from leitong.settings import Settings
+from leitong.settings import DEDUP_THRESHOLD, SHORT_TEXT, Settings
 
 MOST_ROWS = 2**31 - 1
 WRITING_TASK = 1 << 26  # Bytes. Small files are written together.
+ADVICE = (
+    "Short texts and structured records were dropped only for rows that say the same. To see "
+    f"how many more rows {DEDUP_THRESHOLD} would take, run again with "
+    f"--threshold {DEDUP_THRESHOLD} --dry-run."
+)
 KEYED_AT_ONCE = {"minhash": Likeness, "simhash": Fingerprinted, "exact": Exact}
 
 
@@ -43,8 +48,6 @@ class Plan:
     against: list[Source]
     method: str
     settings: Settings
-    is_cautious: bool
-    """Whether the threshold is for documents alone, as it is unless the user gave one."""
     containment: bool
     fields: Fields
     keep: str
@@ -56,10 +59,12 @@ class Plan:
         if self.method != "exact":
             names = ("unit", "num_perm", "bands", "rows", "seed")
             described |= {"ngram": chosen.shingle_size} | {n: getattr(chosen, n) for n in names}
+            described |= {"short_text": min(chosen.short_text, SHORT_TEXT)}
             described |= {"stopwords": [*chosen.stopwords], "user_dict": [*chosen.user_dict]}
         described |= {"containment": self.containment, "keep": self.keep}
         return described | {
             "text_field": [*fields.text],
+            "ignore_field": [*fields.ignored],
             "id_field": fields.id,
             "lines": fields.lines,
         }
@@ -141,9 +146,13 @@ class Pipeline:
                 with (task.folder / LISTING).open("rb") as piece:
                     shutil.copyfileobj(piece, whole)
         histogram, groups, for_against = writer.statistics(self._workspace.folder / "groups")
+        counts = self._counts(sum(bin_.rows for bin_ in histogram), for_against)
         result = DedupResult(
-            counts=self._counts(sum(bin_.rows for bin_ in histogram), for_against),
+            counts=counts,
             settings=plan.described(),
+            compared_fields=_compared(self._scanned[self._first_own_part :]),
+            differing_fields=writer.differences([scanned.ignored for scanned in self._scanned]),
+            advice=ADVICE if counts.short and plan.settings.short_text == SHORT_TEXT else None,
             inputs=listed(plan.own),
             against=listed(plan.against),
             largest_groups=groups,
@@ -164,7 +173,7 @@ class Pipeline:
             dropped_for_against=for_against,
             without_text=kinds[NO_TEXT] + kinds[NO_FIELD],
             malformed=kinds[MALFORMED],
-            short=sum(scanned.short for scanned in own),
+            short=sum(scanned.short for scanned in own if self._plan.method != "exact"),
             against_rows=self._against_rows(),
         )
 
@@ -198,6 +207,10 @@ class Pipeline:
                 raise LeitongError(
                     where + fields.lacking(n for part in group for n in part.present)
                 )
+            compared = _compared(group)
+            if compared and (missing := [name for name in fields.text if name not in compared]):
+                present = [*compared, *(name for part in group for name in part.ignored)]
+                raise LeitongError(where + no_such_field(missing[0], present))
             if kinds[MALFORMED] and not kinds[TEXT]:
                 names = {
                     source.name for source in (self._plan.against if where else self._plan.own)
@@ -209,8 +222,15 @@ class Pipeline:
         if self._plan.against and not self._against_rows():
             raise LeitongError("--against has no text")
         own = self._scanned[split:]
+        if fields.id != Fields.id and _compared(own) and not any(part.has_ids for part in own):
+            present = [*_compared(own), *(name for part in own for name in part.ignored)]
+            raise LeitongError(no_such_field(fields.id, present))
         if fields.rank and _kinds(own)[TEXT] and not any(scanned.ranked for scanned in own):
             raise LeitongError(f"no row has a number or a date in {fields.rank!r} to keep by")
+
+
+def _compared(parts: list[Scanned]) -> tuple[str, ...]:
+    return tuple(sorted({name for part in parts for name in part.compared}))
 
 
 def _kinds(parts: list[Scanned]) -> list[int]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from leitong.arrays import F64, I64, U64, blocks
+from leitong.deduplication import ignored
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.corpus import ENTRY, ROW_COST
 from leitong.deduplication.inputs import Piece
@@ -41,6 +42,9 @@ class Scanned:
     problems: list[tuple[int, int, str]] = field(default_factory=list)
     """Kind, row and reason."""
     present: list[str] = field(default_factory=list)
+    compared: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    has_ids: bool = False
     runs: Written = field(default_factory=list)
 
     def count(self, rows: Rows, first: int) -> None:
@@ -51,6 +55,8 @@ class Scanned:
                 ]
                 self.problems += [(kind, first + row, rows.reason(row)) for row in listed.tolist()]
             self.kinds[kind] += count
+        self.compared = list(dict.fromkeys([*self.compared, *rows.compared]))
+        self.has_ids |= bool(rows.ids.bounds[-1])
         self.present = self.present or (rows.present if kinds.NO_FIELD in rows.kinds else [])
 
 
@@ -107,6 +113,7 @@ class Scanner:
                 for numbers, keys, short in keyed:
                     writer.add_keys(first + numbers, keys)
                     scanned.short += short
+                ignored.note(task.folder, scanned.ignored, rows.ignored, first, len(table))
                 scanned.count(rows, first)
                 scanned.piece_rows[piece] += len(table)
                 first += len(table)
@@ -140,6 +147,6 @@ def keys_of(texts: Texts, likeness: Likeness | None, size: int) -> Iterator[tupl
     if likeness is not None:
         for block in blocks(texts.bounds + ROW_COST * np.arange(len(texts.bounds)), 2 * size):
             part = texts.rows(block)
-            keys, is_short = likeness.keys(part)
-            filled = np.flatnonzero(part.sizes)
-            yield block.start + filled, keys[filled], int(is_short[filled].sum())
+            keys, has_text = likeness.keys(part), part.sizes > 0
+            numbers = np.arange(block.start, block.stop)
+            yield *keys.of(numbers, has_text), int(has_text[keys.whole].sum())

@@ -1,6 +1,7 @@
 """The last stage: the kept rows, the list of duplicates, and their statistics."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from json.encoder import encode_basestring
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from leitong.arrays import I64, Bool
+from leitong.deduplication import ignored
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.ledger import NO_KEEPER, Ledger
 from leitong.deduplication.outcome import Bin, DuplicateGroup
@@ -62,6 +64,17 @@ class Writer:
                         )
                     ]
                     file.write("".join(lines).encode())
+
+    def differences(self, names: Sequence[list[str]]) -> dict[str, int]:
+        """For each ignored field, the dropped rows that differ in it from their keepers."""
+        counts = Counter[str]()
+        for window in columns.windows(self.corpus.rows) if any(names) else ():
+            keepers = self.ledger.fates(window)["keeper"]
+            dropped = np.flatnonzero(keepers != NO_KEEPER)
+            counts.update(
+                ignored.differences(self.corpus, names, window.start + dropped, keepers[dropped])
+            )
+        return dict(sorted((+counts).items()))
 
     def statistics(self, scratch: Path) -> tuple[tuple[Bin, ...], tuple[DuplicateGroup, ...], int]:
         """The histogram, the largest groups, and how many rows went for a row of `against`."""

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +21,7 @@ from leitong.jobs.shelves import split_libraries
 from leitong.progress import Progress, unwatched
 from leitong.reading.files import LIBRARY_CATALOGUE, File
 from leitong.reading.records.fields import Fields, TextField
-from leitong.settings import DEDUP_THRESHOLD, DedupMethod, FeatureOptions, Settings, require_choice
+from leitong.settings import DedupMethod, FeatureOptions, Settings, dedup_defaults, require_choice
 from leitong.similarity.options import settings_from
 from leitong.sketches.bands import PROMISED, choose_banding
 
@@ -78,7 +78,7 @@ def dedup(
 
         asking = sources[0] if bands_suffice(method, settings, containment) else None
         sources[1][:0] = [StoredTexts.of(path, asking, fields, budget) for path in libraries]
-    plan = Plan(*sources, method, settings, threshold is None, containment, fields, keep)
+    plan = Plan(*sources, method, settings, containment, fields, keep)
     files = [Path(str(file.real_path)) for file in own.files + others.files]
     files = [] if is_in_memory else files + [path / LIBRARY_CATALOGUE for path in libraries]
     with_rows = folder is not None and own.data is None and not dry_run
@@ -130,9 +130,8 @@ def _settings(method: DedupMethod, threshold: float | None, options: FeatureOpti
         raise TypeError(f"dedup has no option {min(unknown)}")
     if method == "exact" and threshold not in (None, 1):
         raise SettingsError(f"method exact takes no threshold, not {threshold}")
-    usual = 1.0 if method == "exact" else DEDUP_THRESHOLD
-    chosen: Mapping[str, Any] = {**options, "threshold": usual if threshold is None else threshold}
-    settings = settings_from(chosen, unit="token")
+    chosen = dedup_defaults(1.0 if method == "exact" else threshold)
+    settings = settings_from(options, unit="token", **chosen)
     least = settings.least_similarity
     banding = choose_banding(least, settings.num_perm, settings.bands, settings.rows)
     if not least or (

@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from leitong.arrays import F64, I32, U64, Array, blocks, join, rows_of
+from leitong.errors import SettingsError
 from leitong.index.join import ROUNDING, Keys, Postings
-from leitong.items import Items
+from leitong.items import Items, checked
 from leitong.scoring.bags import Bags, intersect
 from leitong.scoring.idf import Idf
 from leitong.settings import Settings
@@ -20,7 +21,15 @@ BLOCK_TERMS = 1 << 17
 
 
 def count_features(items: Items, settings: Settings) -> Bags:
-    return Bags.join(map_shingles(items, settings, Bags.of))
+    rows, kind = checked(items)
+    counts = Bags.join(map_shingles(rows, settings, Bags.of))
+    if kind == "weighted features":
+        if (settings.ngram or 1) > 1:
+            raise SettingsError(
+                f"weighted features have no order, so take no ngram {settings.ngram}"
+            )
+        counts.weights[:] = [weight for row in rows for weight in row.values() or [1]]
+    return counts
 
 
 def by_blocks(rows: Bags, work: Callable[[Bags], Array]) -> Array:

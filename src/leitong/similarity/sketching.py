@@ -20,7 +20,7 @@ from leitong.tokens.features import map_shingles
 
 HASH_SETTINGS = (
     *("method", "unit", "shingle_size", "stopwords", "user_dict"),
-    *("seed", "num_perm", "bits", "weights", "heaviest"),
+    *("seed", "num_perm", "bits", "weights", "heaviest", "short_text"),
 )
 
 
@@ -32,6 +32,7 @@ class Sketches:
     settings: Settings
     kind: Kind
     idf: Idf | None = None
+    has_weights: bool = True
 
     def __len__(self) -> int:
         return len(self.values)
@@ -41,19 +42,27 @@ class Sketches:
 
     def save(self, file: storage.File) -> None:
         stored = storage.Stored(
-            self.settings, self.idf, {"items": self.kind}, {"values": self.values}
+            self.settings, self.idf, {"items": self.kind}, {"values": self.values}, self.has_weights
         )
         storage.save(file, type(self).__name__, stored)
 
     @classmethod
     def load(cls, file: storage.File) -> Self:
         stored = storage.load(file, cls.__name__)
-        return cls(stored.arrays["values"], stored.settings, stored.notes["items"], stored.idf)
+        return cls(
+            stored.arrays["values"],
+            stored.settings,
+            stored.notes["items"],
+            stored.idf,
+            stored.has_weights,
+        )
 
     def _require_comparable(self, other: "Sketches") -> None:
         if len(self) != len(other) and 1 not in (len(self), len(other)):
             raise SettingsError(f"cannot compare {len(self)} rows with {len(other)}, row by row")
-        if self.kind != other.kind:
+        # A list of tokens is the same as its counts, but format 1 took a dict for its keys alone.
+        mixes = "texts" not in (self.kind, other.kind) and self.has_weights and other.has_weights
+        if self.kind != other.kind and not mixes:
             raise SettingsError(f"cannot compare {self.kind} with {other.kind}")
         for name in HASH_SETTINGS:
             ours, theirs = getattr(self.settings, name), getattr(other.settings, name)
@@ -88,7 +97,7 @@ def minhash(items: Items, **options: Unpack[Options]) -> Signatures:
     parts = map_shingles(
         items, settings, lambda s: signatures(*s, settings.num_perm, settings.seed)
     )
-    return Signatures(join(parts), settings, kind)
+    return Signatures(join(parts), settings, "texts" if kind == "texts" else "token lists")
 
 
 def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options]) -> Fingerprints:
@@ -99,7 +108,8 @@ def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options])
     items, kind = checked(items)
     settings = _settings({**options, "method": "simhash"}, kind, Settings.unit)
     measure = Hamming(settings, idf)
-    if settings.weights == "count" and not settings.heaviest:  # Each occurrence votes for itself.
+    if settings.weights == "count" and not settings.heaviest and kind != "weighted features":
+        # Each occurrence votes for itself.
         parts = map_shingles(
             items,
             settings,
@@ -112,4 +122,4 @@ def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options])
 
 
 def _settings(options: Options, kind: Kind, unit: Unit) -> Settings:
-    return settings_from(options, unit=unit, ngram=1 if kind == "token lists" else None)
+    return settings_from(options, unit=unit, ngram=1 if kind != "texts" else None)

@@ -14,7 +14,9 @@ from leitong.errors import LeitongError
 from leitong.scoring.idf import Idf
 from leitong.settings import Settings
 
-FORMAT = 1  # Covers the folding table, the stop words and every hash.
+# It covers the folding table, the stop words and every hash. In format 1, a dict stood for its
+# keys, and there was no `short_text`.
+FORMAT = 2
 IDF_FIELDS = ("terms", "holders", "documents")
 
 File = str | os.PathLike[str]
@@ -25,10 +27,17 @@ class Stored(NamedTuple):
     idf: Idf | None
     notes: dict[str, Any]
     arrays: dict[str, Array]
+    has_weights: bool = True
+    """Whether the weights of features count, as they do since format 2."""
 
 
 def save(file: File, kind: str, stored: Stored) -> None:
-    header = {"format": FORMAT, "kind": kind, "settings": asdict(stored.settings), **stored.notes}
+    header = {
+        "format": FORMAT if stored.has_weights else 1,
+        "kind": kind,
+        "settings": asdict(stored.settings),
+        **stored.notes,
+    }
     arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8), **stored.arrays}
     if stored.idf is not None:
         arrays |= {f"idf_{name}": getattr(stored.idf, name) for name in IDF_FIELDS}
@@ -60,4 +69,4 @@ def load(file: File, kind: str) -> Stored:
     idf = None
     if "idf_terms" in arrays:
         idf = Idf(arrays["idf_terms"], arrays["idf_holders"], int(arrays["idf_documents"]))
-    return Stored(Settings(**chosen), idf, header, arrays)
+    return Stored(Settings(**chosen), idf, header, arrays, header["format"] > 1)

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from leitong.arrays import blocks, bounds_of
+import numpy as np
+
+from leitong.arrays import Bool, blocks, bounds_of
 from leitong.items import Items, checked
 from leitong.settings import Settings
 from leitong.texts import Texts
 from leitong.threads import thread_map
+from leitong.tokens.canonical import canonical_hashes
 from leitong.tokens.shingles import hash_token_lists, shingle
 from leitong.tokens.stream import Tokens, tokenize
 
@@ -24,7 +27,7 @@ def map_shingles(
     rows, kind = checked(items)
 
     def work_on(block: slice) -> Result:
-        if kind == "token lists":
+        if kind != "texts":
             return work(shingle(hash_token_lists(rows[block]), settings.ngram or 1))
         return work(shingles_of(Texts.of(rows[block]), settings))
 
@@ -36,7 +39,31 @@ def units_of(texts: Texts, settings: Settings) -> Tokens:
 
 
 def shingles_of(texts: Texts, settings: Settings) -> Tokens:
+    if settings.short_text:
+        return shingles_or_wholes(texts, settings)[0]
     return shingle(units_of(texts, settings), settings.shingle_size, texts)
+
+
+def shingles_or_wholes(
+    texts: Texts, settings: Settings, wholes: Bool | bool = False
+) -> tuple[Tokens, Bool]:
+    """Also returns which texts are taken as wholes: the short ones, and those of `wholes`.
+
+    Such a text has one shingle, the hash of its canonical form, so it scores 1 or 0.
+    """
+    is_whole = (texts.sizes < settings.short_text) | wholes
+    if is_whole.all():
+        return Tokens(canonical_hashes(texts), np.arange(len(is_whole) + 1)), is_whole
+    units = units_of(texts, settings)
+    tokens = units if settings.unit == "token" or settings.short_text == 1 else tokenize(texts)
+    is_whole |= np.diff(tokens.bounds) < settings.short_text
+    is_whole |= np.diff(units.bounds) < settings.shingle_size
+    shingles = shingle(units, settings.shingle_size, unread=is_whole)
+    if is_whole.any():
+        shingles.ids[shingles.bounds[:-1][is_whole]] = canonical_hashes(
+            texts.take(np.flatnonzero(is_whole))
+        )
+    return shingles, is_whole
 
 
 @lru_cache(maxsize=8)

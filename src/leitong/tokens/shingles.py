@@ -5,7 +5,7 @@ from itertools import chain as flatten
 
 import numpy as np
 
-from leitong.arrays import I64, U64, Array, bounds_of, ranges
+from leitong.arrays import I64, U64, Array, Bool, bounds_of, ranges
 from leitong.kernels import chain, kernel, mix, step
 from leitong.texts import Texts
 from leitong.tokens.stream import Tokens
@@ -13,14 +13,18 @@ from leitong.tokens.stream import Tokens
 MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 
 
-def shingle(tokens: Tokens, size: int, texts: Texts | None = None) -> Tokens:
+def shingle(
+    tokens: Tokens, size: int, texts: Texts | None = None, unread: Bool | None = None
+) -> Tokens:
     """Every run of `size` tokens. Every row gets at least one shingle.
 
     A shorter row is one shingle. Given `texts`, it is known by its whole text, so that it is like
     an identical one and nothing else: in so few tokens, a sign or an emoji is much of the meaning.
+    The `unread` rows get only their first shingle.
     """
     lengths = np.diff(tokens.bounds)
-    bounds = bounds_of(np.maximum(lengths - size + 1, 1))
+    counts = np.maximum(lengths - size + 1, 1)
+    bounds = bounds_of(counts if unread is None else np.where(unread, 1, counts))
     shingles = np.empty(bounds[-1], np.uint64)
     _roll(tokens.ids, tokens.bounds, size, shingles, bounds)
     if texts is not None and len(bare := np.flatnonzero(lengths < size)):
@@ -68,7 +72,7 @@ def _roll(ids: U64, token_bounds: I64, size: int, shingles: U64, bounds: I64) ->
         for token in tokens[:size]:
             state = state * MULTIPLIER + token
         keys[0] = _spread(state)
-        incoming, later_keys = tokens[size:], keys[1:]
+        incoming, later_keys = tokens[size : size + len(keys) - 1], keys[1:]
         for at in range(len(incoming)):
             state = state * MULTIPLIER + (incoming[at] - tokens[at] * outgoing)
             later_keys[at] = _spread(state)

@@ -99,7 +99,7 @@ def _tokenize(texts: Texts, table: U32, places: Places | None) -> Tokens:
 
 
 @step
-def _read(text: U8 | U32, at: int) -> tuple[np.uint64, int]:
+def read(text: U8 | U32, at: int) -> tuple[np.uint64, int]:
     """The character here, and where the next one is. Whatever the bytes, it is in the table."""
     lead = np.int64(text[np.uint64(at)])
     if text.itemsize > 1 or lead < 0x80:
@@ -127,7 +127,7 @@ def _hurry_between_words(
 ) -> tuple[int, int]:
     """Take tokens up to the next word, with no branch on what each character is."""
     while at < len(text):
-        code, following = _read(text, at)
+        code, following = read(text, at)
         kind = table[code] >> KIND_SHIFT
         if kind <= LIGATURE:
             break
@@ -175,7 +175,7 @@ def _scan(
                 size, is_number = int(word != 0), False
             character = at
             # A last blank ends the last word.
-            code, at = _read(text, at) if at < len(text) else (unsigned(32), at + 1)
+            code, at = read(text, at) if at < len(text) else (unsigned(32), at + 1)
             kind, folded = int(table[code]) >> KIND_SHIFT, int(table[code]) & FOLDED
 
             if kind <= LIGATURE:

@@ -1,17 +1,21 @@
 """Arrow's record batches as rows."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from leitong.arrays import blocks
+from leitong.arrays import I64, U32, Array, blocks, bounds_of
 from leitong.reading.records.fields import Fields
-from leitong.reading.records.rows import NO_FIELD, TEXT, Rows, rank_of
+from leitong.reading.records.rows import NO_FIELD, TEXT, Rows, rank_of, value_hashes
+from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
 from leitong.texts import Texts
 
 
 def needed_columns(names: Sequence[str], fields: Fields) -> list[str]:
+    if fields.in_parts:
+        return list(names) if schema_of(tuple(names), fields).compared else []
     paths = [*fields.candidates, fields.id, fields.rank or ""]
     return [name for name in names if any(name in (p, p.partition(".")[0]) for p in paths)]
 
@@ -21,7 +25,8 @@ def batch_rows(
 ) -> Iterator[Rows]:
     """`columns` are all of the table's, needed or not."""
     names = batch.schema.names
-    given = [name for name in fields.candidates if name in names]
+    candidates = [document_field(names, fields) or ""] if fields.in_parts else fields.candidates
+    given = [name for name in candidates if name and name in names]
     is_flat = (
         len(given) == 1 and len(fields.text) < 2 and "." not in fields.id + (fields.rank or "")
     )
@@ -36,10 +41,51 @@ def batch_rows(
     ranks = None
     if fields.rank in names:
         ranks = np.array(list(map(rank_of, batch[fields.rank].to_pylist())))
+    others = ignored_fields(names, given, fields) if fields.in_parts else []
+    hashes = {name: _hashes(batch[name]) for name in others}
     for block in blocks(texts.bounds, size):
         kinds = np.full(block.stop - block.start, TEXT, np.uint8)
         part = None if ranks is None else ranks[block]
-        yield Rows(texts.rows(block), ids.rows(block), kinds, ranks=part)
+        rows = Rows(texts.rows(block), ids.rows(block), kinds, ranks=part, compared=tuple(given))
+        rows.ignored = {name: column[block] for name, column in hashes.items()}
+        yield rows
+
+
+def _hashes(column: pa.Array) -> U32:
+    """Of each value. No object is made for the numbers of an embedding, or for a picture."""
+    kind = column.type
+    if pa.types.is_struct(kind) and kind.num_fields:
+        inner = np.column_stack(list(map(_hashes, column.flatten())))
+        return _folded(inner.ravel(), np.full(len(column), kind.num_fields))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        lengths = column.value_lengths().fill_null(0)
+        return _folded(_hashes(column.flatten()), _numbers(lengths.cast(pa.int64()), np.int64))
+    if pa.types.is_floating(kind) and not column.null_count:
+        values = _numbers(column.cast(pa.float64()), np.uint32, 2)
+        return _folded(values, np.full(len(column), 2))
+    if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        column = column.cast(pa.large_binary()).view(pa.large_string())
+    texts = _strings(column)
+    return value_hashes(
+        texts or Texts.utf8("" if v is None else str(v) for v in _printable(column))
+    )
+
+
+def _printable(column: pa.Array) -> list[Any]:
+    """Python has no dates as late as Arrow's."""
+    return list(
+        (column.cast(pa.string()) if pa.types.is_temporal(column.type) else column).to_pylist()
+    )
+
+
+def _numbers(column: pa.Array, kind: type[np.generic], each: int = 1) -> Array:
+    return np.frombuffer(column.buffers()[1] or b"", kind)[each * column.offset :][
+        : each * len(column)
+    ]
+
+
+def _folded(hashes: U32, counts: I64) -> U32:
+    return value_hashes(Texts(np.array(hashes).view(np.uint8), 4 * bounds_of(counts)))
 
 
 def _strings(column: pa.Array) -> Texts | None:

@@ -1,6 +1,7 @@
 """CSV and TSV. Python's reader would give the cells, but not the bytes that each row stands in."""
 
 import re
+from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,16 @@ from leitong.kernels import kernel, step
 from leitong.reading.records.byte_search import next_of
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, QUOTE, RETURN, SPACE
-from leitong.reading.records.rows import MALFORMED, NO_FIELD, NOT_A_RECORD, TEXT, Rows, rank_of
+from leitong.reading.records.rows import (
+    MALFORMED,
+    NO_FIELD,
+    NOT_A_RECORD,
+    TEXT,
+    Rows,
+    rank_of,
+    value_hashes,
+)
+from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
 from leitong.texts import Texts
 
 DELIMITERS = b",\t;|"
@@ -82,24 +92,63 @@ class DelimitedParser:
         kinds[cells.texts.bounds[cells.bounds[:-1]] == filled] = NOT_A_RECORD
         kinds[: max(header.row + 1 - first, 0)] = NOT_A_RECORD
         is_text = kinds == TEXT
+        faults = {
+            row: "it has more cells than the header" if too_wide[row] else "a quote is not closed"
+            for row in np.flatnonzero(kinds == MALFORMED).tolist()
+        }
+        if (
+            self._fields.in_parts
+            and numbers
+            and not document_field(self._names(header), self._fields)
+        ):
+            return self._in_parts(cells, header, kinds, faults)
         texts, *more = [cells.column(number, is_text) for number in numbers] or [
             Texts.blank(len(kinds))
         ]
         if more:
             columns = zip(texts.strings(), *(column.strings() for column in more), strict=True)
             texts = Texts.utf8("\n".join(filter(None, row)) for row in columns)
-        faults = {
-            row: "it has more cells than the header" if too_wide[row] else "a quote is not closed"
-            for row in np.flatnonzero(kinds == MALFORMED).tolist()
-        }
         ids = cells.column(header.number(self._fields.id), is_text)
         rows = Rows(texts, ids, kinds, faults, header.names, ends=cells.ends)
         if self._fields.rank:
             ranks = cells.column(header.number(self._fields.rank), is_text).strings()
             rows.ranks = np.array(list(map(rank_of, ranks)))
+        if self._fields.in_parts and numbers:
+            names = self._names(header)
+            rows.compared = (names[numbers[0]],)
+            others = ignored_fields(names, rows.compared, self._fields)
+            rows.ignored = {n: value_hashes(cells.column(names.index(n), is_text)) for n in others}
         return rows
 
+    def _in_parts(self, cells: Cells, header: Header, kinds: U8, faults: dict[int, str]) -> Rows:
+        names, values = self._names(header), cells.texts.strings("surrogateescape")
+        records = [
+            dict(zip(names, chain(values[first:last], repeat("")), strict=False))
+            if kinds[row] == TEXT
+            else faults.get(row)
+            for row, (first, last) in enumerate(pairwise(cells.bounds.tolist()))
+        ]
+        rows = Rows.of(records, self._fields)
+        rows.ends = cells.ends
+        return rows
+
+    def _names(self, header: Header) -> list[str]:
+        """The columns' names, spelt as the user spelt them, and each only once."""
+        fields, names = self._fields, [name.strip() for name in header.names]
+        for name in (*fields.candidates, fields.id, fields.rank, *fields.ignored):
+            if name and (number := header.number(name)) is not None:
+                names[number] = name
+        return [
+            name if name not in names[:at] or not name else f"{name}.{at}"
+            for at, name in enumerate(names)
+        ]
+
     def _text_columns(self, header: Header) -> list[int]:
+        if self._fields.in_parts:
+            names = self._names(header)
+            return [
+                names.index(n) for n in schema_of(tuple(names), self._fields).compared if n in names
+            ]
         found = [n for n in map(header.number, self._fields.candidates) if n is not None]
         return found if self._fields.text else found[:1]
 

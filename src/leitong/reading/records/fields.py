@@ -53,11 +53,19 @@ class Fields:
     def lacking(self, present: Iterable[str]) -> str:
         """What to say when most rows have no text field."""
         wanted = " or ".join(map(repr, self.text or USUAL_TEXT_FIELDS[:1]))
-        names = ", ".join(name[:40] for name in list(dict.fromkeys(present))[:30]) or "none"
+        names = _listed(present)
         return f"most rows have no field {wanted}; choose one with --text-field. Present: {names}"
 
 
 USUAL_FIELDS = Fields()
+
+
+def no_such_field(name: str, present: Iterable[str]) -> str:
+    return f"no row has the field {name!r}. Present: {_listed(present)}"
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(name[:40] for name in list(dict.fromkeys(names))[:30]) or "none"
 
 
 def _names(given: TextField) -> tuple[str, ...]:

@@ -34,14 +34,16 @@ def line_ends(data: U8) -> I64:
     return ends[:count].copy()
 
 
-def find_fields(data: U8, ends: I64, names: Texts) -> tuple[I64, I64, Bool]:
+def find_fields(data: U8, ends: I64, names: Texts, scalars: int = -1) -> tuple[I64, I64, Bool]:
     """The start and size of each name's value in each line, and which lines were understood.
 
     A string's span leaves out its quotes. Of a value that is absent or null, the size is 0.
+    Given `scalars`, only so many of the names must not hold a list or an object, and a line with
+    any field that is not named is not understood.
     """
     starts, sizes = np.zeros((2, len(names.sizes), len(ends)), np.int64)
     understood = np.empty(len(ends), np.bool_)
-    _find_fields(data, ends, *names, starts, sizes, understood)
+    _find_fields(data, ends, *names, scalars, starts, sizes, understood)
     return starts, sizes, understood
 
 
@@ -130,13 +132,21 @@ def _is_utf8(line: U8) -> bool:
 
 @kernel
 def _find_fields(
-    data: U8, ends: I64, names: U8, name_bounds: I64, starts: I64, sizes: I64, understood: Bool
+    data: U8,
+    ends: I64,
+    names: U8,
+    name_bounds: I64,
+    scalars: int,
+    starts: I64,
+    sizes: I64,
+    understood: Bool,
 ) -> None:
     for row, end in enumerate(ends):
         first = ends[row - 1] if row else 0
         line = data[first:end]
         # One bit for each open bracket, set for an object, above a 1 that marks the bottom.
         open_brackets, expected, name, at = 1, VALUE, -1, 0
+        nested = -1  # The name whose list or object is open.
         is_good = line[0] == OPEN_OBJECT and _is_utf8(line)
         while is_good and at < len(line):
             byte, start, at = line[at], at, at + 1
@@ -149,13 +159,19 @@ def _find_fields(
                 is_good = expected == AFTER_VALUE and open_brackets > 1
                 expected = KEY if in_object else VALUE
             elif byte in (OPEN_OBJECT, OPEN_LIST):
-                is_good = wants_value and name < 0 and open_brackets < 1 << DEEPEST
+                is_good = wants_value and open_brackets < 1 << DEEPEST
+                if name >= 0:
+                    is_good &= 0 <= scalars <= name
+                    starts[name, row] = first + start
+                    nested, name = name, -1
                 open_brackets = open_brackets << 1 | (byte == OPEN_OBJECT)
                 expected = KEY_OR_END if byte == OPEN_OBJECT else VALUE_OR_END
             elif byte in (CLOSE_OBJECT, CLOSE_LIST):
                 is_good = expected in (VALUE_OR_END, KEY_OR_END, AFTER_VALUE)
                 is_good &= open_brackets > 1 and in_object == (byte == CLOSE_OBJECT)
                 open_brackets, expected = open_brackets >> 1, AFTER_VALUE
+                if nested >= 0 and open_brackets == 0b11:
+                    sizes[nested, row], nested = first + at - starts[nested, row], -1
             else:
                 stop = _string_end(line, at) if byte == QUOTE else _scalar_end(line, start)
                 is_key = byte == QUOTE and (expected in (KEY, KEY_OR_END))
@@ -166,6 +182,7 @@ def _find_fields(
                 name, expected = -1, AFTER_KEY if is_key else AFTER_VALUE
                 if is_good and is_key and open_brackets == 0b11:
                     name = _name_number(line[start:stop], names, name_bounds)
+                    is_good = name >= 0 or scalars < 0
         understood[row] = is_good and open_brackets == 1
 
 

@@ -8,8 +8,11 @@ import numpy as np
 from leitong.arrays import I64, U8
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, RETURN, find_fields, line_ends, unescaped
-from leitong.reading.records.rows import NO_TEXT, NOT_A_RECORD, TEXT, Rows, rank_of
+from leitong.reading.records.rows import NO_TEXT, NOT_A_RECORD, TEXT, Rows, rank_of, value_hashes
+from leitong.reading.records.schemas import document_field, ignored_fields
 from leitong.texts import Texts
+
+MAX_SCANNED_FIELDS = 64  # Each costs memory for every line of a block.
 
 
 class LineParser:
@@ -34,44 +37,74 @@ class LineParser:
 
 
 class JsonParser(LineParser):
+    """Plain documents are scanned. Any other record goes through Python's parser."""
+
+    def __init__(self, fields: Fields) -> None:
+        super().__init__(fields)
+        self._document = None if fields.in_parts else fields.candidates[0]
+        self._others: list[str] = []
+        """The fields that were seen beside a document's text."""
+
     def parse(self, data: U8, is_last: bool) -> Rows:
-        ends, fields = self.ends(data, is_last), self.fields
-        names = [fields.candidates[0], fields.id, *([fields.rank] if fields.rank else [])]
+        ends = self.ends(data, is_last)
+        if len(ends) and self.fields.in_parts and self._document is None:
+            self._learn(_records(data, ends, np.arange(1)))
+        if scanned := self._scan(data, ends):
+            return scanned
+        records = _records(data, ends, np.arange(len(ends)))
+        if self.fields.in_parts and self._document:
+            self._learn(records)
+        rows = Rows.of(records, self.fields)
+        rows.ends = ends
+        return rows
+
+    def _learn(self, records: list[dict[str, Any] | str | None]) -> None:
+        for names in {tuple(record) for record in records if isinstance(record, dict)}:
+            if (document := document_field(names, self.fields)) in names:
+                self._document = self._document or document
+                if document == self._document:
+                    others = ignored_fields(names, [document], self.fields)
+                    self._others = sorted({*self._others, *others})[:MAX_SCANNED_FIELDS]
+
+    def _scan(self, data: U8, ends: I64) -> Rows | None:
+        fields, document = self.fields, self._document
+        names = [str(document), fields.id, *([fields.rank] if fields.rank else [])]
         # The scanner knows only top-level names, each spelt one way.
         is_plain = all(n.isascii() and "." not in n for n in names[1:]) and len(fields.text) < 2
-        if is_plain and len(set(names)) == len(names):
-            starts, sizes, understood = find_fields(data, ends, Texts.utf8(names))
-            odd = np.flatnonzero(~understood | (sizes[0] == 0))
-            others = self._parse_slowly(data, ends, odd)
-            if len(odd) == len(ends):
-                return others
-            if TEXT not in others.kinds:
-                sizes[:, odd] = 0
-                return self._from_spans(data, ends, starts, sizes, odd, others)
-        return self._parse_slowly(data, ends, np.arange(len(ends)))
-
-    def _from_spans(
-        self, data: U8, ends: I64, starts: I64, sizes: I64, odd: I64, others: Rows
-    ) -> Rows:
-        texts, ids, *ranks = (unescaped(data, *spans) for spans in zip(starts, sizes, strict=True))
+        if not document or not is_plain or len(set(names)) < len(names):
+            return None
+        scalars = len(names) if fields.in_parts else -1
+        starts, sizes, understood = find_fields(
+            data, ends, Texts.utf8(names + self._others), scalars
+        )
+        odd = np.flatnonzero(~understood | (sizes[0] == 0))
+        if (
+            len(odd) == len(ends)
+            or TEXT in (others := Rows.of(_records(data, ends, odd), fields)).kinds
+        ):
+            return None
+        sizes[:, odd] = 0
+        texts, ids, *rest = (unescaped(data, *spans) for spans in zip(starts, sizes, strict=True))
         kinds = np.where(sizes[0] > 0, TEXT, NO_TEXT).astype(np.uint8)
         kinds[odd] = others.kinds
+        ranks = np.array(list(map(rank_of, rest.pop(0).strings()))) if fields.rank else None
         return Rows(
             texts,
             ids,
             kinds,
             faults={int(odd[row]): fault for row, fault in others.faults.items()},
             present=others.present,
-            ranks=np.array(list(map(rank_of, ranks[0].strings()))) if ranks else None,
+            ranks=ranks,
             ends=ends,
             places=(starts[0], sizes[0]),
+            compared=(document,),
+            ignored=dict(zip(self._others, map(value_hashes, rest), strict=True)),
         )
 
-    def _parse_slowly(self, data: U8, ends: I64, chosen: I64) -> Rows:
-        spans = zip(np.r_[0, ends][chosen].tolist(), ends[chosen].tolist(), strict=True)
-        rows = Rows.of([_record(data[start:end].tobytes()) for start, end in spans], self.fields)
-        rows.ends = ends
-        return rows
+
+def _records(data: U8, ends: I64, chosen: I64) -> list[dict[str, Any] | str | None]:
+    spans = zip(np.r_[0, ends][chosen].tolist(), ends[chosen].tolist(), strict=True)
+    return [_record(data[start:end].tobytes()) for start, end in spans]
 
 
 def _record(line: bytes) -> dict[str, Any] | str | None:

@@ -1,5 +1,7 @@
 """A block of a file's rows, as every format gives it."""
 
+import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -8,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from leitong.arrays import F64, I64, U8
+from leitong.arrays import F64, I64, U8, U32
+from leitong.kernels import chain, kernel
 from leitong.reading.records.fields import Fields, field_names, id_of, values_at, words_of
+from leitong.reading.records.schemas import Record, ignored_fields, record_of
 from leitong.texts import Texts
 
 # What a row is. Only the first kind is compared.
@@ -33,6 +37,10 @@ class Rows:
     """Where each row's bytes end in the block."""
     places: tuple[I64, I64] | None = None
     """The start and size of each text's JSON string in the block, if that is all there is to it."""
+    compared: tuple[str, ...] = ()
+    """The fields that the texts were made of, where records are read in parts."""
+    ignored: dict[str, U32] = field(default_factory=dict)
+    """There, the hash of each other field in each row."""
 
     def __post_init__(self) -> None:
         self.kinds[(self.kinds == TEXT) & (self.texts.sizes == 0)] = NO_TEXT
@@ -40,25 +48,66 @@ class Rows:
     @classmethod
     def of(cls, records: Sequence[Mapping[str, Any] | str | None], fields: Fields) -> "Rows":
         """From Python's objects. A `str` says why its row is malformed; None is a blank line."""
-        texts, ids = [""] * len(records), [""] * len(records)
-        kinds, ranks = np.zeros(len(records), np.uint8), np.full(len(records), nan)
-        faults, present = {}, list[str]()
+        count = len(records)
+        texts, ids = [b""] * count, [""] * count
+        kinds, ranks = np.zeros(count, np.uint8), np.full(count, nan)
+        faults, present, compared = {}, list[str](), dict[str, None]()
+        others = defaultdict[str, list[str]](lambda: [""] * count)
         for row, record in enumerate(records):
             if record is None:
                 kinds[row] = NOT_A_RECORD
             elif isinstance(record, str):
                 kinds[row], faults[row] = MALFORMED, record
-            elif values := fields.text_values(record):
-                texts[row] = words_of(values)
+            elif (
+                found := record_of(record, fields)
+                if fields.in_parts
+                else _as_one_text(record, fields)
+            ):
+                texts[row] = found.data
                 ids[row] = "".join(map(id_of, values_at(record, fields.id)[:1]))
                 if fields.rank and (values := values_at(record, fields.rank)):
                     ranks[row] = rank_of(values[0])
+                compared |= dict.fromkeys(found.compared)
+                for name in (
+                    ignored_fields(record, found.compared, fields) if fields.in_parts else ()
+                ):
+                    others[str(name)][row] = _as_written(record[name])
             else:
                 kinds[row], present = NO_FIELD, present or field_names(record)
-        return cls(Texts.utf8(texts), Texts.utf8(ids), kinds, faults, present, ranks)
+        rows = cls(Texts.joining(texts), Texts.utf8(ids), kinds, faults, present, ranks)
+        rows.compared = tuple(compared)
+        rows.ignored = {name: value_hashes(Texts.utf8(some)) for name, some in others.items()}
+        return rows
 
     def reason(self, row: int) -> str:
         return self.faults.get(row) or REASONS[int(self.kinds[row])]
+
+
+def _as_one_text(record: Mapping[str, Any], fields: Fields) -> Record | None:
+    values = fields.text_values(record)
+    return Record(words_of(values).encode("utf-8", "surrogatepass"), ()) if values else None
+
+
+def _as_written(value: Any) -> str:
+    if isinstance(value, str) or value is None:
+        return value or ""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def value_hashes(values: Texts) -> U32:
+    """Without the spaces and escapes in which two writers of JSON differ. Nothing gives 0."""
+    return _hash_values(*values)
+
+
+@kernel
+def _hash_values(data: U8, bounds: I64) -> U32:
+    hashes = np.empty(len(bounds) - 1, np.uint32)
+    for row in range(len(hashes)):
+        state = np.uint64(0)
+        for byte in data[bounds[row] : bounds[row + 1]]:
+            state = state if byte in (ord(" "), ord("\\")) else chain(state, np.uint64(byte))
+        hashes[row] = state
+    return hashes
 
 
 def rank_of(value: Any) -> float:

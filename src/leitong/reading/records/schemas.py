@@ -1,0 +1,151 @@
+"""Which fields of a record say something, and the record as `dedup` compares it.
+
+A record that is only a document is its text. Any other is written as a digest of its shape and of
+the values that must be equal, such as roles, pictures and labels, followed by each of its texts.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from leitong.items import is_null
+from leitong.reading.records.fields import SPEAKER_KEYS, SYSTEM_SPEAKERS, Fields, values_at
+
+# No UTF-8 text has these bytes. The first also opens the record.
+PART, SYSTEM_PART = b"\xff", b"\xfe"
+
+DOCUMENT = re.compile("text|content", re.IGNORECASE)
+CONTENT = re.compile(
+    r"(?i)messages|conversations?|dialog(ue)?|turns|instruction|inputs?|outputs?|targets?|prompt"
+    r"|completion|responses?|chosen|rejected|questions?|answers?|query|problem|solution|choices"
+    r"|options|context|sentence\d?|premise|hypothesis|translation|caption|summary|code|text_?[12ab]"
+    r"|问题|答案|回答"
+)
+MUST_BE_EQUAL = re.compile(
+    r"(?i)(\w+_)?(image|img|picture|photo|audio|video|label)s?(_\w+)?"
+    r"|tools|tool_calls|functions|function_call"
+)
+IN_A_TURN = re.compile("|".join((*SPEAKER_KEYS, "type", "name")))
+OWN_ID = re.compile("id|tool_call_id|timestamp")
+BOOKKEEPING = re.compile(
+    r"(?i)(?!answer|choice|class|gold|target)(\w*_)?(id|uid|uuid|url|timestamp|hash)|qid|idx|index"
+    r"|date|(created|updated)(_at)?|meta(data)?|source|origin|dataset|split|licen[sc]e"
+    r"|__index_level_\d__|unnamed: \d+"
+)
+
+
+class Schema(NamedTuple):
+    compared: tuple[str, ...]
+    """Empty if no field is known to hold text."""
+    is_document: bool
+
+
+class Record(NamedTuple):
+    data: bytes
+    compared: tuple[str, ...]
+
+
+@lru_cache(1024)
+def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
+    """For a record with these fields.
+
+    A document's other fields describe it, and are ignored. In any other record, a field that is
+    not plainly bookkeeping may be what tells two rows apart, so it is compared.
+    """
+    spared = {fields.id, fields.rank, *fields.ignored}
+    exact = [name for name in names if name not in spared and MUST_BE_EQUAL.fullmatch(name)]
+    if fields.text:
+        named = [path for path in fields.text if path in names or path.partition(".")[0] in names]
+        exact = [name for name in exact if name not in fields.text]
+        return Schema((*named, *exact) if named else (), len(fields.text) == 1 and not exact)
+    names = tuple(name for name in names if name not in spared)
+    documents = [name for name in names if DOCUMENT.fullmatch(name)]
+    if not any(map(CONTENT.fullmatch, names)) and (not documents or len(documents + exact) == 1):
+        return Schema(tuple(documents), is_document=True)
+    # Beside a target, the source is the text that was translated.
+    compared = (
+        name
+        for name in names
+        if name in exact
+        or not BOOKKEEPING.fullmatch(name or "index")
+        or (name == "source" and "target" in names)
+    )
+    return Schema(tuple(sorted(compared)), is_document=False)
+
+
+def document_field(names: Iterable[str], fields: Fields) -> str | None:
+    """The one field to compare in records with these, if they are plain documents."""
+    compared, is_document = schema_of(tuple(names), fields)
+    return compared[0] if compared and is_document else None
+
+
+def ignored_fields(names: Iterable[str], compared: Collection[str], fields: Fields) -> list[str]:
+    """But for the id and the rank, which are meant to differ."""
+    return [name for name in names if name not in compared and name not in (fields.id, fields.rank)]
+
+
+def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
+    """None if it has no field for text. An empty field is as good as none."""
+    if not (present := schema_of(tuple(map(str, record)), fields).compared):
+        return None
+    filled = {str(name): value for name, value in record.items() if not _is_empty(value)}
+    compared, is_document = schema_of(tuple(filled), fields)
+    writer = _Writer(fields.is_verbatim)
+    for name in compared:
+        values = [filled[name]] if name in filled else values_at(filled, name)
+        if is_document and len(values) == 1 and not isinstance(values[0], Mapping | list | tuple):
+            return Record(_encoded(values[0]), compared)
+        is_exact = name not in fields.text and bool(MUST_BE_EQUAL.fullmatch(name))
+        writer.walk(name, values, is_exact, SYSTEM_PART if name == "system" else PART)
+    found = tuple(name for name in present if name in filled or values_at(record, name))
+    return Record(writer.finish(), found)
+
+
+def _is_empty(value: Any) -> bool:
+    return is_null(value) or (isinstance(value, str | list | dict | bytes) and not value)
+
+
+def _encoded(value: Any) -> bytes:
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return text.encode("utf-8", "surrogatepass")
+
+
+class _Writer:
+    def __init__(self, is_verbatim: bool) -> None:
+        self._is_verbatim, self._shape, self._parts = is_verbatim, list[Any](), list[bytes]()
+
+    def walk(self, name: str, value: Any, is_exact: bool, opening: bytes) -> None:
+        self._shape.append(name)
+        if isinstance(value, str) and not is_exact:
+            self._parts += [opening, _encoded(value)]
+        elif isinstance(value, Mapping):
+            self._walk_fields(value, is_exact, opening)
+        elif isinstance(value, list | tuple):
+            for item in value:
+                self.walk("", item, is_exact, opening)
+        elif isinstance(value, bytes):
+            self._shape.append([hashlib.blake2b(value).hexdigest()])
+        else:
+            is_padded = isinstance(value, str) and not self._is_verbatim
+            self._shape.append([value.strip() if is_padded else value])
+        self._shape.append(None)
+
+    def _walk_fields(self, value: Mapping[Any, Any], is_exact: bool, opening: bytes) -> None:
+        speaker = next((str(value[key]) for key in SPEAKER_KEYS if key in value), None)
+        opening = SYSTEM_PART if speaker and speaker.lower() in SYSTEM_SPEAKERS else opening
+        # A turn and a call of a tool have ids of their own. The arguments of a call all count.
+        has_ids = (speaker and not is_exact) or "function" in value
+        for key in sorted(value, key=str):
+            name = str(key)
+            if not _is_empty(value[key]) and not (has_ids and OWN_ID.fullmatch(name)):
+                is_fixed = is_exact or IN_A_TURN.fullmatch(name) or MUST_BE_EQUAL.fullmatch(name)
+                self.walk(name, value[key], bool(is_fixed), opening)
+
+    def finish(self) -> bytes:
+        if not any(self._parts[1::2]):
+            return b""
+        digest = hashlib.blake2b(json.dumps(self._shape, default=str).encode(), digest_size=12)
+        return b"".join([PART, digest.hexdigest().encode(), *self._parts])
