@@ -102,6 +102,16 @@ def test_a_filed_batch_ranks_as_before_from_any_folder_or_zip(folder, library, n
         assert result.compared_with == first.compared_with and not result.filing.added
 
 
+def test_a_filed_batch_is_known_beside_a_new_one_and_with_a_file_changed(folder, tmp_path):
+    batch = {f"0{n}.txt": filler(n) for n in range(7)}
+    leitong.check(folder(batch), add_to=tmp_path / "library")
+    batch["03.txt"] += filler(99, 1)
+    both = {f"一班/{id_}": text for id_, text in batch.items()}
+    both |= {f"二班/0{n}.txt": filler(20 + n) for n in range(9)} | {"二班/09.txt": filler(1)}
+    result = leitong.check(folder(both, "both"), against=tmp_path / "library")
+    assert {s.author for s in result.submissions if s.ratio} == {"一班/01.txt", "二班/09.txt"}
+
+
 def test_a_check_files_its_authors_and_year_but_undoes_no_correction(tmp_path):
     batch, library = (
         {"2099001/a": filler(1), "王某.txt": filler(2), "x": filler(3)},

@@ -65,7 +65,7 @@ def test_a_handout_holds_no_word_that_is_not_the_students(tmp_path):
     shared, signed = paragraph("01", 2), "报告人王某某，电话13900000000"
     papers = {
         "赵老师/20219901-李某某/实验.txt": filler(1) + shared,
-        "赵老师/20219901-李某某/综述.txt": PAPERS["02"],
+        "赵老师/20219901-李某某/参考_孙某某.txt": PAPERS["02"],
         "赵老师/final.txt": signed + shared[:80] + signed + shared[80:] + signed,
     }
     leitong.Library(tmp_path / "library").add({"孙某某": PAPERS["02"]}, author="周某某")
@@ -78,9 +78,10 @@ def test_a_handout_holds_no_word_that_is_not_the_students(tmp_path):
 def test_a_handouts_name_keeps_the_students_name_and_number(tmp_path):
     title = "关于城市雨水管理问题的研究" * 9
     papers = {f"20219901-李某某-{title}.docx": filler(1), f"{title}-Li Mou.docx": filler(2)}
+    papers = {f"班长王某.zip/{id_}": text for id_, text in (papers | {"x.doc": filler(3)}).items()}
     leitong.check(papers, output=tmp_path, handouts=True)
-    first, second = sorted(path.stem for path in (tmp_path / "handouts").iterdir())
-    assert first == "20219901 李某某" and second.endswith("Li Mou.docx")
+    names = sorted(path.stem for path in (tmp_path / "handouts").iterdir())
+    assert names == ["20219901 李某某", "Li Mou", "x.doc"]
 
 
 def test_a_second_check_into_a_folder_is_refused_while_the_first_runs(tmp_path):

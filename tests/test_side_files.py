@@ -14,6 +14,8 @@ ROWS = "".join(json.dumps({"text": filler(n, 2)}) + "\n" for n in range(3))
 REPORTS = {"2099001/report.txt": filler(1), "2099002/report.txt": filler(2)}
 SIDE = {
     "2099001/main.py": "code",
+    "2099001/代码.txt": "code",
+    "2099002_output.txt": "logs",
     "2099001/plot.ipynb": "code",
     "2099001/run.log": "logs",
     "2099001/out/result1": "logs",
@@ -34,10 +36,14 @@ def set_aside(result):
 
 
 def test_side_files_are_summed_up_by_kind_in_a_folder_and_in_a_zip(folder):
-    files = REPORTS | {name: ROWS if "jsonl" in name else LOG for name in SIDE}
+    files = (
+        REPORTS
+        | dict.fromkeys(SIDE, LOG)
+        | {"2099001/data/train.jsonl": ROWS, "2099001/代码.txt": JAVA[0]}
+    )
     result = leitong.check(folder(files))
     assert (by_id(result).keys(), set_aside(result), result.skipped) == (REPORTS.keys(), SIDE, ())
-    assert (result.side_files[0].kind, result.side_files[0].count) == ("logs", 3)
+    assert (result.side_files[0].kind, result.side_files[0].count) == ("logs", 4)
     packed = leitong.check(folder({"all.zip": zipped(files)}, "zip"))
     assert set_aside(packed) == {f"all.zip/{path}": kind for path, kind in SIDE.items()}
 
@@ -54,7 +60,8 @@ def test_prose_is_read_under_any_name_and_behind_any_log(folder):
         "2099001/notes.c": docx(paras(filler(3))),
         "2099001/padded.txt": LOG * 99 + filler(4),
         "2099001/essay": "\n".join(PAPERS["09"].replace(". ", ".\n").splitlines() * 2),
-        "2099001/lab-1.0.0/final.docx": docx(paras(filler(5))),
+        "2099001/lab-1.0.0/final.md": filler(5),
+        "README_2099003.md": filler(8),
         ".NET平台.txt": filler(6),
         ".NET作业/a.txt": filler(7),
     }
@@ -78,9 +85,13 @@ def test_a_corpus_and_a_file_given_by_name_are_still_read(folder):
 
 
 def test_a_student_with_only_side_files_is_not_passed_over(folder):
-    files = {"2099003/src/main.py": "print(1)", "2099004/page1.jpg": b"\xff\xd8\xff"}
+    files = {
+        "2099003/src/main.py": "print(1)",
+        "2099005_王某.py": "a",
+        "2099004/page1.jpg": b"\xff\xd8\xff",
+    }
     skipped = leitong.check(folder(REPORTS | files)).skipped
-    assert {file.id for file in skipped} == {"2099003", "2099004/page1.jpg"}
+    assert {file.id for file in skipped} == {"2099003", "2099004/page1.jpg", "2099005_王某.py"}
     with pytest.raises(leitong.LeitongError, match="only side files to check; use --code"):
         leitong.check(folder({"A.java": JAVA[0], "B.java": JAVA[1]}, "programs"))
 

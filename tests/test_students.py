@@ -28,12 +28,28 @@ def joined(names, **options):
         (["2019001_survey.docx", "2019001_notes.md", "2019001_lab2.pdf"], ["2019002_survey.docx"]),
         (["X209900001/raft.txt", "X209900001/对象存储.txt", "X209900001/1.txt"], ["X209900002/a"]),
         (["王某/论文.docx", "王某/附录/问卷.docx"], ["李某/论文.docx"]),
-        (["王某.zip/方案.docx", "王某.zip/周报.docx"], ["李某.zip/方案.docx"]),
+        (["王某.zip/方案.docx", "王某.zip/报告.docx"], ["李某.zip/方案.docx"]),
         (["实验一王某.doc", "王某的作业.doc"], ["实验一李某.doc"]),
         (["week1/王某/a.md", "week2/王某/a.md"], ["week1/李某/a.md"]),
         (["2019001_王某.doc", "王某_附件.doc"], ["2019002_李某.doc"]),
         (["octo/lab1.pdf", "octo/README.md"], ["puss/lab1.pdf"]),
         (["1903021_01_初稿.doc", "1903021_01_终稿.doc"], ["1903021_02_初稿.doc"]),
+        (["lihua_draft.doc", "lihua_final.doc"], ["wangmou_draft.doc"]),
+        (["lihua/雨水_初稿.doc", "lihua/雨水_终稿.doc"], ["octo/管网_初稿.doc"]),
+        (["octo/雨水_初稿.doc", "octo/雨水_终稿.doc"], ["puss/管网_初稿.doc"]),
+        (["2099001_王某_张量_初稿", "2099001_王某_高斯_终稿"], []),
+        (
+            ["octo_123452_1822372_essay", "octo_late_123452_1822399_x"],
+            ["puss_123453_1822373_essay"],
+        ),
+        (["Oc To_102_assignsubmission_file/a", "Oc To_102_assignsubmission_onlinetext/b"], ["c"]),
+        ([], ["王某/雨水.doc", "王某/管网.doc", "李某/乡村.doc"]),
+        ([], [f"2099010109王某.zip/{n:02}.txt" for n in range(30)] + ["c"]),
+        ([], [f"19030{c}1/0{n}.txt" for c in range(4, 10) for n in (1, 2)]),
+        ([], [f"19030{c}1_{name}" for c in range(4, 10) for name in ("lihua", "wangmou")]),
+        ([], ["209901011_Oc To.txt", "209901011_Pu Ss.txt", "209901012_1", "209901012_2"]),
+        ([], ["1903021_A.txt", "1903021_B.txt"]),
+        ([], ["一班_王某", "二班_王某", *(f"{name}某" for name in "李赵钱孙周吴")]),
         ([], ["20230512_a.docx", "20230512_b.docx", "c.docx"]),
         ([], ["20230512/report.docx", "20230512/essay.docx", "20230513/report.docx"]),
         ([], ["1903021_王某.docx", "1903021_李某.docx", "c.docx"]),
@@ -62,7 +78,17 @@ def test_where_most_folders_are_students_an_odd_one_is_too(folder_name):
     names = [f"{folder_name.format(n)}/{f}" for n in range(7) for f in ("lab.pdf", "readme.md")]
     odd = [f"{folder_name.format(8)}/{f}" for f in ("参考_赵某.pdf", "raft.pdf", "paxos.pdf")]
     late = ["补交/2099101_王某.pdf", "补交/2099102_李某.pdf"]
-    assert sorted(map(len, students(names + odd + late).values())) == [1, 1, *[2] * 7, 3]
+    late += ["extra/王某操作系统.pdf", "extra/李某操作系统.pdf"] * folder_name.startswith(
+        ("2", "X")
+    )
+    sizes = sorted(map(len, students(names + odd + late).values()))
+    assert sizes == [*[1] * len(late), *[2] * 7, 3]
+
+
+@pytest.mark.parametrize("name", ["202301{:02}_{}.doc", "{:02}_{}.doc", "{1}/user{0}.doc"])
+def test_where_all_come_as_drafts_a_seat_or_a_date_is_a_student(name):
+    names = [name.format(n, draft) for n in range(10, 17) for draft in ("初稿", "终稿")]
+    assert list(map(len, students(names).values())) == [2] * 7
 
 
 def test_the_same_names_in_several_folders_are_one_class():
@@ -79,7 +105,7 @@ def test_a_number_gets_its_name_and_namesakes_their_class():
     ]
     result = leitong.check({name: filler(n, 2) for n, name in enumerate(names)})
     assert {(one.author, one.name) for one in result.submissions} == {
-        *(("X209900001", "王某"), ("2099002", "li mou"), ("一班/赵某", ""), ("二班/赵某", ""))
+        *(("X209900001", "王某"), ("2099002", "Li_Mou"), ("一班/赵某", ""), ("二班/赵某", ""))
     }
 
 
@@ -111,6 +137,8 @@ def test_neither_the_zips_name_nor_the_sources_change_the_authors(folder, librar
         ("王某_终稿.txt", "王某_初稿.txt", True),
         ("1903021_王某.txt", "1903021_李某.txt", False),
         ("报告_1903021_01.txt", "报告_1903021_02.txt", False),
+        ("23_王某.txt", "03_王某.txt", False),
+        ("209901011_Oc To.txt", "209901011_Pu Ss.txt", False),
         ("论文.txt", "论文.txt", False),
     ],
 )

@@ -17,7 +17,7 @@ from leitong.reading.records.fields import Fields
 from leitong.reading.side_files import Selection, summed_up
 from leitong.results import SideFiles, Skipped
 from leitong.structure.authors import AuthorRule, Authorship
-from leitong.structure.names import clues_in
+from leitong.structure.names import clues_along, clues_in
 from leitong.structure.template import without_template
 
 
@@ -102,23 +102,24 @@ def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
 
 
 def _without_reports(batch: Batch) -> list[Skipped]:
-    """Students' folders with nothing but side files, which would otherwise go unmentioned."""
+    """Students with nothing but side files, who would otherwise go unmentioned."""
     if not (roots := [root for kind, root in batch.side_files if kind != "excluded"]):
         return []
     origins = [d.origin for d in batch.documents] + [file.origin for file in batch.skipped]
-    mentioned = {origin.parts[:depth] for origin in origins for depth in range(len(origin.parts))}
-    shared, folders = shared_folders(origins + roots), set[Origin]()
+    shared, unmentioned = shared_folders(origins + roots), dict[frozenset[str], Origin]()
+    mentioned = clues_along({step for origin in origins for step in origin.parts[shared:]})
+    known = mentioned.numbers | mentioned.people
     for root in roots:
-        named = (
-            n + 1
-            for n in range(shared, len(root.parts) - 1)
-            if clues_in(root.parts[n]).names_someone
-        )
-        if (depth := next(named, None)) and root.parts[:depth] not in mentioned:
-            folders.add(root.up_to(depth))
-    return [
-        Skipped(id_of(folder), "it holds only side files", folder) for folder in sorted(folders)
-    ]
+        for depth, clues in enumerate(map(clues_in, root.parts[shared:]), shared + 1):
+            # A picture's own name may have a long number, or a word like a name, but hardly both.
+            if (clues.numbers and clues.people) or (
+                clues.names_someone and depth < len(root.parts)
+            ):
+                if not (student := clues.numbers or clues.people) <= known:
+                    unmentioned.setdefault(student, root.up_to(depth))
+                break
+    reason = "only side files were handed in"
+    return [Skipped(id_of(origin), reason, origin) for origin in sorted(unmentioned.values())]
 
 
 def _was_given(inputs: Inputs | None) -> bool:

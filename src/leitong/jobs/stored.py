@@ -1,6 +1,6 @@
 """What libraries bring to a check, and how a checked batch is filed in one."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
@@ -17,6 +17,8 @@ from leitong.progress import Progress
 from leitong.reading.ids import printable
 from leitong.results import CheckedDocument, Filing
 from leitong.structure.authors import Authorship
+
+MAX_CHANCE_NAMESAKES = 4  # So many may have copied a stored file whole, name and all.
 
 
 class Stored(NamedTuple):
@@ -47,6 +49,7 @@ class Stored(NamedTuple):
                 twins = _twins(catalogue, checked)
                 selves = _selves(catalogue, twins, authorship)
                 filed = {twin.number for twin in selves.values()}
+                filed |= _earlier_drafts(catalogue, selves, checked)
                 others = {
                     id_: [t for t in some if t.number not in filed] for id_, some in twins.items()
                 }
@@ -117,14 +120,11 @@ def _selves(
     every = {twin.number: twin for some in twins.values() for twin in some}
     outlines = beside(map(catalogue.outline, every.values()), authorship.authors)
     authors = dict(zip(every, authorship.of_sources([], outlines).values(), strict=True))
-    checked, shared = authorship.checked, shared_folders(d.origin for d in authorship.checked)
+    checked, names = authorship.checked, _names(authorship.checked)
     selves, namesakes = dict[str, Twin](), dict[str, Twin]()
     for document in (document for document in checked if document.id in twins):
         some, place = twins[document.id], place_of(document)
-        name, author = (
-            printable("/".join(document.origin.parts[shared:])),
-            authorship.authors[document.id],
-        )
+        name, author = names[document.id], authorship.authors[document.id]
         named = [twin for twin in reversed(some) if was_given_as(twin.id, name)]
         own = [twin for twin in some if twin.place == place]
         own += [twin for twin in named + some if authors[twin.number] == author]
@@ -132,5 +132,29 @@ def _selves(
             selves[document.id] = own[0]
         if named:
             namesakes[document.id] = named[0]
-    recurs = len(namesakes) > max(len(checked) / 2, 1)
-    return namesakes | selves if recurs else selves
+    return namesakes | selves if _recurs(namesakes, checked) else selves
+
+
+def _recurs(stored: Sized, checked: Sized) -> bool:
+    return len(stored) > max(min(len(checked) / 2, MAX_CHANCE_NAMESAKES), 1)
+
+
+def _earlier_drafts(
+    catalogue: Catalogue, selves: dict[str, Twin], checked: Sequence[Document]
+) -> set[int]:
+    """In a batch that recurs, what was filed with it under the names of files that have changed."""
+    changed = [document for document in checked if document.id not in selves]
+    if not changed or not _recurs(selves, checked):
+        return set()
+    numbers, dates = {t.number for t in selves.values()}, {t.added for t in selves.values()}
+    near = catalogue.numbered(min(numbers) - len(changed), max(numbers) + len(changed))
+    near = [twin for twin in near if twin.added in dates and twin.number not in numbers]
+    names = _names(checked)
+    drafts = ([t.number for t in near if was_given_as(t.id, names[d.id])] for d in changed)
+    return {max(some) for some in drafts if some}
+
+
+def _names(checked: Sequence[Document]) -> dict[str, str]:
+    """By id, the paths below the folder or zip that holds them all."""
+    shared = shared_folders(document.origin for document in checked)
+    return {d.id: printable("/".join(d.origin.parts[shared:])) for d in checked}

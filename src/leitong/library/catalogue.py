@@ -160,6 +160,10 @@ class Catalogue:
         query = f"SELECT {TWIN} FROM documents WHERE digest = ? ORDER BY number"
         return [Twin(*row) for row in self._rows(query, digest)]
 
+    def numbered(self, first: int, last: int) -> list[Twin]:
+        query = f"SELECT {TWIN} FROM documents WHERE number BETWEEN ? AND ?"
+        return [Twin(*row) for row in self._rows(query, first, last)]
+
     def earlier_filings(self, document: Document, by_id: bool) -> list[Twin]:
         """This text from the same path, and then under its id if no author or year conflicts."""
         digest, query = digest_of(document.text), f"SELECT {TWIN} FROM documents WHERE digest = ?"

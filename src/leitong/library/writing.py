@@ -205,8 +205,9 @@ def _ids_for(document: Document, digest: bytes) -> Iterator[str]:
 
 
 def was_given_as(stored_id: str, name: str) -> bool:
-    """Whether the id ends in that path, but for what `_ids_for` may have put after it."""
-    return f"/{re.sub(TAG, '', stored_id)}".endswith(f"/{name}")
+    """Whether one path ends in the other, but for what `_ids_for` may have put after the id."""
+    shorter, longer = sorted(("/" + re.sub(TAG, "", stored_id), f"/{name}"), key=len)
+    return longer.endswith(shorter)
 
 
 def _keyed(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], Keyed]]:

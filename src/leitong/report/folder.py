@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from leitong.document import shared_folders
 from leitong.errors import LeitongError
 from leitong.progress import Report
 from leitong.reading.files import REPORT_LOCK, REPORT_MARKER, is_vacant
@@ -92,9 +93,12 @@ def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[
     yield "report.js", script
     for paper in result.documents:
         yield f"papers/{pages.names[paper.id]}", partial(pages.paper, paper)
-    uses = Counter[str]()
+    uses, shared = (
+        Counter[str](),
+        shared_folders(result.read[d.id].origin for d in result.documents),
+    )
     for submission in result.submissions if handouts else ():
-        name = _handout_name(submission)
+        name = _handout_name(result, submission, shared)
         uses[name.casefold()] += 1  # Some disks tell no capital from a small letter.
         name += f" ({uses[name.casefold()]})" * (uses[name.casefold()] > 1)
         yield f"handouts/{name}.html", partial(pages.handout, submission)
@@ -102,12 +106,17 @@ def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[
     yield INDEX, pages.overview
 
 
-def _handout_name(submission: Submission) -> str:
-    """A lone document's id if that shows whose it is, or else the student's number and name."""
-    id_, whole = submission.documents[0], title(submission)
-    names = [whole, file_name(whole)]
-    if len(submission.documents) == 1 and submission.author in id_:
-        names.insert(0, id_)
+def _handout_name(result: CheckResult, submission: Submission, shared: int) -> str:
+    """A lone document's own name if that shows whose it is, or else the student's number and name.
+
+    The `shared` folders or zip of the class are no part of it, since they may name its monitor.
+    """
+    id_, names = submission.documents[0], [title(submission), file_name(title(submission))]
+    if submission.author in submission.documents:
+        steps = len(result.read[id_].origin.parts) - shared
+        names = ["/".join(id_.split("/")[-steps:]), file_name(id_)]
+    elif len(submission.documents) == 1 and submission.author in file_name(id_):
+        names.insert(0, file_name(id_))
     fit = [UNFIT_FOR_NAMES.sub("_", name).encode() for name in names]
     name = next((name for name in fit if len(name) <= MAX_NAME_BYTES), fit[-1])
     if len(name) > MAX_NAME_BYTES:  # A name stands before a long title, or after it.

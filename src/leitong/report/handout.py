@@ -12,12 +12,14 @@ import numpy as np
 from markupsafe import Markup
 
 from leitong.arrays import covering, runs_of
-from leitong.document import shared_folders
 from leitong.index.sorted_keys import find
+from leitong.language import Language
 from leitong.reading.ids import printable
 from leitong.report.paper import PaperView
 from leitong.report.programs import Listings
+from leitong.report.wording import title
 from leitong.results import CheckedDocument, CheckResult, Passage, Submission
+from leitong.structure.names import clues_in
 from leitong.texts import Texts
 from leitong.tokens.shingles import shingle
 from leitong.tokens.stream import locate
@@ -90,11 +92,12 @@ class HandoutView(PaperView):
         )
 
 
-def file_names(result: CheckResult, submission: Submission) -> dict[str, str]:
-    """By id, without the folders above the student's own, which a teacher may have named."""
-    origins = {id_: result.read[id_].origin for id_ in submission.documents}
-    names = {id_: printable(origin.parts[-1]) for id_, origin in origins.items()}
-    if len(set(names.values())) == len(names):
-        return names
-    shared = shared_folders(origins.values())
-    return {id_: printable("/".join(origin.parts[shared:])) for id_, origin in origins.items()}
+def file_names(result: CheckResult, submission: Submission, say: Language) -> dict[str, str]:
+    """By id. A name with a word that the student has nowhere else may be a classmate's."""
+    documents = [result.read[id_] for id_ in submission.documents]
+    own, names = " ".join([title(submission), *(d.text for d in documents)]).lower(), {}
+    for number, document in enumerate(documents, 1):
+        clues = clues_in(name := printable(document.origin.parts[-1]))
+        is_own = all(word.lower() in own for word in clues.numbers | clues.people | clues.words)
+        names[document.id] = name if is_own else say("Document {number}", number=number)
+    return names

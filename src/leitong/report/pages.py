@@ -79,7 +79,7 @@ class Pages:
             self._roll.papers[i] for i in submission.documents if i not in submission.versions
         )
         views = [HandoutView(self._result, paper, self._listings) for paper in papers]
-        names = file_names(self._result, submission)
+        names = file_names(self._result, submission, self.say)
         return self._render(
             "handout.html", submission=submission, views=views, names=names, style=style()
         )

@@ -76,7 +76,7 @@ class Authorship:
                 (source.id in told and label)
                 or places.get(label)
                 or own.by_number(source, label)
-                or own.by_name(label)
+                or own.by_name(source, label)
                 or (source.id if label in taken else label)
             )
         return authors
@@ -114,11 +114,14 @@ class _OwnWork:
                     return author
         return None
 
-    def by_name(self, label: str) -> str | None:
+    def by_name(self, source: Document, label: str) -> str | None:
         """Last year's `07` is not this year's, and neither is a folder `a`."""
         is_told = self._authorship.rule not in (None, BY_FOLDER)
         is_name = clues_in(label).people or (is_told and not re.search(r"\d", label))
-        return label if is_name and label in self._clues else None
+        if not is_name or label not in self._clues:
+            return None
+        ours, theirs = self._clues[label].seats, clues_in(source.origin.parts[-1]).seats
+        return label if is_told or ours <= theirs or theirs <= ours else None
 
     def places(self, references: Sequence[Document], labels: Mapping[str, str]) -> dict[str, str]:
         """By a reference's label: the author of a checked file with its name, or in its folder."""

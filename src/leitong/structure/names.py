@@ -32,11 +32,11 @@ PAPERWORK = re.compile(
     r"|solution|answer|result|code|src)s?)(?![a-z]))"
 )
 GROUP = re.compile(
-    r"[班级届组系院]|老师|导师|教授|学[年期]|(?<!\d)(?:19|20)\d\d(?!\d)"
-    r"|(?i:class|group|team|section|grade|year|prof)"
+    r"[班级届组系院]|老师|导师|教授|学[年期]|迟交|重修|留学生|(?<!\d)(?:19|20)\d\d(?!\d)"
+    r"|(?i:class|group|team|section|grade|year|prof|^late$)"
 )
 CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
-WORD = re.compile(r"[\u4e00-\u9fff]+|[^\W\d_\u4e00-\u9fff]{2,}")
+WORD = re.compile(r"[\u4e00-\u9fff]+|[^\W\d_\u4e00-\u9fff]{2,}|[A-Z]")
 PARTICLE = re.compile("的|同学|基于|关于|浅[谈析论]")
 SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
@@ -48,9 +48,26 @@ SURNAMES = (
 CHINESE_NAME = re.compile(
     rf"(?:[{SURNAMES}]|欧阳|司[马徒]|上官|诸葛|皇甫|慕容|东方|夏侯|令狐|尉迟)[\u4e00-\u9fff]{{1,2}}"
 )
-PINYIN_NAME = re.compile(
-    r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])(?:[iu]?(?:[aeo]ng?|a[io]?|ei?|ou?)|[iu]ng?|u?i|[uv]e?)){2,3}"
+PINYIN_SURNAME = (
+    "wang|li|zhang|liu|chen|yang|huang|zhao|wu|zhou|xu|sun|ma|zhu|hu|guo|he|gao|lin|luo|zheng|liang"
+    "|xie|song|tang|han|feng|deng|cao|peng|zeng|xiao|tian|dong|yuan|pan|yu|jiang|cai|du|ye|cheng|su"
+    "|wei|lv|lu|ding|ren|shen|yao|cui|zhong|tan|fan|jin|shi|liao|jia|xia|fu|fang|bai|zou|meng|xiong"
+    "|qin|qiu|yin|xue|yan|duan|lei|hou|long|tao|gu|mao|hao|gong|shao|wan|qian|dai|mo|kong|xiang"
 )
+SYLLABLE = (
+    r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])(?:[iu]?(?:[aeo]ng|[ae]n|a[io]?|ei|ou)|[iu]ng?|u?i|u[eo]?|ie)"
+    r"|(?:zh|[ghkyz])e|[bm]o)"
+)
+LATIN_NAME = re.compile(
+    rf"(?i:(?:{PINYIN_SURNAME}) ?{SYLLABLE} ?{SYLLABLE}?|{SYLLABLE}{{1,2}} (?:{PINYIN_SURNAME}))"
+    r"|[A-Z][a-z]+ [A-Z][a-z]+"
+)
+# How Canvas, Moodle and Blackboard name what they export. The one group is the student.
+EXPORTED = re.compile(
+    r"([a-z]+(?:_late|_LATE)?_\d+)_\d{4,}_.*|(.+)_\d+_assignsubmission_.*"
+    r"|.+_([^_]+)_attempt_\d{4}-.*"
+)
+NAMESAKE_MARK = re.compile(".*[班级届组]|[男女大小]")
 
 
 class Clues(NamedTuple):
@@ -59,9 +76,9 @@ class Clues(NamedTuple):
     numbers: frozenset[str] = frozenset()
     """Of 6 to 15 digits: a student's, or a class's."""
     people: frozenset[str] = frozenset()
-    """Chinese names."""
+    """Names in Chinese, in pinyin, or of two capitalised words."""
     seats: frozenset[str] = frozenset()
-    """Shorter numbers: a seat's, or just a file's."""
+    """Shorter numbers: a seat's, or just a file's. Also marks such as 一班."""
     words: frozenset[str] = frozenset()
     dates: frozenset[str] = frozenset()
 
@@ -80,24 +97,34 @@ def stem_of(name: str) -> str:
 
 @lru_cache(1 << 16)
 def clues_in(name: str) -> Clues:
-    stem = stem_of(name)
+    if exported := EXPORTED.fullmatch(stem := stem_of(name)):
+        student = re.sub("(?i)_late", "", next(filter(None, exported.groups())))
+        return Clues(frozenset(NUMBER.findall(student)), frozenset([student.lower()]))
     numbers = frozenset(map(str.upper, NUMBER.findall(stem)))
     dates = frozenset(filter(DATE.fullmatch, numbers))
     rest = CAMEL_HUMP.sub(" ", SPELT_DATE.sub(" ", NUMBER.sub(" ", stem)))
     rest = PARTICLE.sub(" ", PAPERWORK.sub(" ", rest))
-    words = frozenset(WORD.findall(rest.lower()))
+    words = frozenset(word.lower() for word in WORD.findall(rest))
     people = frozenset(filter(_is_chinese_name, words))
-    seats = frozenset(re.findall(r"\d+", rest))
-    return Clues(numbers - dates, people, seats, words - people, dates)
+    marks = frozenset(filter(NAMESAKE_MARK.fullmatch, words))
+    words, seats = words - people - marks, frozenset(re.findall(r"\d+", rest)) | marks
+    if LATIN_NAME.fullmatch(latin := " ".join(re.findall("[A-Za-z]+", rest))):
+        people, words = people | {latin.lower()}, words - set(latin.lower().split())
+    return Clues(numbers - dates, people, seats, words, dates)
 
 
 def clues_along(steps: Iterable[str]) -> Clues:
     return Clues(*(frozenset().union(*sets) for sets in zip(*map(clues_in, steps), strict=True)))
 
 
+def has_paperwork(name: str) -> bool:
+    """Whether it says what a file is. A `copy` may be anybody's."""
+    return bool(PAPERWORK.search(CAMEL_HUMP.sub(" ", re.sub("(?i)copy|副本", " ", stem_of(name)))))
+
+
 def is_paperwork(name: str) -> bool:
-    """Whether it says what a file is, and nothing else."""
-    return not clues_in(name).tells_apart and bool(PAPERWORK.search(CAMEL_HUMP.sub(" ", name)))
+    """Whether it says that and nothing else."""
+    return not clues_in(name).tells_apart and has_paperwork(name)
 
 
 def is_group(name: str) -> bool:

@@ -7,6 +7,7 @@ First the students' folders are found. Those, and the files that lie in none, ar
 student number or by name.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -15,10 +16,10 @@ from typing import NamedTuple
 from leitong.document import Origin, shared_folders
 from leitong.reading.ids import distinct_ids, printable
 from leitong.structure.names import (
-    PINYIN_NAME,
     Clues,
     clues_along,
     clues_in,
+    has_paperwork,
     is_group,
     is_paperwork,
     stem_of,
@@ -69,20 +70,25 @@ def find_students(origins: Sequence[Origin]) -> list[Student]:
 
 
 def is_one_person(label: Clues, files: Sequence[Clues], is_roll: bool = False) -> bool:
-    """Whether the files that bear a number or a name, the `label`, are one student's."""
-    if _differ(c.numbers for c in files) or _differ(c.people for c in files):
-        return False
+    """Whether the files that bear a number or a name, the `label`, are one student's.
+
+    `is_roll` says that many such labels stand side by side, so titles may differ under each.
+    """
     is_few = len({clues for clues in files if clues.tells_apart}) <= MAX_FILES
-    if label.people:
-        return is_few or is_roll or bool(label.numbers)
-    if is_roll and is_few:
-        return True
-    if _differ({seat for seat in c.seats if len(seat) == 2} for c in files):
+    if _differ(clues.numbers for clues in files):
         return False
-    if any(sum(map(str.isdigit, number)) >= MIN_STUDENT_DIGITS for number in label.numbers):
-        spelt = (set(filter(PINYIN_NAME.fullmatch, c.words)) for c in files)
-        return is_roll or (is_few and not _differ(spelt))
-    return is_few and not _differ(c.seats for c in files) and not _differ(c.words for c in files)
+    if label.numbers and label.people and all(label.people <= clues.people for clues in files):
+        return True
+    if _differ(clues.people for clues in files) or not is_few:
+        return False
+    if not is_roll:
+        return not _differ(c.seats for c in files) and not _differ(c.words for c in files)
+    seats = ({seat for seat in clues.seats if len(seat) > 1} for clues in files)
+    return _has_long_number(label) or not _differ(seats)
+
+
+def _has_long_number(label: Clues) -> bool:
+    return any(sum(map(str.isdigit, number)) >= MIN_STUDENT_DIGITS for number in label.numbers)
 
 
 def _differ(sets: Iterable[set[str] | frozenset[str]]) -> bool:
@@ -120,23 +126,33 @@ def _student_folders(inside: dict[str, list[Steps]]) -> set[str]:
     }
     is_roll = len(candidates) >= MIN_ROLL
 
+    are_nameless = 2 * sum(clues_in(name).names_someone for name in candidates) < len(candidates)
+
     def is_plainly_one(name: str) -> bool:
-        if (label := clues_in(name)).names_someone:
-            return is_one_person(label, candidates[name], is_roll)
-        # A folder such as `alice` is a student's if its files are called `report` and the like.
-        are_paperwork = [is_paperwork(path[-1]) for path in inside[name]]
-        if is_roll and not label.dates:
-            return any(are_paperwork) and is_one_person(label, candidates[name], is_roll)
+        label, files, names = clues_in(name), candidates[name], [path[-1] for path in inside[name]]
+        has_report = any(map(is_paperwork, names))
+        if _has_long_number(label) or (label.numbers and label.people):
+            has_seats = not is_roll and _differ(clues.seats for clues in files)
+            return not has_seats and is_one_person(label, files, is_roll=True)
+        # A supervisor's folder holds titles. A student's holds a `report`, or one title's drafts.
+        if label.names_someone:
+            return is_one_person(label, files, is_roll and (has_report or bool(label.numbers)))
+        if is_roll and has_report and not label.dates:
+            return is_one_person(label, files, is_roll)
         is_alone = len(candidates) < (MIN_ROLL if label.dates else 2)
-        return not is_alone and all(map(is_paperwork, (s for path in inside[name] for s in path)))
+        are_drafts = all(map(has_paperwork, names)) and len({c[:-1] for c in files}) == 1
+        return not is_alone and are_drafts and (len(names) > 1 or has_report)
 
     def may_be_one(name: str) -> bool:
         """A student may keep a teacher's paper, but not the reports of several classmates."""
         label, files = clues_in(name), candidates[name]
+        has_report = any(is_paperwork(path[-1]) for path in inside[name])
         if not label.names_someone:
-            return is_one_person(label, files, is_roll=True)
+            return (has_report or are_nameless) and is_one_person(label, files, is_roll=True)
         others = {(c.numbers - label.numbers, c.people - label.people) for c in files}
-        return len([1 for numbers, people in others if numbers and people]) < 2
+        is_signed_by_others = sum(bool(numbers and people) for numbers, people in others) > 1
+        is_full = len(set(files)) > MAX_FILES and not has_report and not _has_long_number(label)
+        return not is_signed_by_others and not is_full
 
     found = set(filter(is_plainly_one, candidates))
     if len(found) >= max(MIN_VOTES, MIN_VOTE_SHARE * len(candidates)):
@@ -165,21 +181,27 @@ def _by_number(entries: list[Entry]) -> tuple[dict[str, list[Entry]], list[Entry
     """The entries of each student number, and those that have none."""
     bearers = defaultdict[str, list[Entry]](list)
     for entry in entries:
-        for number in entry.clues.numbers:
+        for number in _numbers(entry.clues):
             bearers[number].append(entry)
     lengths, students = Counter(map(len, bearers)), set[str]()
     for number, some in bearers.items():
-        files = [entry.clues for entry in some]
+        files, is_roll = [entry.clues for entry in some], lengths[len(number)] >= MIN_ROLL
         label = Clues(frozenset([number]), frozenset.intersection(*(c.people for c in files)))
-        if is_one_person(label, files, lengths[len(number)] >= MIN_ROLL):
+        # A year, a class and a seat may read as a date. Dates do not come as a roll.
+        is_date = number in files[0].dates
+        if (is_roll or not is_date) and is_one_person(label, files, is_roll and not is_date):
             students.add(number)
     by_number, rest = defaultdict[str, list[Entry]](list), list[Entry]()
     for entry in entries:
-        if numbers := entry.clues.numbers & students:
+        if numbers := _numbers(entry.clues) & students:
             by_number[max(numbers, key=lambda n: (len(bearers[n]), len(n), n))].append(entry)
         else:
             rest.append(entry)
     return dict(by_number), rest
+
+
+def _numbers(clues: Clues) -> frozenset[str]:
+    return clues.numbers if clues.tells_apart else clues.dates
 
 
 def _by_name(
@@ -203,24 +225,44 @@ def _by_name(
         and (is_roll or not _differ(c.words for c in files))
     }
 
+    drafts = _drafts([e for e in entries if (e.scope, e.clues.people) not in are_one])
     groups = dict[Hashable, tuple[str | None, list[Entry]]]()
     for entry in entries:
-        clues, key = entry.clues, (entry.scope, entry.clues.people)
-        label: str | None = " ".join(sorted(clues.people))
-        if key in are_one and len(numbers_of[key]) == 1 and not clues.numbers | clues.seats:
-            by_number[min(numbers_of[key])].append(entry)
-        elif key in are_one:
-            groups.setdefault(key, (label, []))[1].append(entry)
-        elif entry.is_folder or (clues.names_someone and clues.seats):
-            telling = (clues.numbers, clues.people, clues.seats)
-            label = stem_of(entry.path[-1])
-            named = (entry.scope, label if entry.is_folder else telling)
-            groups.setdefault(named, (label, []))[1].append(entry)
+        clues, named, stem = entry.clues, (entry.scope, entry.clues.people), stem_of(entry.path[-1])
+        if named in are_one and len(numbers_of[named]) == 1 and not clues.numbers | clues.seats:
+            by_number[min(numbers_of[named])].append(entry)
+            continue
+        key: Hashable
+        label: str | None
+        if named in are_one:
+            key, label = named, _as_spelt(clues.people, stem)
+        elif entry.is_folder:
+            key, label = (entry.scope, stem), stem
+        elif clues.names_someone and clues.seats:
+            key, label = (entry.scope, clues.numbers, clues.people, clues.seats), stem
+        elif (entry.scope, clues) in drafts and has_paperwork("/".join(entry.path)):
+            key, label = (entry.scope, clues), _as_spelt(clues.seats | clues.words, stem)
         else:
-            groups.setdefault((*entry.path[:-1], stem_of(entry.path[-1])), (None, []))[1].append(
-                entry
-            )
+            key, label = (*entry.path[:-1], stem), None
+        groups.setdefault(key, (label, []))[1].append(entry)
     return groups.values()
+
+
+def _drafts(entries: list[Entry]) -> set[tuple[Steps, Clues]]:
+    """What is left of several files' names without `draft` and `final`, if many come so."""
+    stems = defaultdict[tuple[Steps, Clues], set[Steps]](set)
+    for entry in entries:
+        if entry.clues.tells_apart and has_paperwork("/".join(entry.path)):
+            stems[entry.scope, entry.clues].add((*entry.path[:-1], stem_of(entry.path[-1])))
+    several = {key for key, some in stems.items() if 1 < len(some) <= MAX_FILES}
+    return several if len(several) >= MIN_ROLL else set()
+
+
+def _as_spelt(words: Iterable[str], name: str) -> str:
+    """In the order and the case that the name has them."""
+    found = {w: re.search(re.escape(w).replace(r"\ ", ".?"), name, re.IGNORECASE) for w in words}
+    places = sorted((match.start(), match[0]) if match else (0, w) for w, match in found.items())
+    return " ".join(spelt for _, spelt in places)
 
 
 def _distinct(labels: list[tuple[str | None, Entry]]) -> list[str | None]:
@@ -240,9 +282,9 @@ def _name(label: str | None, entries: list[Entry], paths: Sequence[Steps]) -> st
         words = people | frozenset.intersection(*(c.dates | c.numbers for c in every))
     else:
         words = frozenset.intersection(*(c.words for c in every))
-    spelt = printable(entries[0].path[-1])
-    return " ".join(
-        sorted(
-            (w for w in words if w not in label.lower() and w not in label), key=spelt.lower().find
-        )
-    )
+    besides = (word for word in words if _squeezed(word) not in _squeezed(label))
+    return _as_spelt(besides, printable(entries[0].path[-1]))
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
