@@ -49,6 +49,10 @@ def joined(names, **options):
         ([], [f"19030{c}1_{name}" for c in range(4, 10) for name in ("lihua", "wangmou")]),
         ([], ["209901011_Oc To.txt", "209901011_Pu Ss.txt", "209901012_1", "209901012_2"]),
         ([], ["1903021_A.txt", "1903021_B.txt"]),
+        (
+            [],
+            [*(f"209900100{n}_王某/报告.txt" for n in range(6)), "迟交/白雪.txt", "迟交/octo.txt"],
+        ),
         ([], ["一班_王某", "二班_王某", *(f"{name}某" for name in "李赵钱孙周吴")]),
         ([], ["20230512_a.docx", "20230512_b.docx", "c.docx"]),
         ([], ["20230512/report.docx", "20230512/essay.docx", "20230513/report.docx"]),

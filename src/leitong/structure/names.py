@@ -134,7 +134,7 @@ def is_group(name: str) -> bool:
 
 def _is_chinese_name(word: str) -> bool:
     """方案 and 周报 begin with a surname too, but the dictionary knows them as ordinary words."""
-    if not CHINESE_NAME.fullmatch(word) or re.search("老师|教授|[班级届组]$", word):
+    if not CHINESE_NAME.fullmatch(word) or re.search("老师|教授|迟交|[班级届组]$", word):
         return False
     import rjieba  # Loading its dictionary takes a tenth of a second.
 
