@@ -98,6 +98,8 @@ DIFFERENT = [
     [{"source": source, "target": LONG} for source in ("one", "two")],
     [{"text": LONG, "image": name} for name in ("a.jpg", "A.jpg", "a jpg")],
     [{"text": LONG, "label": label} for label in (0, 1)],
+    [{"review": LONG, "sentiment": label} for label in (0, 1)],
+    [{"content": LONG, "candidates": [word]} for word in "甲乙"],
     [{"text": LONG, "image_id": n, "question_id": 0} for n in (1, 2)],
     [chat(("system", word), ("user", LONG)) for word in "甲乙"] + [chat(("user", LONG))],
     [
@@ -229,6 +231,11 @@ def test_usual_schemas_need_no_option(given):
     result = leitong.dedup(given(rows))
     assert (result.counts.dropped, result.differing_fields) == (1, {"source": 1})
     assert {"instruction", "output"} <= set(result.compared_fields)
+
+
+def test_a_document_may_go_by_another_name(given):
+    assert keepers(given([{"review": text, "stars": 5} for text in (LONG, NEAR)])) != {}
+    assert leitong.dedup(given([{"text": LONG, "comment": "甲"}])).compared_fields == ("text",)
 
 
 def test_named_fields_are_parts_and_must_exist(given):

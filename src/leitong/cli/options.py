@@ -44,7 +44,7 @@ TextField = Annotated[
     Option(
         metavar="NAME",
         help="The field with the text, such as body or meta.title. Repeatable.",
-        show_default="text, messages or conversations",
+        show_default="the usual fields",
         rich_help_panel=RECORDS,
     ),
 ]

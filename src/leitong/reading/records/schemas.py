@@ -18,15 +18,17 @@ from leitong.reading.records.fields import SPEAKER_KEYS, SYSTEM_SPEAKERS, Fields
 PART, SYSTEM_PART = b"\xff", b"\xfe"
 
 DOCUMENT = re.compile("text|content", re.IGNORECASE)
+# These are the document only in a record that has neither of the above.
+OTHER_DOCUMENT = re.compile("(?i)review|comment|body|article|document|passage|正文|内容|文本|评论")
 CONTENT = re.compile(
     r"(?i)messages|conversations?|dialog(ue)?|turns|instruction|inputs?|outputs?|targets?|prompt"
     r"|completion|responses?|chosen|rejected|questions?|answers?|query|problem|solution|choices"
     r"|options|context|sentence\d?|premise|hypothesis|translation|caption|summary|code|text_?[12ab]"
-    r"|问题|答案|回答"
+    r"|candidates|endings|rationale|reply|问题|答案|回答|回复|选项"
 )
 MUST_BE_EQUAL = re.compile(
     r"(?i)(\w+_)?(image|img|picture|photo|audio|video|label)s?(_\w+)?"
-    r"|tools|tool_calls|functions|function_call"
+    r"|sentiment|intent|标签|tools|tool_calls|functions|function_call"
 )
 IN_A_TURN = re.compile("|".join((*SPEAKER_KEYS, "type", "name")))
 OWN_ID = re.compile("id|tool_call_id|timestamp")
@@ -62,7 +64,7 @@ def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
         exact = [name for name in exact if name not in fields.text]
         return Schema((*named, *exact) if named else (), len(fields.text) == 1 and not exact)
     names = tuple(name for name in names if name not in spared)
-    documents = [name for name in names if DOCUMENT.fullmatch(name)]
+    documents = [*filter(DOCUMENT.fullmatch, names)] or [*filter(OTHER_DOCUMENT.fullmatch, names)]
     if not any(map(CONTENT.fullmatch, names)) and (not documents or len(documents + exact) == 1):
         return Schema(tuple(documents), is_document=True)
     # Beside a target, the source is the text that was translated.
