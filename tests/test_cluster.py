@@ -11,6 +11,7 @@ from corpora import contents, family_corpus, han, jsonl
 from distributed import Client
 
 import leitong
+from leitong.deduplication import cluster as clusters
 from leitong.deduplication import inputs
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -28,7 +29,7 @@ def cluster(tmp_path):
     try:
         with Client(scheduler_file=card, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-        yield json.loads(card.read_bytes())["address"], processes[1:]
+        yield json.loads(card.read_bytes())["address"], processes
     finally:
         for process in processes:
             process.kill()
@@ -36,7 +37,7 @@ def cluster(tmp_path):
 
 
 def test_the_output_is_the_local_one_even_if_a_worker_dies(cluster, folder, tmp_path, monkeypatch):
-    (address, workers), rng = cluster, random.Random(0)
+    (address, (_, *workers)), rng = cluster, random.Random(0)
     boilerplate = han(rng, 150)
     crowd = [boilerplate + han(rng, 80) for _ in range(1500)]
     root = folder({"a.jsonl": jsonl(family_corpus(0, 3000)), "b.jsonl": jsonl(crowd + crowd[::9])})
@@ -53,6 +54,24 @@ def test_the_output_is_the_local_one_even_if_a_worker_dies(cluster, folder, tmp_
     assert (
         contents(tmp_path / "local") == contents(tmp_path / "whole") == contents(tmp_path / "hurt")
     )
+
+
+@pytest.mark.parametrize(
+    ("lost", "message"), [(slice(1), "lost the Dask scheduler"), (slice(1, 3), "has no workers")]
+)
+def test_a_lost_cluster_is_an_error(lost, message, cluster, folder, tmp_path, monkeypatch):
+    (address, processes), root = cluster, folder({"a.jsonl": jsonl(family_corpus(0, 3000))})
+    monkeypatch.setattr(inputs, "SMALLEST_PART", 100_000)
+    monkeypatch.setattr(clusters, "MAX_EMPTY_SECONDS", 2)
+
+    def kill(stage, share):
+        for process in processes[lost]:
+            process.kill()
+
+    with pytest.raises(leitong.LeitongError, match=message):
+        leitong.dedup(root, tmp_path / "out", cluster=address, progress=kill)
+    assert list(tmp_path.glob("out/.leitong-work/*/read-*"))
+    assert leitong.dedup(root, tmp_path / "out").counts == leitong.dedup(root).counts
 
 
 def test_a_killed_command_resumes(folder, run, tmp_path):

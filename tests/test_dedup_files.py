@@ -1,10 +1,12 @@
 """What `dedup` reads and writes, and what it does when things go wrong."""
 
+import bz2
 import csv
 import errno
 import gzip
 import io
 import json
+import lzma
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -58,6 +60,8 @@ PACKINGS = {
     "": (bytes, bytes),
     ".gz": (gzip.compress, gzip.decompress),
     ".zst": (lambda data: pa.compress(data, "zstd", asbytes=True), unzstd),
+    ".xz": (lzma.compress, lzma.decompress),
+    ".bz2": (bz2.compress, bz2.decompress),
 }
 
 
@@ -71,6 +75,8 @@ PACKINGS = {
         ("", "utf-16"),
         (".gz", "utf-8"),
         (".zst", "utf-8"),
+        (".xz", "utf-8"),
+        (".bz2", "utf-16"),
     ],
 )
 def test_kept_rows_are_the_same_bytes(kind, packing, encoding, folder, tmp_path):
@@ -179,7 +185,7 @@ def test_one_stray_quote_costs_only_its_row(folder):
             "Present: body, meta, meta.url",
         ),
         ("a.csv", "body;n\nx;1\n", "Present: body, n"),
-        ("a.json", '[\n{"text": "x"},\n{"text": "y"},\n]', "a.json:.*not JSON"),
+        ("a.json", '[\n{"text": "x"},\n{"text": "y"},\n]', "a.json:.*JSON after 2 rows"),
         ("a.jsonl.gz", gzip.compress(jsonl(TEXTS).encode())[:-3000], "a.jsonl.gz.*incomplete"),
         (
             "a.jsonl.zst",
@@ -277,5 +283,5 @@ def test_the_output_of_a_like_corpus_is_not_taken_for_this_ones(folder, tmp_path
     with pytest.raises(leitong.LeitongError, match="other contents"):
         leitong.dedup(second, tmp_path / "out")
     (tmp_path / "out" / "kept" / "d.jsonl").unlink()
-    with pytest.raises(leitong.LeitongError, match="other contents"):
+    with pytest.raises(leitong.LeitongError, match="has changed since"):
         leitong.dedup(first, tmp_path / "out")

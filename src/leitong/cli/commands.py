@@ -18,8 +18,12 @@ from leitong.cli.tables import show
 from leitong.cli.terminal import note
 from leitong.errors import SettingsError
 from leitong.language import Lang, Language
-from leitong.report.spreadsheet import write_csv
+from leitong.reading.overwriting import require_spared
+from leitong.report.spreadsheet import is_own_csv, write_csv
 from leitong.settings import DedupMethod, Method, Settings
+
+PAIR_HEADINGS, HIT_HEADINGS = ("a", "b", "similarity"), ("id", "similarity", "paragraph")
+REPORT_FILES = ("index.html", "summary.xlsx", "report.js", "papers", "handouts")
 
 app = typer.Typer(
     help="Find copied and near-duplicate text, Chinese first. Nothing leaves this machine.",
@@ -75,6 +79,8 @@ def check(
     as_json: shared.Json = False,
 ) -> None:
     """Show which students share text, how much, and where."""
+    for name in REPORT_FILES:
+        require_spared(output / name, [*paths, *(against or ()), *(template or ())], is_ours=True)
     with progress_bar() as progress:
         result = leitong.check(
             paths,
@@ -140,10 +146,12 @@ def pairs(
     as_json: shared.Json = False,
 ) -> None:
     """List the pairs of documents that are alike as wholes."""
+    if csv:
+        require_spared(csv, [*paths, stopwords, user_dict], is_own_csv(csv, PAIR_HEADINGS))
     result = leitong.pairs(paths, **chosen(context))
     show(result, as_json, tables.show_pairs)
     if csv:
-        write_csv(csv, ("a", "b", "similarity"), ((p.a, p.b, p.similarity) for p in result.pairs))
+        write_csv(csv, PAIR_HEADINGS, ((p.a, p.b, p.similarity) for p in result.pairs))
 
 
 @app.command()
@@ -178,17 +186,22 @@ def search(
     """List the documents most like a file or a paragraph."""
     if (file is None) == (text is None):
         raise SettingsError("give either a FILE or --text to search for")
+    if csv:
+        require_spared(csv, [file, *within, stopwords, user_dict], is_own_csv(csv, HIT_HEADINGS))
     result = leitong.search(file or text or "", within, top=top, section=section, **chosen(context))
     show(result, as_json, tables.show_search)
     if csv:
         found = ((h.id, h.similarity, h.paragraph.text if h.paragraph else "") for h in result.hits)
-        write_csv(csv, ("id", "similarity", "paragraph"), found)
+        write_csv(csv, HIT_HEADINGS, found)
 
 
 @app.command()
 def dedup(
     context: Context,
-    paths: shared.Paths,
+    paths: Annotated[
+        list[Path],
+        Argument(metavar="PATH...", help="Files, folders, or - for a pipe.", readable=False),
+    ],
     output: Annotated[Path, Option("--output", "-o", help="A new or empty folder.")],
     threshold: Annotated[
         float | None,

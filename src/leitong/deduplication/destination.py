@@ -4,47 +4,68 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from leitong.deduplication.cluster import ClusterError
 from leitong.deduplication.outcome import DedupResult
 from leitong.deduplication.pipeline import Plan
-from leitong.deduplication.sources import FileSource
-from leitong.deduplication.writing import LISTING
+from leitong.deduplication.stamps import InputChangedError, InputFiles, output_digest
 from leitong.errors import LeitongError
-from leitong.reading.files import is_clutter
+from leitong.reading.files import KEPT, LISTING, SUMMARY, WORK, is_clutter
 
-WORK, KEPT, SUMMARY = ".leitong-work", "kept", "summary.json"
-WORK_FORMAT = 1  # An unfinished run of another format is started again.
+STAMP = "plan.json"
+WORK_FORMAT = 2  # An unfinished run of another format is started again.
+
+
+def require_usable(folder: Path) -> set[str]:
+    """Refuse a folder that holds anything but an output. Returns the names in it."""
+    if folder.exists() and not folder.is_dir():
+        raise LeitongError(f"{folder} is a file; choose another output folder")
+    names = {path.name for path in folder.glob("*") if path.name[0] != "."}
+    names = {name for name in names if not is_clutter(name)}
+    if not names <= {KEPT, LISTING, SUMMARY}:
+        raise _occupied(folder)
+    return names
+
+
+def _occupied(folder: Path) -> LeitongError:
+    return LeitongError(f"{folder} has other contents; choose another folder, or empty it")
 
 
 class Destination:
-    def __init__(self, folder: Path, plan: Plan, files: list[Path]) -> None:
-        self._folder, self._plan, self._files = folder, plan, files
-        self.work = folder / WORK / "stages"
-        self._stamp = self._stamped()
+    """A summary's `job` is a digest of the plan and its inputs, and then one of the output."""
+
+    def __init__(self, folder: Path, plan: Plan, inputs: InputFiles, is_repeatable: bool) -> None:
+        """A job with data in memory is not repeatable, as nothing tells that it is the same."""
+        self._folder, self._plan, self._inputs = folder, plan, inputs
+        self.work, self._is_repeatable = folder / WORK / "stages", is_repeatable
+        names = [[source.name for source in side] for side in (plan.own, plan.against)]
+        stamps = inputs.stamps if is_repeatable else []
+        self._stamp = json.dumps([WORK_FORMAT, plan.described(), names, stamps]).encode()
         self._job = hashlib.sha256(self._stamp).hexdigest()[:16]
 
     def finished(self, with_rows: bool) -> DedupResult | None:
         """The result of this very job, if the folder holds it. Anything else there is refused."""
-        if self._folder.exists() and not self._folder.is_dir():
-            raise LeitongError(f"{self._folder} is a file; choose another output folder")
-        names = {path.name for path in self._folder.glob("*") if path.name[0] != "."}
-        names = {name for name in names if not is_clutter(name)}
-        if names <= {KEPT, LISTING, SUMMARY}:
-            if SUMMARY in names and (result := self._earlier()):
-                if LISTING in names and (not with_rows or self._has_kept()):
-                    shutil.rmtree(self._folder / WORK, ignore_errors=True)
-                    return result
-                if KEPT not in names:  # A dry run, to be followed by the real one.
-                    return None
-            elif not names or (SUMMARY not in names and self._is_resumable()):
-                return None
-        raise LeitongError(f"{self._folder} has other contents; choose another folder, or empty it")
+        names = require_usable(self._folder)
+        if not names or (SUMMARY not in names and self._is_resumable()):
+            return None
+        if SUMMARY not in names or not (result := self._earlier()):
+            raise _occupied(self._folder)
+        is_whole = self._is_as_written(result.job)
+        if KEPT not in names and (with_rows or not is_whole):  # No rows are there to lose.
+            return None
+        if not is_whole:
+            raise LeitongError(
+                f"the output in {self._folder} has changed since it was written; "
+                "choose another folder, or empty it"
+            )
+        shutil.rmtree(self._folder / WORK, ignore_errors=True)
+        return result
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -54,49 +75,57 @@ class Destination:
         try:
             with FileLock(self.work.with_name("lock"), timeout=0):
                 if not self._is_resumable():
-                    (self.work / "plan.json").unlink(missing_ok=True)
-                    shutil.rmtree(self.work, ignore_errors=True)
-                    self.work.mkdir()
-                    (self.work / "plan.json").write_bytes(self._stamp)
-                yield
+                    self.restart({})
+                try:
+                    yield
+                except Exception:  # An input that changes can cause any error at all.
+                    self._inputs.require_unchanged()
+                    raise
         except Timeout as error:
             raise LeitongError(f"another run is writing to {self._folder}") from error
-        except LeitongError:
-            if not (self.work / "ledger").exists():
+        except LeitongError as error:
+            if isinstance(error, InputChangedError) or not (
+                isinstance(error, ClusterError) or (self.work / "ledger").exists()
+            ):
                 shutil.rmtree(self.work.parent, ignore_errors=True)
                 if is_new:
-                    self._folder.rmdir()
+                    with suppress(OSError):
+                        self._folder.rmdir()
             raise
         shutil.rmtree(self.work.parent, ignore_errors=True)
 
+    def restart(self, files: Mapping[str, bytes]) -> None:
+        """Empty the work folder but for these files. The stamp goes first and comes back last."""
+        (self.work / STAMP).unlink(missing_ok=True)
+        shutil.rmtree(self.work, ignore_errors=True)
+        self.work.mkdir(exist_ok=True)
+        for name, content in {**files, STAMP: self._stamp}.items():
+            (self.work / name).write_bytes(content)
+
     def publish(self, result: DedupResult, kept: list[Path]) -> DedupResult:
-        if self._stamped() != self._stamp:
-            raise LeitongError("an input changed during the run; run it again")
-        result = replace(result, job=self._job)
+        self._inputs.require_unchanged()
         (self._folder / SUMMARY).unlink(missing_ok=True)
         if kept and not (self._folder / KEPT).exists():
             (gathered := self.work / KEPT).mkdir(exist_ok=True)
             for folder in kept:
                 _move_into(gathered, folder / KEPT)
+            for source in self._plan.own:
+                source.complete(gathered, self._job)
             gathered.rename(self._folder / KEPT)
-        summary = json.dumps(json.loads(result.to_json()), ensure_ascii=False, indent=2) + "\n"
-        (self.work / SUMMARY).write_bytes(summary.encode())
-        for name in (LISTING, SUMMARY):
-            (self.work / name).replace(self._folder / name)
-        return replace(result, listing=self._folder / LISTING)
-
-    def _stamped(self) -> bytes:
-        files = [
-            (str(path), stat.st_size, stat.st_mtime_ns)
-            for path in self._files
-            for stat in [path.stat()]
-        ]
-        names = [[source.name for source in side] for side in (self._plan.own, self._plan.against)]
-        return json.dumps([WORK_FORMAT, self._plan.described(), names, files]).encode()
+        (self.work / LISTING).replace(self._folder / LISTING)
+        digest, latest = output_digest(
+            self._folder, (KEPT, LISTING), _summary(replace(result, job=""))
+        )
+        result = replace(result, job=self._job + digest, listing=self._folder / LISTING)
+        (summary := self.work / SUMMARY).write_bytes(_summary(result))
+        if summary.stat().st_mtime_ns < latest:  # A worker's clock may be ahead.
+            os.utime(summary, ns=(latest, latest))
+        summary.replace(self._folder / SUMMARY)
+        return result
 
     def _is_resumable(self) -> bool:
-        stamp = self.work / "plan.json"
-        return bool(self._files) and stamp.exists() and stamp.read_bytes() == self._stamp
+        stamp = self.work / STAMP
+        return self._is_repeatable and stamp.exists() and stamp.read_bytes() == self._stamp
 
     def _earlier(self) -> DedupResult | None:
         summary = self._folder / SUMMARY
@@ -104,11 +133,18 @@ class Destination:
             result = DedupResult.from_json(summary.read_bytes(), self._folder / LISTING)
         except (ValueError, KeyError, TypeError):
             return None
-        return result if self._files and result.job == self._job else None
+        return result if self._is_repeatable and str(result.job).startswith(self._job) else None
 
-    def _has_kept(self) -> bool:
-        tables = (source.name for source in self._plan.own if isinstance(source, FileSource))
-        return all((self._folder / KEPT / name).exists() for name in ("", *tables))
+    def _is_as_written(self, job: str) -> bool:
+        """The digest misses an edit in the middle of a large file, but its time shows that."""
+        summary = self._folder / SUMMARY
+        without_job = summary.read_bytes().replace(job.encode(), b"")
+        digest, latest = output_digest(self._folder, (KEPT, LISTING), without_job)
+        return job == self._job + digest and latest <= summary.stat().st_mtime_ns
+
+
+def _summary(result: DedupResult) -> bytes:
+    return (json.dumps(json.loads(result.to_json()), ensure_ascii=False, indent=2) + "\n").encode()
 
 
 def _move_into(target: Path, source: Path) -> None:

@@ -4,14 +4,19 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from leitong.arrays import blocks, bounds_of
-from leitong.deduplication.sources import DocumentFile, Documents, Extent, Source, TextTable
+from leitong.deduplication.dataset_metadata import DatasetMetadata
+from leitong.deduplication.names import output_names
+from leitong.deduplication.pipes import Pipes, is_pipe
+from leitong.deduplication.sources import DocumentFile, Documents, Extent, Source, UnreadableFile
+from leitong.deduplication.text_sources import JsonArray, TextTable, WetFile
 from leitong.errors import LeitongError, UnreadableError
-from leitong.reading.files import File, hidden_root, on_disk
-from leitong.reading.ids import distinct_ids
-from leitong.reading.kinds import table_kind_of
+from leitong.reading.files import File, on_disk, with_hidden_refused
+from leitong.reading.ids import id_of
+from leitong.reading.kinds import TableKind, table_kind_of
+from leitong.reading.records.fields import Fields
 from leitong.reading.records.streams import Storage
 
 # A part is one task of reading. More parts spread better; each is another file for later stages.
@@ -25,25 +30,42 @@ class Piece(NamedTuple):
     extent: Extent
 
 
-def files_of(paths: Sequence[Path], output: Path | None, seen: set[str | None]) -> list[File]:
+class Found(NamedTuple):
+    files: list[File]
+    passed_over: list[tuple[str, str]]
+    """What is neither read nor copied, and why: hidden files, earlier outputs and the like."""
+
+
+def files_of(paths: Sequence[Path], output: Path, pipes: Pipes, seen: set[str | None]) -> Found:
     """In the order given. A file named twice is taken once, and none from the output."""
-    inside = os.path.realpath(output) + os.sep if output else None
-    files = []
+    inside, listed = os.path.realpath(output) + os.sep, list[File]()
     for path in paths:
-        if inside and (os.path.realpath(path) + os.sep).startswith(inside):
+        if is_pipe(path):
+            listed.append(pipes.saved(path))
+        elif (os.path.realpath(path) + os.sep).startswith(inside):
             raise LeitongError(f"{path} is in the output folder; choose another output folder")
-        for file in on_disk(path):
-            is_output = inside and str(file.real_path).startswith(inside)
-            if file.real_path not in seen and not is_output and not hidden_root(file.origin):
+        else:
+            files = on_disk(path, with_metadata=True)
+            listed += [f for f in files if not f"{f.real_path}{os.sep}".startswith(inside)]
+    found = Found([], [])
+    for file in with_hidden_refused(listed):
+        if file.real_path is None or file.real_path not in seen:
+            try:
+                file.open().close()
+            except UnreadableError as error:
+                found.passed_over.append((id_of(file.origin), str(error)))
+            else:
+                found.files.append(file)
                 seen.add(file.real_path)
-                files.append(file)
-    return files
+    return found
 
 
-def sources_of(files: list[File], others: list[File], lines: bool, are_own: bool) -> list[Source]:
+def sources_of(
+    files: list[File], others: list[File], fields: Fields, are_own: bool
+) -> list[Source]:
     """Named so that no file of `others` has the same name."""
-    names = distinct_ids([file.origin for file in files + others])[: len(files)]
-    found = [_source(f, _relative(name), lines) for f, name in zip(files, names, strict=True)]
+    names = output_names(files + others)[: len(files)]
+    found = [_source(f, name, fields, are_own) for f, name in zip(files, names, strict=True)]
     sources = list[Source]()
     for are_documents, run in groupby(found, lambda one: isinstance(one, DocumentFile)):
         ones = list(run)
@@ -51,25 +73,38 @@ def sources_of(files: list[File], others: list[File], lines: bool, are_own: bool
     return sources
 
 
-def _relative(name: str) -> str:
-    """A name that had to grow up to the root of the disk must still stay in the output folder."""
-    return name.replace(":", "", 1).lstrip("\\/") if os.path.isabs(name) else name  # noqa: PTH117
-
-
-def _source(file: File, name: str, lines: bool) -> Source | DocumentFile:
+def _source(file: File, name: str, fields: Fields, is_own: bool) -> Source | DocumentFile:
     path = Path(str(file.real_path))
+    place = name, path.stat().st_size, path
+    if file.is_metadata:
+        return DatasetMetadata(*place)
     try:
         with file.open() as stream:
-            kind = table_kind_of(stream, file.origin.parts[-1], lines)
-            if kind is None:
-                return DocumentFile(name, str(path), file.origin)
-            if kind != "parquet":
-                return TextTable(name, path.stat().st_size, path, kind, Storage.of(stream))
-    except UnreadableError as error:  # It could not be copied to the output either.
-        raise LeitongError(f"cannot read {name}: {error}") from error
-    from leitong.deduplication.arrow_sources import ParquetTable
+            if kind := table_kind_of(stream, file.origin.parts[-1], fields.lines):
+                return _table(place, kind, stream, fields, is_own)
+    except UnreadableError as error:
+        return UnreadableFile(*place, str(error))
+    return DocumentFile(name, str(path), file.origin)
 
-    return ParquetTable(name, path.stat().st_size, path)
+
+def _table(
+    place: tuple[str, int, Path], kind: TableKind, stream: IO[bytes], fields: Fields, is_own: bool
+) -> Source:
+    """Arrow and openpyxl are slow to load, so only their formats load them."""
+    if kind == "parquet":
+        from leitong.deduplication.arrow_sources import ParquetTable
+
+        return ParquetTable(*place, ParquetTable.group_sizes_in(stream))
+    if kind == "arrow":
+        from leitong.deduplication.arrow_sources import ArrowFileTable
+
+        return ArrowFileTable(*place)
+    if kind == "xlsx":
+        from leitong.deduplication.workbook_source import Workbook
+
+        return Workbook(*place, fields, is_own)
+    table = {"json": JsonArray, "wet": WetFile}.get(kind, TextTable)
+    return table(*place, kind, Storage.of(stream, kind))
 
 
 def _grouped(files: list[DocumentFile], are_own: bool) -> Iterator[Source]:

@@ -51,7 +51,16 @@ def is_frame(data: object) -> bool:
     return hasattr(data, "columns")
 
 
+def is_dataset(data: object) -> bool:
+    """Hugging Face's `Dataset` is known by its methods, so that it need not be installed."""
+    return all(hasattr(data, name) for name in ("with_format", "select", "features"))
+
+
 def source_of(data: Any, name: str, fields: Fields) -> Source:
+    if is_dataset(data):
+        from leitong.deduplication.arrow_sources import DatasetRows
+
+        return DatasetRows(name, data.data.nbytes, data)
     if is_frame(data):
         return _frame_source(data, name, fields)
     ids = list(map(str, data)) if isinstance(data, Mapping) else None
@@ -73,6 +82,12 @@ def kept_of(data: Any, kept: Bool) -> Any:
         return dict(compress(data.items(), kept.tolist()))
     if hasattr(data, "iloc") or isinstance(data, np.ndarray):  # pandas, NumPy
         return data[kept]
+    if is_dataset(data):
+        return data.select(np.flatnonzero(kept))
+    if hasattr(data, "to_batches"):
+        from leitong.deduplication.arrow_sources import kept_table
+
+        return kept_table(data, kept)
     return data.filter(kept) if hasattr(data, "filter") else list(compress(data, kept.tolist()))
 
 
@@ -92,7 +107,23 @@ def _frame_source(frame: Any, name: str, fields: Fields) -> Source:
     if not (needed := needed_columns(names, fields)):
         raise LeitongError(fields.lacking(names))
     if hasattr(frame, "iloc"):
-        table = pa.Table.from_pandas(frame[needed], preserve_index=False)
+        frame = frame.set_axis(names, axis="columns")
+        frame = frame.loc[:, frame.columns.isin(needed)]
+        try:
+            table = pa.Table.from_pandas(frame, preserve_index=False)
+        except (pa.ArrowException, ValueError, TypeError, OverflowError):  # Mixed or odd objects.
+            return _record_source(name, [(n, _as_list(column)) for n, column in frame.items()])
+    elif "Object" in map(str, getattr(frame, "dtypes", ())):  # Polars would give their addresses.
+        return _record_source(name, [(column.name, column.to_list()) for column in frame])
     else:
-        table = pa.table(frame.select(needed))
-    return ArrowTable(name, table.nbytes, table, names)
+        table = pa.table(frame)
+    return ArrowTable(name, table.nbytes, table)
+
+
+def _record_source(name: str, columns: list[tuple[str, list[Any]]]) -> Source:
+    names, values = zip(*columns, strict=True)
+    records: list[Mapping[str, Any]] = [
+        {n: v.tolist() if isinstance(v, np.ndarray) else v for n, v in zip(names, row, strict=True)}
+        for row in zip(*values, strict=True)
+    ]
+    return RecordList(name, len(records), records)

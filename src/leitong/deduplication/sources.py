@@ -1,35 +1,31 @@
-"""Each kind of input: how it is cut into pieces, read, and written again without some rows."""
+"""What every input can do: be cut into pieces, be read, and be written again without some rows."""
 
+import json
 import shutil
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I64, U8, Bool, blocks, bounds_of
+from leitong.arrays import I64, Bool
 from leitong.deduplication.workspace import Task
 from leitong.document import Document, Origin
 from leitong.errors import LeitongError, UnreadableError
 from leitong.progress import Report
 from leitong.reading.files import disk_file
-from leitong.reading.kinds import TableKind
 from leitong.reading.loading import Loader
-from leitong.reading.records.cursors import Cursor, MappedCursor
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, Rows
-from leitong.reading.records.streams import Storage
-from leitong.reading.records.tables import parse_blocks
 from leitong.reading.side_files import SideFile
 from leitong.reading.workers import Workers
 from leitong.texts import Texts
-from leitong.threads import lazy_map
 
-COPY_BLOCK = 1 << 21
 FILES_AT_A_TIME = 64
 
 Verdicts = Iterable[tuple[Bool, I64]]
@@ -80,13 +76,32 @@ class Source(ABC):
         """Under the source's name, in the task's folder."""
         raise NotImplementedError
 
+    def complete(self, kept: Path, job: str) -> None:  # noqa: B027 (few sources need it)
+        """Write what depends on other sources' kept rows, which are all in this folder by now."""
+
 
 @dataclass(frozen=True)
 class FileSource(Source):
     path: Path
+    damage_notes: Path | None = field(default=None, kw_only=True)
+    """The folder in which to note that it turned out unreadable. See `damage`."""
+
+    @abstractmethod
+    def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
+        """Raises `UnreadableError` where the file is damaged."""
+
+    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
+        try:
+            with self.path.open("rb") as stream:
+                yield from self.rows(stream, extent, reading)
+        except UnreadableError as error:
+            if self.damage_notes:
+                draft = self.damage_notes / uuid.uuid4().hex
+                draft.write_bytes(json.dumps([str(self.path), extent.start, str(error)]).encode())
+                draft.rename(draft.with_suffix(".json"))
 
     @contextmanager
-    def opened(self) -> Iterator[IO[bytes]]:
+    def opened(self) -> Iterator[BufferedReader]:
         try:
             with self.path.open("rb") as stream:
                 yield stream
@@ -100,67 +115,21 @@ def created(folder: Path, name: str) -> Path:
 
 
 @dataclass(frozen=True)
-class TextTable(FileSource):
-    """JSONL, CSV, TSV or lines. A kept row is copied as its bytes."""
-
-    kind: TableKind
-    storage: Storage
-
-    def extents(self, size: int) -> list[Extent]:
-        # Within CSV, no line break is known to end a row.
-        if not self.storage.is_plain or self.kind in ("csv", "tsv"):
-            return super().extents(size)
-        cuts = [len(self.storage.mark)]
-        with self.opened() as stream:
-            while cuts[-1] + size < self.size:
-                stream.seek(cuts[-1] + size)
-                while (line := stream.readline(COPY_BLOCK)) and not line.endswith(b"\n"):
-                    pass
-                cuts.append(stream.tell())
-        edges = pairwise([*cuts, self.size])
-        return [Extent(start, stop, stop - start) for start, stop in edges]
-
-    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
-        with self.opened() as stream:
-            cursor = self._cursor(stream, extent.start, extent.stop)
-            for rows in parse_blocks(cursor, self.kind, reading.fields, reading.block):
-                reading.report((self._place(stream, cursor) - extent.start) / extent.size)
-                yield rows
-
-    def offset(self, extent: Extent) -> int | None:
-        return extent.start if self.storage.is_plain else None
+class WholeFile(FileSource):
+    """A file that is copied as it is."""
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
-        def blocks_of(stream: IO[bytes]) -> Iterator[tuple[U8, I64, I64]]:
-            cursor = self._cursor(stream, 0, self.size)
-            for kept, sizes in verdicts:
-                bounds = bounds_of(sizes)
-                for rows in blocks(bounds, COPY_BLOCK):
-                    size = int(bounds[rows.stop] - bounds[rows.start])
-                    if len(data := cursor.peek(size)) != size:
-                        raise UnreadableError("it changed during the run")
-                    cursor.skip(size)
-                    task.report(self._place(stream, cursor) / self.size)
-                    yield (
-                        data,
-                        bounds[rows][kept[rows]] - bounds[rows.start],
-                        sizes[rows][kept[rows]],
-                    )
+        shutil.copyfile(self.path, created(task.folder, self.name))
 
-        def sift(block: tuple[U8, I64, I64]) -> bytes | memoryview:
-            return self.storage.stored(Texts.cut(*block).data.data)
 
-        with self.opened() as stream, created(task.folder, self.name).open("wb") as file:
-            file.write(self.storage.opening())
-            file.writelines(lazy_map(sift, blocks_of(stream), task.threads))
+@dataclass(frozen=True)
+class UnreadableFile(WholeFile):
+    """It counts as one malformed row, so that it is listed and none of its data is lost."""
 
-    def _cursor(self, stream: IO[bytes], start: int, stop: int) -> Cursor:
-        if self.storage.is_plain:
-            return MappedCursor(stream, max(start, len(self.storage.mark)), stop)
-        return self.storage.cursor(stream)
+    reason: str
 
-    def _place(self, stream: IO[bytes], cursor: Cursor) -> int:
-        return cursor.position if self.storage.is_plain else stream.tell()
+    def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
+        yield Rows.of([self.reason], reading.fields)
 
 
 class DocumentFile(NamedTuple):

@@ -8,18 +8,19 @@ import json
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
+from leitong.deduplication.cluster import Cluster
 from leitong.errors import LeitongError
 from leitong.progress import Progress, Report, unheard
 
 Item = TypeVar("Item")
 RESULT = "result.json"
-CONNECT_SECONDS = 10
+WATCH_SECONDS = 1  # How often a cluster that finishes nothing is asked whether it is there.
 
 
 class Task(NamedTuple):
@@ -38,7 +39,7 @@ class Done(NamedTuple):
 class Workspace(NamedTuple):
     folder: Path
     threads: int
-    cluster: Executor | None
+    cluster: Cluster | None
     progress: Progress
 
     def run(
@@ -70,7 +71,7 @@ class Workspace(NamedTuple):
             with ThreadPoolExecutor(self.threads) as pool:
                 futures = {(self.cluster or pool).submit(attempt(n)): n for n in due}
                 try:
-                    for future in as_completed(futures):
+                    for future in self._finishing(list(futures)):
                         future.result()
                         report(futures[future], 1.0)
                 finally:
@@ -83,6 +84,19 @@ class Workspace(NamedTuple):
         folder = self.folder / step
         _attempt(lambda task, _: work(task.folder), Task(folder, 1, unheard), None)
         return _done(folder)
+
+    def _finishing(self, futures: list[Future[None]]) -> Iterator[Future[None]]:
+        finished = SimpleQueue[Future[None]]()
+        for future in futures:
+            future.add_done_callback(finished.put)
+        due = len(futures)
+        while due:
+            try:
+                yield finished.get(timeout=WATCH_SECONDS)
+                due -= 1
+            except Empty:
+                if self.cluster:
+                    self.cluster.require_alive()
 
     def discard_attempts(self) -> None:
         for folder in self.folder.glob("*.attempt"):
@@ -110,25 +124,3 @@ def _attempt(work: Callable[[Task, Item], Any], task: Task, item: Item) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
         if not task.folder.exists():  # Or else another attempt came first.
             raise
-
-
-@contextmanager
-def connected(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise LeitongError(
-            '--cluster needs Dask: install Leitong with its extra "cluster"'
-        ) from error
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise LeitongError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        try:
-            yield client.get_executor(pure=False)
-        except KilledWorker as error:
-            raise LeitongError("workers keep dying; lower --memory and run again") from error

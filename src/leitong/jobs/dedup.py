@@ -3,19 +3,23 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack, get_args
 
 from leitong.deduplication.budget import Budget
-from leitong.deduplication.destination import Destination
+from leitong.deduplication.cluster import connected
+from leitong.deduplication.damage import read_around_damage
+from leitong.deduplication.destination import Destination, require_usable
 from leitong.deduplication.inputs import files_of, sources_of
 from leitong.deduplication.memory_sources import kept_of, source_of
-from leitong.deduplication.outcome import DedupResult
-from leitong.deduplication.pipeline import Pipeline, Plan
+from leitong.deduplication.outcome import DedupResult, Problem
+from leitong.deduplication.pipeline import Plan
+from leitong.deduplication.pipes import Pipes, is_pipe
 from leitong.deduplication.sources import Source
-from leitong.deduplication.workspace import Workspace, connected
+from leitong.deduplication.stamps import InputFiles
+from leitong.deduplication.workspace import Workspace
 from leitong.errors import LeitongError, SettingsError, is_full_disk
 from leitong.jobs.shelves import split_libraries
 from leitong.progress import Progress, unwatched
@@ -48,8 +52,9 @@ def dedup(
     """Take rows in order, and drop each that is like an earlier kept one.
 
     `inputs` and `against` are each Paths, or else a list of texts or of dicts, texts by id, an
-    Arrow table, or a pandas or Polars frame. The kept rows of files are written under `output`;
-    those of data in memory are the result's `kept`. docs/dedup.md explains the options.
+    Arrow table, a pandas or Polars frame, or a Hugging Face `Dataset`. The kept rows of files are
+    written under `output`; those of data in memory are the result's `kept`. `Path("-")` is standard
+    input. docs/dedup.md explains the options.
     """
     settings = _settings(method, threshold, options)
     if containment and (against is None or method == "exact"):
@@ -62,37 +67,35 @@ def dedup(
 
     own, others = _Given(inputs), _Given(against)
     libraries, others.paths = split_libraries(others.paths)
-    # What is named within an input folder, as a test set beside its training data, is no input.
-    roots = {path.resolve() for path in own.paths}
-    spared = [path for path in others.paths if not roots.isdisjoint(path.resolve().parents)]
-    held_out = {file.real_path for file in files_of(spared, folder, set())}
-    own.find_files("to deduplicate", folder, seen := set(held_out))
-    seen -= held_out
-    others.find_files("in --against, but for the inputs themselves", folder, seen)
     is_in_memory = own.data is not None or others.data is not None
     if cluster and (is_in_memory or folder is None):
         raise SettingsError("a cluster needs files and an output folder, all on shared storage")
-    sources = own.sources("", [], fields), others.sources("against", own.files, fields)
-    if libraries:
-        from leitong.deduplication.library_sources import StoredTexts, bands_suffice
-
-        asking = sources[0] if bands_suffice(method, settings, containment) else None
-        sources[1][:0] = [StoredTexts.of(path, asking, fields, budget) for path in libraries]
-    plan = Plan(*sources, method, settings, containment, fields, keep)
-    files = [Path(str(file.real_path)) for file in own.files + others.files]
-    files = [] if is_in_memory else files + [path / LIBRARY_CATALOGUE for path in libraries]
     with_rows = folder is not None and own.data is None and not dry_run
 
-    with _folder(folder) as target:
-        destination = Destination(target, plan, files)
+    with _folder(folder) as target, ExitStack() as cleanup:
+        if any(map(is_pipe, own.paths + others.paths)):  # A pipe can be read only once.
+            require_usable(target)
+        _find_files(own, others, target, pipes := Pipes(target, lines, cleanup))
+        paths = [Path(str(file.real_path)) for file in own.files + others.files]
+        files = InputFiles(paths + [path / LIBRARY_CATALOGUE for path in libraries], pipes.digests)
+        sources = own.sources("", [], fields), others.sources("against", own.files, fields)
+        if libraries:
+            from leitong.deduplication.library_sources import StoredTexts, bands_suffice
+
+            asking = sources[0] if bands_suffice(method, settings, containment) else None
+            sources[1][:0] = [StoredTexts.of(path, asking, fields, budget) for path in libraries]
+        plan = Plan(*sources, method, settings, containment, fields, keep)
+        destination = Destination(target, plan, files, is_repeatable=not is_in_memory)
         if earlier := destination.finished(with_rows):
             return earlier
         with connected(cluster) as executor, destination.working():
             workspace = Workspace(destination.work, budget.threads, executor, progress)
             workspace.discard_attempts()
-            pipeline = Pipeline(plan, workspace, budget)
+            pipeline = read_around_damage(plan, workspace, budget, destination.restart)
             pipeline.settle()
-            result = destination.publish(*pipeline.write(with_rows))
+            result, written = pipeline.write(with_rows)
+            problems = (*own.passed_over, *others.passed_over, *result.problems)
+            result = destination.publish(replace(result, problems=problems), written)
             kept = None if own.data is None else kept_of(own.data, pipeline.kept())
         assert isinstance(result.listing, Path)
         listing = result.listing if folder else result.listing.read_bytes()
@@ -112,16 +115,28 @@ class _Given:
         self.paths = list(map(Path, given)) if are_paths else []
         self.data: Any = None if are_paths else given
         self.files: list[File] = []
+        self.passed_over: list[Problem] = []
 
-    def find_files(self, purpose: str, output: Path | None, seen: set[str | None]) -> None:
-        self.files = files_of(self.paths, output, seen)
+    def find_files(self, purpose: str, output: Path, pipes: Pipes, seen: set[str | None]) -> None:
+        self.files, passed_over = files_of(self.paths, output, pipes, seen)
+        self.passed_over = [Problem(name, 1, reason) for name, reason in passed_over]
         if self.paths and not self.files:
-            raise LeitongError(f"no files {purpose}")
+            cause = "".join(f": {name}: {reason}" for name, reason in passed_over[:1])
+            raise LeitongError(f"no files {purpose}{cause}")
 
     def sources(self, name: str, others: list[File], fields: Fields) -> list[Source]:
         if self.data is not None:
             return [source_of(self.data, name, fields)]
-        return sources_of(self.files, others, fields.lines, are_own=not name)
+        return sources_of(self.files, others, fields, are_own=not name)
+
+
+def _find_files(own: _Given, others: _Given, output: Path, pipes: Pipes) -> None:
+    """What is named within an input folder, as a test set beside its training data, is no input."""
+    roots = {path.resolve() for path in own.paths}
+    spared = [path for path in others.paths if not roots.isdisjoint(path.resolve().parents)]
+    held_out = {file.real_path for file in files_of(spared, output, pipes, set()).files}
+    own.find_files("to deduplicate", output, pipes, seen := set(held_out))
+    others.find_files("in --against, but for the inputs themselves", output, pipes, seen - held_out)
 
 
 def _settings(method: DedupMethod, threshold: float | None, options: FeatureOptions) -> Settings:

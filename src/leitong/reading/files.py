@@ -1,12 +1,13 @@
 """Files, alike whether they lie on disk or in an archive."""
 
 import io
+import json
 import os
 import re
 import stat
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -15,9 +16,16 @@ from leitong.document import Origin
 from leitong.errors import LeitongError, UnreadableError
 from leitong.reading import limits
 from leitong.reading.kinds import open_zip
+from leitong.reading.records import saved_datasets
 
 REPORT_MARKER, LIBRARY_CATALOGUE = ".leitong-report", "leitong-library.sqlite"
 REPORT_LOCK = ".leitong-lock"
+DEDUP_OUTPUT = WORK, KEPT, LISTING, SUMMARY = (
+    ".leitong-work",
+    "kept",
+    "duplicates.jsonl",
+    "summary.json",
+)
 CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", REPORT_LOCK}
 # Programs hide folders such as `.git` and files such as `.env`. A title may begin with .NET.
 HIDDEN_FOLDER = re.compile(r"\.[a-z_][\w.-]*|\.(Trash|Spotlight|Temporary|Rproj).*", re.ASCII)
@@ -25,6 +33,8 @@ HIDDEN_FILE = re.compile(
     r"(?i)\.[_~#].*|\.(?!.+\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|html?|zip)$).*"
 )
 HIDDEN = "hidden; give its own path to have it read"
+EARLIER_OUTPUT = "an output of dedup; give the path of its folder kept to have that read"
+STRAY_SHARD = "a cache or another file that is no part of the saved data set"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +43,8 @@ class File:
     open: Callable[[], IO[bytes]]
     """Gives a stream that can seek, or raises `UnreadableError`."""
     real_path: str | None = None
+    is_metadata: bool = False
+    """Whether it only describes the saved data set that it lies in."""
 
     def read(self, limit: int) -> bytes:
         with self.open() as stream:
@@ -75,17 +87,15 @@ def with_hidden_refused(files: Iterable[File]) -> Iterator[File]:
             yield File(root, partial(_refuse, HIDDEN))
 
 
-def on_disk(root: Path) -> list[File]:
+def on_disk(root: Path, with_metadata: bool = False) -> list[File]:
     """The file, or the files below the folder in order of name."""
     if not root.exists():
         raise LeitongError(f"no such file or folder: {root}")
     real, root = os.path.realpath(root), Path(os.path.abspath(root))  # noqa: PTH100 (a link keeps its name)
     parts = (root.anchor.rstrip("\\/"), *root.parts[1:])
-    return (
-        list(_walk(real, Origin(parts, 0), {real}))
-        if root.is_dir()
-        else [disk_file(real, Origin(parts, is_given=True))]
-    )
+    if not root.is_dir():
+        return [disk_file(real, Origin(parts, is_given=True))]
+    return [f for f in _walk(real, Origin(parts, 0), {real}) if with_metadata or not f.is_metadata]
 
 
 def disk_file(real_path: str, origin: Origin) -> File:
@@ -98,12 +108,17 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
     except OSError:  # Opening it will fail too, and so be reported.
         yield disk_file(folder, Origin(origin.parts, max(origin.below_root, 1)))
         return
-    if any(entry.name == REPORT_MARKER for entry in entries):
+    names, itself = {e.name for e in entries}, Origin(origin.parts, max(origin.below_root, 1))
+    if REPORT_MARKER in names:
         return
-    if any(entry.name == LIBRARY_CATALOGUE for entry in entries):
+    if LIBRARY_CATALOGUE in names:
         refuse = partial(_refuse, "a library; give its own path to --against or --in")
-        yield File(Origin(origin.parts, max(origin.below_root, 1)), refuse, folder)
+        yield File(itself, refuse, folder)
         return
+    if _is_dedup_output(Path(folder), names):
+        yield File(itself, partial(_refuse, EARLIER_OUTPUT), folder)
+        entries = [entry for entry in entries if entry.name not in DEDUP_OUTPUT]
+    metadata, strays = saved_datasets.sort_out(Path(folder), names)
     for entry in entries:
         real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
         if is_clutter(entry.name) or real in visited:
@@ -112,8 +127,22 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
         if os.path.isdir(real):  # noqa: PTH112 (it never raises)
             visited.add(real)
             yield from _walk(real, below, visited)
+        elif entry.name in strays:
+            yield File(below, partial(_refuse, STRAY_SHARD), real)
+        elif entry.name in metadata:
+            yield replace(disk_file(real, below), is_metadata=True)
         else:
             yield disk_file(real, below)
+
+
+def _is_dedup_output(folder: Path, names: set[str]) -> bool:
+    """It is known by its summary, which every version has written, or by its unfinished work."""
+    if WORK in names or SUMMARY not in names or names.isdisjoint((KEPT, LISTING)):
+        return WORK in names
+    try:
+        return {"counts", "inputs", "job"} <= set(json.loads((folder / SUMMARY).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return False
 
 
 def _refuse(reason: str) -> IO[bytes]:

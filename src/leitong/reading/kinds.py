@@ -6,22 +6,35 @@ from typing import IO, Literal, TypeAlias
 
 from leitong.errors import UnreadableError
 from leitong.reading import limits
+from leitong.reading.records.compression import COMPRESSIONS, compression_of, decompressed
 
 Kind: TypeAlias = Literal[
     "text", "markdown", "html", "latex", "rtf", "doc", "docx", "pdf", "zip", "code"
 ]
-TableKind: TypeAlias = Literal["jsonl", "csv", "tsv", "parquet", "lines"]
+TableKind: TypeAlias = Literal[
+    "jsonl", "json", "csv", "tsv", "lines", "wet", "parquet", "arrow", "xlsx"
+]
 
 HEAD_BYTES = 2048
 BINARY_KINDS = ("doc", "docx", "pdf", "rtf")
-TABLES: dict[str, TableKind] = {
-    **dict.fromkeys(("jsonl", "ndjson", "json"), "jsonl"),
+MAX_FIRST_LINE_BYTES = 1 << 24  # A .json file with a longer first line is not tried as JSONL.
+TABLE_MAGIC: dict[TableKind, re.Pattern[bytes]] = {
+    "parquet": re.compile(rb"PAR1\x15"),
+    "arrow": re.compile(rb"ARROW1\0\0|FEA1\0|\xff{4}(?s:...)\0(?s:.)\0\0\0"),
+    "wet": re.compile(rb"WARC/\d\.\d+\r?\n"),
+}
+TABLE_SUFFIXES: dict[str, TableKind] = {
+    **dict.fromkeys(("jsonl", "ndjson", "jsonlines"), "jsonl"),
     **dict.fromkeys(("tsv", "tab"), "tsv"),
+    **dict.fromkeys(("arrow", "arrows", "feather"), "arrow"),
+    "json": "json",
     "csv": "csv",
     "parquet": "parquet",
+    "wet": "wet",
 }
-PACKED = re.compile(r"\.(gz|gzip|zst|zstd)$")
-JSON_LINE = re.compile(rb'(\xef\xbb\xbf)?\{ ?"[^"\n]+" ?:')
+PACKED = re.compile(r"\.(gz|gzip|zst|zstd|xz|bz2)$")
+JSON_START = re.compile(rb'\{ ?"[^"\n]+" ?:|\[\s*\{\s*"[^"\n]+"\s*:')
+BYTE_ORDER_MARK = b"\xef\xbb\xbf\xff\xfe"
 BINARY_DOCUMENT = (b"PK\3\4", b"\xd0\xcf\x11\xe0", b"%PDF-")
 BY_SUFFIX: dict[str, Kind] = {
     **dict.fromkeys(("md", "markdown"), "markdown"),
@@ -35,8 +48,13 @@ REFUSED = {
     ): "a CAJ file; get the PDF from CNKI, or print it to PDF",
     re.compile(rb"Rar!\x1a"): "a RAR archive; unpack it, or pack it as zip",
     re.compile(
-        rb"7z\xbc\xaf|\x1f\x8b|\(\xb5/\xfd|\xfd7zXZ|(?s:.{257})ustar"
+        rb"7z\xbc\xaf|\x04\"M\x18|(?s:.{257})ustar|"
+        + b"|".join(compression.magic for compression in COMPRESSIONS.values())
     ): "an archive, but not zip; unpack it",
+    re.compile(
+        rb"(?s:ORC(\n[\0-\x08]|..\0)|Obj\x01|SQLite format 3\0|\x93NUMPY|\x89HDF|<stata_dta>"
+        rb"|\x80([\x04\x05]\x95|[\x02\x03][]}(c]))"
+    ): "data in a format that is not read; save it as JSONL or Parquet",
     re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*"): "an image; ask for the text",
     re.compile(
         rb"(?s:\W{,4}xml.{,200}mso-application|MIME-Version:.{,400}multipart/related)"
@@ -48,16 +66,44 @@ HTML = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s
 
 def table_kind_of(stream: IO[bytes], name: str, lines: bool) -> TableKind | None:
     """None for a file that is one document. The stream is left at its start."""
-    head = stream.read(HEAD_BYTES)
-    stream.seek(0)
-    if head.startswith(b"PAR1\x15"):
-        return "parquet"
+    try:
+        return _table_kind(stream, PACKED.sub("", name.lower()).rpartition(".")[2], lines)
+    finally:
+        stream.seek(0)
+
+
+def _table_kind(stream: IO[bytes], suffix: str, lines: bool) -> TableKind | None:
+    compression = compression_of(stream)
+    head = decompressed(stream, compression).read(HEAD_BYTES)
+    if kind := next((kind for kind, magic in TABLE_MAGIC.items() if magic.match(head)), None):
+        return kind
     if head.startswith(BINARY_DOCUMENT):
-        return None
+        return "xlsx" if head.startswith(b"PK") and _is_workbook(stream) else None
     if lines:
         return "lines"
-    suffix = PACKED.sub("", name.lower()).rpartition(".")[2]
-    return TABLES.get(suffix, "jsonl" if JSON_LINE.match(head) else None)
+    named, start = TABLE_SUFFIXES.get(suffix), _bare(head)
+    if named not in ("json", "jsonl") and (named or not JSON_START.match(start)):
+        return named
+    may_be_whole = start.startswith(b"[") or (named == "json" and start.startswith(b"{"))
+    is_whole = may_be_whole and not _has_a_value_a_line(decompressed(stream, compression))
+    return "json" if is_whole else "jsonl"
+
+
+def _bare(text: bytes) -> bytes:
+    """Without what UTF-16 and white space add, so that brackets can be looked for."""
+    return text.replace(b"\0", b"").lstrip(BYTE_ORDER_MARK).strip()
+
+
+def _has_a_value_a_line(content: IO[bytes]) -> bool:
+    first = _bare(content.readline(MAX_FIRST_LINE_BYTES))
+    return first[:1] + first[-1:] in (b"{}", b"[]") and bool(_bare(content.read(HEAD_BYTES)))
+
+
+def _is_workbook(stream: IO[bytes]) -> bool:
+    try:
+        return "xl/workbook.xml" in open_zip(stream).namelist()
+    except UnreadableError:
+        return False
 
 
 def kind_of(stream: IO[bytes], name: str) -> Kind:

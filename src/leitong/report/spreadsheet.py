@@ -1,5 +1,6 @@
 """CSV files that open right in Excel."""
 
+import codecs
 import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -16,6 +17,15 @@ def write_csv(file: Path, headings: Sequence[str], rows: Iterable[Sequence[str |
             csv.writer(stream).writerows([headings, *(map(_as_text, row) for row in rows)])
     except PermissionError as error:
         raise LeitongError(f"cannot write {file}: it is read-only, or open in Excel") from error
+
+
+def is_own_csv(file: Path, headings: Sequence[str]) -> bool:
+    """Whether `write_csv` wrote it with these headings, so that a rerun may replace it."""
+    header = codecs.BOM_UTF8 + ",".join(headings).encode() + b"\r\n"
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return stream.read(len(header)) == header
 
 
 def _as_text(cell: str | float) -> str | float:

@@ -1,9 +1,8 @@
 """Going through a file's bytes, with a look ahead of any length."""
 
-import mmap
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import IO
+from io import BufferedReader
 
 import numpy as np
 
@@ -21,20 +20,18 @@ class Cursor(ABC):
         self.position += size
 
 
-class MappedCursor(Cursor):
-    """Maps only what is looked at. That copies nothing, and was eight times as fast as reading."""
+class FileCursor(Cursor):
+    """Reads a span of a plain file. Were it mapped, a file that shrinks would kill the process."""
 
-    def __init__(self, file: IO[bytes], start: int, stop: int) -> None:
+    def __init__(self, file: BufferedReader, start: int, stop: int) -> None:
         self._file, self.position, self._stop = file, start, stop
 
     def peek(self, size: int) -> U8:
-        if (size := min(size, self._stop - self.position)) <= 0:
-            return np.frombuffer(b"", np.uint8)
-        lead = self.position % mmap.ALLOCATIONGRANULARITY
-        window = mmap.mmap(
-            self._file.fileno(), lead + size, access=mmap.ACCESS_READ, offset=self.position - lead
-        )
-        return np.frombuffer(window, np.uint8, size, lead)
+        data = np.empty(max(min(size, self._stop - self.position), 0), np.uint8)
+        self._file.seek(self.position)
+        data = data[: self._file.readinto(data.data)]
+        data.flags.writeable = False  # As a stream's bytes are, so one compiled kernel serves.
+        return data
 
 
 class StreamCursor(Cursor):

@@ -1,19 +1,25 @@
 """A file's bytes as plain UTF-8, whatever its compression and encoding, and the way back."""
 
 import codecs
-import gzip
-import zlib
-from collections.abc import Callable
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from leitong.errors import UnreadableError
+from leitong.reading.kinds import TableKind
 from leitong.reading.plain import encoding_of
+from leitong.reading.records.compression import compressed, compression_of, decompressed
 from leitong.reading.records.cursors import Cursor, StreamCursor
 
-MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
-HEAD_BYTES = 1 << 16
+MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    "\ufeff".encode("gb18030"): "gb18030",
+}
+SAMPLE_BYTES = 1 << 16
+MAX_SEARCHED_BYTES = 1 << 22  # For lines that are not ASCII. More would slow every English file.
 LONGEST_CHARACTER = 4
-GZIP_LEVEL = 3  # A tenth larger than gzip's usual 6, and four times as fast.
 
 
 class Storage(NamedTuple):
@@ -23,16 +29,20 @@ class Storage(NamedTuple):
     """The byte order mark that the file begins with."""
 
     @classmethod
-    def of(cls, stream: IO[bytes]) -> "Storage":
-        start = stream.read(4)
-        compression = next((name for magic, name in MAGIC.items() if start.startswith(magic)), None)
-        head = _unpacked(stream, compression)(HEAD_BYTES)
-        encoding = encoding_of(head[: head.rfind(b"\n") + 1 or None])
-        if encoding in ("utf-16", "utf-32"):  # Their rows are written back in the same byte order.
-            encoding += "-le" if head.startswith(codecs.BOM_LE) else "-be"
-        encoding = "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
-        mark = "\ufeff".encode(encoding, "ignore")
-        return cls(compression, encoding, mark if head.startswith(mark) else b"")
+    def of(cls, stream: IO[bytes], kind: TableKind) -> "Storage":
+        compression = compression_of(stream)
+        head = decompressed(stream, compression).read(LONGEST_CHARACTER)
+        if mark := next(filter(head.startswith, MARKS), b""):
+            return cls(compression, MARKS[mark], mark)
+        if kind == "wet":
+            return cls(compression, "utf-8", b"")
+        is_json = kind in ("json", "jsonl")
+        sample = _sample(
+            decompressed(stream, compression), SAMPLE_BYTES if is_json else MAX_SEARCHED_BYTES
+        )
+        encoding = _encoding(sample)
+        # JSON is UTF-8 by its standard. Only Chinese Windows is known to write it otherwise.
+        return cls(compression, "utf-8" if is_json and not _has_han(encoding) else encoding, b"")
 
     @property
     def is_plain(self) -> bool:
@@ -41,7 +51,7 @@ class Storage(NamedTuple):
 
     def cursor(self, stream: IO[bytes]) -> Cursor:
         """At the first byte after the mark."""
-        read = _unpacked(stream, self.compression)
+        read = decompressed(stream, self.compression).read
         read(len(self.mark))
         if self.encoding == "utf-8":
             return StreamCursor(read)
@@ -63,18 +73,11 @@ class Storage(NamedTuple):
         """Whole rows as the file would hold them. Such pieces may be laid end to end."""
         if self.encoding != "utf-8":
             rows = str(rows, "utf-8", "surrogatepass").encode(self.encoding, self._errors)
-        return self._packed(rows)
+        return compressed(rows, self.compression)
 
     def opening(self) -> bytes | memoryview:
         """What comes before the rows. Alone, it is a whole file with none."""
-        return self._packed(self.mark)
-
-    def _packed(self, rows: bytes | memoryview) -> bytes | memoryview:
-        if self.compression == "gzip":
-            return gzip.compress(rows, GZIP_LEVEL, mtime=0)
-        if self.compression == "zstd":
-            return bytes(_arrow().compress(rows, "zstd", asbytes=True))
-        return rows
+        return compressed(self.mark, self.compression)
 
     @property
     def _errors(self) -> str:
@@ -82,38 +85,36 @@ class Storage(NamedTuple):
         return "surrogatepass" if self.encoding.startswith("utf") else "surrogateescape"
 
 
-def _arrow() -> Any:
-    import pyarrow  # It takes 0.1 s to load, and only zstd needs it here.
-
-    return pyarrow
-
-
-def _unpacked(stream: IO[bytes], compression: str | None) -> Callable[[int], bytes]:
-    """A function that reads on from the start."""
-    stream.seek(0)
-    if compression is None:
-        return stream.read
-    if compression == "gzip":
-        source = gzip.GzipFile(fileobj=stream)
-    else:
-        source = _arrow().CompressedInputStream(_LeftOpen(stream), compression)
-
-    def read(size: int) -> bytes:
-        try:
-            return source.read(size)
-        except (OSError, EOFError, zlib.error) as error:
-            raise UnreadableError(f"a damaged or incomplete {compression} file: {error}") from error
-
-    return read
+def _sample(content: IO[bytes], within: int) -> list[bytes]:
+    """The first lines that are not ASCII, since only they tell encodings apart."""
+    lines = list[bytes]()
+    for _ in range(within // SAMPLE_BYTES):
+        block = content.read(SAMPLE_BYTES) + content.readline(SAMPLE_BYTES)
+        if not block.isascii():
+            lines += [line for line in block.splitlines(keepends=True) if not line.isascii()]
+        if not block or sum(map(len, lines)) >= SAMPLE_BYTES:
+            break
+    return lines
 
 
-class _LeftOpen:
-    """Arrow closes a stream that it has wrapped."""
+def _encoding(lines: list[bytes]) -> str:
+    """The detector takes UTF-8 with few accents, and a little GBK, for a Western encoding."""
+    if 2 * sum(_decodes(line, "utf-8") for line in lines) >= len(lines):
+        return "utf-8"
+    sample = b"".join(lines)
+    encoding = encoding_of(sample)
+    is_unsure = encoding == "utf-8" or not _has_han(encoding)
+    return "gb18030" if is_unsure and _decodes(sample, "gb2312") else encoding
 
-    closed = False
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self.read = stream.read
+def _decodes(data: bytes, encoding: str) -> bool:
+    """The last character may be cut off."""
+    try:
+        codecs.getincrementaldecoder(encoding)().decode(data)
+    except UnicodeError:
+        return False
+    return True
 
-    def close(self) -> None:
-        pass
+
+def _has_han(encoding: str) -> bool:
+    return bool("中".encode(encoding, "ignore"))

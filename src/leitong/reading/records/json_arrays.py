@@ -1,0 +1,136 @@
+"""JSON that is not a value a line: an array of records, or indented objects one after another.
+
+A row's bytes are an element and what leads up to it: white space, and a comma or the bracket.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from leitong.arrays import I64, U8
+from leitong.errors import UnreadableError
+from leitong.kernels import kernel, step
+from leitong.reading.records.byte_search import next_of
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.lines import JsonParser
+from leitong.reading.records.rows import Rows
+
+QUOTE, BACKSLASH, COMMA, SPACE, NEWLINE = b'"\\, \n'
+OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST = b"{}[]"
+NO_LEAD = 0
+LEAD = re.compile(rb"\s*[\[,]?\s*")
+ENDINGS = {
+    OPEN_LIST: re.compile(rb"\s*\[\s*\]\s*"),
+    COMMA: re.compile(rb"\s*\]\s*"),
+    NO_LEAD: re.compile(rb"\s*"),
+}
+"""What may follow the last element, by what would lead up to another."""
+
+
+class JsonArrayParser:
+    """Parses one file, block after block."""
+
+    def __init__(self, fields: Fields) -> None:
+        self._lines, self._lead, self._count = JsonParser(fields), NO_LEAD, 0
+
+    def parse(self, data: U8, is_last: bool) -> Rows:
+        if not self._count:
+            self._lead = OPEN_LIST if re.match(rb"\s*\[", data.data) else NO_LEAD
+        lines, ends = np.empty(2 * len(data), np.uint8), np.empty(len(data), np.int64)
+        count, size = _as_lines(data, self._lead, lines, ends)
+        lines = lines[:size]
+        lines.flags.writeable = False  # As a block of a file is, so one compiled kernel serves.
+        if not count and self._is_damaged(data, is_last):
+            raise UnreadableError(f"damaged or incomplete JSON after {self._count:,} rows")
+        if count == 1 and not self._count and not self._lead and _holds_columns(lines.tobytes()):
+            raise UnreadableError("JSON of columns, not of rows; save it as records or as JSONL")
+        if count:
+            self._count, self._lead = self._count + count, self._lead and COMMA
+        return replace(self._lines.parse(lines, True), ends=ends[:count].copy(), places=None)
+
+    def _is_damaged(self, data: U8, is_last: bool) -> bool:
+        """For a block with no whole element, which must be the start of one or the file's end."""
+        if ENDINGS[self._lead].fullmatch(data.data):
+            return False
+        return is_last or data.tobytes().lstrip()[:1] not in (
+            b"",
+            bytes([self._lead or OPEN_OBJECT]),
+        )
+
+
+def rejoined(head: bytes, pieces: Iterable[bytes | memoryview]) -> Iterator[bytes | memoryview]:
+    """Some rows and the file's end as valid JSON: the first takes the lead of the file's first."""
+    pieces = filter(None, pieces)
+    first = bytes(next(pieces, b""))
+    yield head[: _lead_size(head)] + first[_lead_size(first) :]
+    yield from pieces
+
+
+def _lead_size(row: bytes) -> int:
+    return lead.end() if (lead := LEAD.match(row)) else 0
+
+
+def _holds_columns(text: bytes) -> bool:
+    """pandas writes a whole frame as one object by default, which would pass for one record."""
+    try:
+        columns = list(json.loads(text).values())
+    except (ValueError, RecursionError):
+        return False
+    if not all(isinstance(column, dict | list) and len(column) > 1 for column in columns):
+        return False
+    if all(isinstance(column, dict) for column in columns):
+        return len({tuple(column) for column in columns}) == 1 and (
+            len(columns) > 1 or all(map(str.isdecimal, columns[0]))
+        )
+    has_texts = any(isinstance(column, list) and isinstance(column[0], str) for column in columns)
+    return has_texts and len(set(map(len, columns))) == 1
+
+
+@step
+def _space_end(data: U8, at: int) -> int:
+    while at < len(data) and data[at] <= SPACE:
+        at += 1
+    return at
+
+
+@step
+def _value_end(data: U8, at: int) -> int:
+    """After the value that begins here, or -1 if it does not end in this block."""
+    depth = 0
+    while at < len(data):
+        byte = data[at]
+        if byte == QUOTE:
+            at = next_of(data, at + 1, QUOTE, BACKSLASH, 0)
+            while at < len(data) and data[at] == BACKSLASH:
+                at = next_of(data, at + 2, QUOTE, BACKSLASH, 0)
+        elif byte in (OPEN_OBJECT, OPEN_LIST):
+            depth += 1
+        elif not depth and (byte <= SPACE or byte in (COMMA, CLOSE_OBJECT, CLOSE_LIST)):
+            return at
+        elif byte in (CLOSE_OBJECT, CLOSE_LIST):
+            depth -= 1
+            if not depth:
+                return at + 1
+        at += 1
+    return -1
+
+
+@kernel
+def _as_lines(data: U8, lead: int, lines: U8, ends: I64) -> tuple[int, int]:
+    """Put each whole element on a line of its own. Returns their number and the lines' size."""
+    count, size, at = 0, 0, _space_end(data, 0)
+    while at < len(data) and data[at] == (lead if lead else OPEN_OBJECT):
+        start = _space_end(data, at + (lead != NO_LEAD))
+        stop = _value_end(data, start)
+        if stop <= start:
+            break
+        element, line = data[start:stop], lines[size:]
+        for offset in range(len(element)):
+            line[offset] = max(element[offset], np.uint8(SPACE))
+        line[len(element)], size = NEWLINE, size + len(element) + 1
+        ends[count], count = stop, count + 1
+        at, lead = _space_end(data, stop), COMMA if lead else NO_LEAD
+    return count, size

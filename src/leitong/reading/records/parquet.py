@@ -1,0 +1,109 @@
+"""Parquet files, read batch by batch and written again as they were."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from leitong.arrays import I64
+from leitong.errors import UnreadableError
+from leitong.reading.records.arrow_rows import batch_rows, needed_columns
+from leitong.reading.records.batches import MAX_BATCH_ROWS, damage_explained, field_without_views
+from leitong.reading.records.fields import Fields
+from leitong.reading.records.rows import Rows
+
+FIRST_BATCH_ROWS = 16
+# Hadoop's framing of LZ4 has no name in pyarrow, which writes only the standard one.
+CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "LZ4_HADOOP": "LZ4", "UNKNOWN": "LZ4"}
+MAX_MICROSECONDS = 2**63 // 1000  # Beyond the years 1677 to 2262, nanoseconds overflow.
+
+
+@contextmanager
+def parquet_file(stream: IO[bytes], int96_unit: str = "us") -> Iterator[pq.ParquetFile]:
+    with damage_explained("Parquet"):
+        # With a buffer, a row group is read page by page and not as a whole.
+        yield pq.ParquetFile(
+            stream, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit=int96_unit
+        )
+
+
+def batches_of(
+    file: pq.ParquetFile, groups: Sequence[int], size: int, columns: list[str] | None = None
+) -> Iterator[pa.RecordBatch]:
+    """Batches of about `size` bytes."""
+    for group in groups:
+        stored, options = file.metadata.row_group(group), {"columns": columns, "use_threads": False}
+        # Texts that repeat are stored once, so the stored size may be far too small.
+        first = next(file.iter_batches(FIRST_BATCH_ROWS, [group], **options), None)
+        if first is not None:
+            row_size = max(stored.total_byte_size / stored.num_rows, first.nbytes / len(first), 1)
+            rows = min(max(int(size / row_size), 1), MAX_BATCH_ROWS)
+            yield from file.iter_batches(rows, [group], **options)
+
+
+def parquet_rows(
+    stream: IO[bytes], fields: Fields, size: int, groups: Sequence[int] | None = None
+) -> Iterator[Rows]:
+    with parquet_file(stream) as file:
+        schema, every = file.schema_arrow, range(file.num_row_groups)
+        needed = needed_columns(schema.names, fields) or schema.names[:1]
+        for batch in batches_of(file, every if groups is None else groups, size, needed):
+            yield from batch_rows(batch, fields, size, schema.names)
+
+
+def writer_like(file: pq.ParquetFile, target: IO[bytes]) -> pq.ParquetWriter:
+    """Its schema has no views, which Arrow cannot always write. The footer brings them back."""
+    columns = _columns(file)
+    stored = file.metadata.row_group(0).column(0).compression if file.num_row_groups else "NONE"
+    times = [c for c in columns if c.physical_type == "INT96" or c.logical_type.type == "TIMESTAMP"]
+    decimals = [column for column in columns if column.logical_type.type == "DECIMAL"]
+    writer = pq.ParquetWriter(
+        target,
+        pa.schema(map(field_without_views, file.schema_arrow)),
+        compression=CODECS.get(stored, stored),
+        store_schema=False,
+        use_compliant_nested_type=False,  # The items of lists keep their name.
+        use_deprecated_int96_timestamps={c.physical_type for c in times} == {"INT96"},
+        store_decimal_as_integer=any(c.physical_type.startswith("INT") for c in decimals),
+    )
+    if file.metadata.metadata:
+        writer.add_key_value_metadata(file.metadata.metadata)
+    return writer
+
+
+def exact_int96_unit(stream: IO[bytes]) -> str:
+    """The unit that holds the file's INT96 times, which have more bits than Arrow's."""
+    has_nanoseconds = has_far_dates = False
+    with parquet_file(stream, "us") as coarse, parquet_file(stream, "ns") as fine:
+        for path in (c.path for c in _columns(coarse) if c.physical_type == "INT96"):
+            for micro, nano in zip(_times(coarse, path), _times(fine, path), strict=True):
+                has_nanoseconds |= bool((micro * 1000 != nano).any())  # Both overflow alike.
+                has_far_dates |= bool((abs(micro) > MAX_MICROSECONDS).any())
+    if has_nanoseconds and has_far_dates:
+        raise UnreadableError(
+            "its INT96 times have both nanoseconds and far dates; save them as microseconds"
+        )
+    return "us" if has_far_dates else "ns"
+
+
+def _columns(file: pq.ParquetFile) -> list[Any]:
+    return [file.schema.column(number) for number in range(file.metadata.num_columns)]
+
+
+def _times(file: pq.ParquetFile, path: str) -> Iterator[I64]:
+    """The values of one column, however deep it is nested."""
+    for batch in file.iter_batches(columns=[path], use_threads=False):
+        arrays = batch.columns
+        while arrays:
+            array = arrays.pop()
+            if pa.types.is_timestamp(array.type):
+                array = array.drop_null()
+                values = np.frombuffer(array.buffers()[1] or b"", np.int64)
+                yield values[array.offset : array.offset + len(array)]
+            elif pa.types.is_struct(array.type):
+                arrays += array.flatten()
+            elif pa.types.is_nested(array.type):
+                arrays.append(array.values)

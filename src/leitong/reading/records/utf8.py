@@ -1,0 +1,48 @@
+"""Setting aside the rows that are not in their file's encoding, so that none is garbled."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from leitong.arrays import U8
+from leitong.kernels import kernel
+from leitong.reading.records.rows import MALFORMED, TEXT, Rows
+from leitong.texts import Texts
+
+MISENCODED = "it has bytes that are not in the file's encoding"
+
+
+def utf8_only(parse: Callable[[U8, bool], Rows]) -> Callable[[U8, bool], Rows]:
+    """The encoding is told from the start of a file, and a later row may have another."""
+
+    def checked(data: U8, is_last: bool) -> Rows:
+        rows = parse(data, is_last)
+        assert rows.ends is not None
+        if _is_utf8(data[: rows.ends.max(initial=0)]):
+            return rows
+        starts, is_bad = np.r_[0, rows.ends], np.zeros(len(rows.ends), np.bool_)
+        for row in np.flatnonzero(rows.kinds == TEXT).tolist():
+            is_bad[row] = not _is_utf8(data[starts[row] : starts[row + 1]])
+        rows.kinds[is_bad] = MALFORMED
+        texts = Texts.cut(rows.texts.data, rows.texts.bounds[:-1], rows.texts.sizes * ~is_bad)
+        faults = dict.fromkeys(np.flatnonzero(is_bad).tolist(), MISENCODED)
+        return replace(rows, texts=texts, faults=rows.faults | faults)
+
+    return checked
+
+
+def _is_utf8(data: U8) -> bool:
+    padded = np.zeros(len(data) + 6, np.uint8)
+    padded[3:-3] = data
+    return _follows_leads(padded)
+
+
+@kernel
+def _follows_leads(data: U8) -> bool:
+    """Whether continuation bytes stand just where lead bytes call for them."""
+    first, second, third, fourth, is_bad = data, data[1:], data[2:], data[3:], False
+    for at in range(len(fourth)):
+        is_due = (first[at] >= 0xF0) | (second[at] >= 0xE0) | (third[at] >= 0xC0)
+        is_bad |= is_due != (np.int8(fourth[at]) < -0x40)
+    return not is_bad
