@@ -401,3 +401,7 @@ def test_a_named_pipe(tmp_path):
     assert gzip.decompress((tmp_path / "out/kept/rows.jsonl.gz").read_bytes()).decode() == jsonl(
         [A]
     )
+
+
+def test_a_lone_document_is_said_to_be_one_row(folder, run):
+    assert "--lines" in run("dedup", folder({"a.txt": "\n".join(TEXTS)}), "-o", "out").stderr

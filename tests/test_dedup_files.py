@@ -7,6 +7,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -285,3 +286,13 @@ def test_the_output_of_a_like_corpus_is_not_taken_for_this_ones(folder, tmp_path
     (tmp_path / "out" / "kept" / "d.jsonl").unlink()
     with pytest.raises(leitong.LeitongError, match="has changed since"):
         leitong.dedup(first, tmp_path / "out")
+
+
+def test_a_write_that_is_cut_short_goes_on(folder, tmp_path, monkeypatch):
+    def writev(file, pieces):
+        return os.write(file, b"".join(pieces)[:700])
+
+    monkeypatch.setattr(os, "writev", writev, raising=False)
+    leitong.dedup(folder({"a.jsonl": jsonl(TEXTS)}), tmp_path / "out")
+    kept = "".join(without_dropped(ROWS["jsonl"][1]))
+    assert (tmp_path / "out/kept/a.jsonl").read_bytes() == kept.encode()

@@ -268,6 +268,8 @@ def dedup(
         )
     show(result, as_json, tables.show_dedup)
     tables.note_problems(result)
+    if result.counts.rows == 1 and not against:
+        note("The whole input is one row. If each of its lines is a text, give --lines.")
     note(f"Written to {output}")
 
 

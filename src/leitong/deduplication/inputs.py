@@ -11,7 +11,7 @@ from leitong.deduplication.dataset_metadata import DatasetMetadata
 from leitong.deduplication.names import output_names
 from leitong.deduplication.pipes import Pipes, is_pipe
 from leitong.deduplication.sources import DocumentFile, Documents, Extent, Source, UnreadableFile
-from leitong.deduplication.text_sources import JsonArray, TextTable, WetFile
+from leitong.deduplication.text_sources import text_table
 from leitong.errors import LeitongError, UnreadableError
 from leitong.reading.files import File, on_disk, with_hidden_refused
 from leitong.reading.ids import id_of
@@ -103,8 +103,7 @@ def _table(
         from leitong.deduplication.workbook_source import Workbook
 
         return Workbook(*place, fields, is_own)
-    table = {"json": JsonArray, "wet": WetFile}.get(kind, TextTable)
-    return table(*place, kind, Storage.of(stream, kind))
+    return text_table(*place, kind, Storage.of(stream, kind))
 
 
 def _grouped(files: list[DocumentFile], are_own: bool) -> Iterator[Source]:

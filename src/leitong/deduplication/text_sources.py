@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import BufferedReader
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeAlias
+
+import numpy as np
 
 from leitong.arrays import I64, U8, blocks, bounds_of
 from leitong.deduplication.sources import Extent, FileSource, Reading, Verdicts, created
+from leitong.deduplication.spans import CAN_COPY_SPANS, copy_spans
 from leitong.deduplication.workspace import Task
 from leitong.errors import UnreadableError
 from leitong.reading.kinds import TableKind
@@ -20,6 +24,7 @@ from leitong.texts import Texts
 from leitong.threads import lazy_map
 
 COPY_BLOCK = 1 << 21
+MAX_MAPPED_BYTES = 1 << 23  # More takes memory, and less waits more often for the other threads.
 
 Block: TypeAlias = tuple[U8, I64, I64]
 """Some rows' bytes, and the starts and sizes of the kept ones."""
@@ -76,6 +81,23 @@ class TextTable(FileSource):
 
 
 @dataclass(frozen=True)
+class PlainTable(TextTable):
+    """Uncompressed UTF-8, whose kept rows need not pass through this process."""
+
+    def write_kept(self, task: Task, verdicts: Verdicts) -> None:
+        with self.opened() as stream, created(task.folder, self.name).open("wb") as file:
+            at = file.write(self.storage.mark)
+            for kept, sizes in verdicts:
+                bounds = at + bounds_of(sizes)
+                for rows in blocks(bounds, MAX_MAPPED_BYTES):
+                    turns = np.diff(kept[rows], prepend=False, append=False)
+                    edges = bounds[rows.start + np.flatnonzero(turns)]
+                    copy_spans(stream, file, edges[::2], edges[1::2])
+                    task.report(int(bounds[rows.stop]) / max(self.size, 1))
+                at = int(bounds[-1])
+
+
+@dataclass(frozen=True)
 class JsonArray(TextTable):
     def _stored(self, cursor: Cursor, found: Iterator[Block], threads: int) -> Pieces:
         def pieces() -> Pieces:
@@ -99,6 +121,11 @@ class WetFile(TextTable):
             return b"".join(self.storage.stored(data.data[start:stop]) for start, stop in spans)
 
         return lazy_map(stored, found, threads)
+
+
+def text_table(name: str, size: int, path: Path, kind: TableKind, storage: Storage) -> TextTable:
+    usual = PlainTable if storage.is_plain and CAN_COPY_SPANS else TextTable
+    return {"json": JsonArray, "wet": WetFile}.get(kind, usual)(name, size, path, kind, storage)
 
 
 def _blocks(cursor: Cursor, verdicts: Verdicts, report: Callable[[], None]) -> Iterator[Block]:
