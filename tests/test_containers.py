@@ -7,6 +7,7 @@ import lzma
 import os
 import random
 import re
+import struct
 import subprocess
 import sys
 import threading
@@ -249,6 +250,16 @@ def test_parquet_keeps_int96_times(times, kept):
     assert after.read().equals(table.take(KEPT_ROWS))
 
 
+def test_parquet_keeps_int96_times_as_older_arrow_wrote_them(kept):
+    table = pa.table({"text": [A], "t": pa.array([datetime(1969, 12, 31, 23)], pa.timestamp("ns"))})
+    source = written(pq.write_table, table, flavor="spark", compression="none")
+    hour, epoch = 3600 * 10**9, 2_440_588
+    older = source.replace(
+        struct.pack("<qi", 23 * hour, epoch - 1), struct.pack("<qi", -hour, epoch)
+    )
+    assert older != source and pq.read_table(io.BytesIO(kept("a.parquet", older))).equals(table)
+
+
 def test_parquet_with_hadoops_lz4(kept):
     source = written(pq.write_table, TABLE, compression="lz4")
     # The codec follows the column's path in the footer: 7 becomes 5, as Thrift writes numbers.
@@ -405,3 +416,13 @@ def test_a_named_pipe(tmp_path):
 
 def test_a_lone_document_is_said_to_be_one_row(folder, run):
     assert "--lines" in run("dedup", folder({"a.txt": "\n".join(TEXTS)}), "-o", "out").stderr
+
+
+@pytest.mark.parametrize(("member", "cause"), [("xl/media/1.png", "pictures"), ("x", "damaged")])
+def test_a_workbook_that_cannot_be_edited_is_copied_whole(member, cause, folder, tmp_path):
+    with zipfile.ZipFile(source := io.BytesIO(FILES["a.xlsx"]), "a") as book:
+        book.writestr(member, "sound")
+    data = source.getvalue().replace(b"sound", b"wrong")
+    result = leitong.dedup(folder({"a.xlsx": data, "b.txt": A}), tmp_path / "out")
+    assert [cause in problem.reason for problem in result.problems] == [True]
+    assert contents(tmp_path / "out/kept")["a.xlsx"] == data

@@ -81,10 +81,12 @@ class ArrowFileTable(FileSource):
 @dataclass(frozen=True)
 class ArrowTable(InMemory):
     table: pa.Table
+    names: list[str]
+    """Those of all columns, of which the table may have only the needed ones."""
 
     def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
         for batch in self.table.to_batches():
-            yield from rows_in(batch, reading.fields, reading.block)
+            yield from rows_in(batch, reading.fields, reading.block, self.names)
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class DatasetRows(InMemory):
     def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
         for table in self.dataset.with_format("arrow").iter(RECORDS_AT_A_TIME):
             for batch in table.combine_chunks().to_batches():
-                yield from rows_in(batch, reading.fields, reading.block)
+                yield from rows_in(batch, reading.fields, reading.block, table.column_names)
 
 
 def kept_table(table: pa.Table, kept: Bool) -> pa.Table:

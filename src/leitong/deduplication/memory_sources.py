@@ -117,7 +117,7 @@ def _frame_source(frame: Any, name: str, fields: Fields) -> Source:
         return _record_source(name, [(column.name, column.to_list()) for column in frame])
     else:
         table = pa.table(frame)
-    return ArrowTable(name, table.nbytes, table)
+    return ArrowTable(name, table.nbytes, table, names)
 
 
 def _record_source(name: str, columns: list[tuple[str, list[Any]]]) -> Source:

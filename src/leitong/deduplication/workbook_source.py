@@ -8,7 +8,7 @@ from leitong.deduplication.sources import Extent, FileSource, Reading, Verdicts,
 from leitong.deduplication.workspace import Task
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
-from leitong.reading.records.workbook_edits import copy_without_rows, require_no_pictures
+from leitong.reading.records.workbook_edits import copy_without_rows, require_editable
 from leitong.reading.records.workbooks import tables_in, workbook_rows
 
 
@@ -19,9 +19,9 @@ class Workbook(FileSource):
     is_written: bool
 
     def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
+        yield from workbook_rows(stream, self.fields)
         if self.is_written:
-            require_no_pictures(stream)
-        return workbook_rows(stream, self.fields)
+            require_editable(stream)
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
         flags = (flag for kept, _ in verdicts for flag in kept.tolist())

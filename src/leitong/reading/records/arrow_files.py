@@ -61,6 +61,6 @@ def arrow_file_rows(stream: IO[bytes], fields: Fields, size: int) -> Iterator[Ro
     with arrow_file(stream) as file:
         for batch in file.batches:
             batch.validate(full=True)  # Arrow trusts a file's offsets, and so do the kernels.
-            yield from rows_in(batch, fields, size)
+            yield from rows_in(batch, fields, size, file.schema.names)
         if file.layout == "stream" and stream.read(1):
             raise pa.ArrowInvalid("more follows the end of its stream")

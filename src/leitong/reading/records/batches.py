@@ -27,11 +27,12 @@ def damage_explained(format_name: str) -> Iterator[None]:
         raise UnreadableError(f"a damaged or incomplete {format_name} file: {cause}") from error
 
 
-def rows_in(batch: pa.RecordBatch, fields: Fields, size: int) -> Iterator[Rows]:
-    """A batch of any size and with all its columns, in blocks of about `size` bytes."""
-    names = batch.schema.names
+def rows_in(batch: pa.RecordBatch, fields: Fields, size: int, names: list[str]) -> Iterator[Rows]:
+    """A batch of any size, in blocks of about `size` bytes. `names` are of all the columns."""
     needed = set(needed_columns(names, fields) or names[:1])
-    batch = batch.select([number for number, name in enumerate(names) if name in needed])
+    batch = batch.select(
+        [number for number, name in enumerate(batch.schema.names) if name in needed]
+    )
     step = min(max(size * len(batch) // max(batch.nbytes, 1), 1), MAX_BATCH_ROWS)
     for first in range(0, len(batch), step):
         yield from batch_rows(batch.slice(first, step), fields, size, names)

@@ -19,6 +19,9 @@ FIRST_BATCH_ROWS = 16
 # Hadoop's framing of LZ4 has no name in pyarrow, which writes only the standard one.
 CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "LZ4_HADOOP": "LZ4", "UNKNOWN": "LZ4"}
 MAX_MICROSECONDS = 2**63 // 1000  # Beyond the years 1677 to 2262, nanoseconds overflow.
+# Older Arrow wrote times before 1970 with a negative time of day. Read as microseconds, those wrap
+# around to a far date and leave this rest.
+WRAPPED_REST = 2**64 % 1000
 
 
 @contextmanager
@@ -80,8 +83,9 @@ def exact_int96_unit(stream: IO[bytes]) -> str:
     with parquet_file(stream, "us") as coarse, parquet_file(stream, "ns") as fine:
         for path in (c.path for c in _columns(coarse) if c.physical_type == "INT96"):
             for micro, nano in zip(_times(coarse, path), _times(fine, path), strict=True):
-                has_nanoseconds |= bool((micro * 1000 != nano).any())  # Both overflow alike.
-                has_far_dates |= bool((abs(micro) > MAX_MICROSECONDS).any())
+                rest = nano - micro * 1000  # Both overflow alike.
+                has_nanoseconds |= bool(rest.any())
+                has_far_dates |= bool((abs(micro[rest != WRAPPED_REST]) > MAX_MICROSECONDS).any())
     if has_nanoseconds and has_far_dates:
         raise UnreadableError(
             "its INT96 times have both nanoseconds and far dates; save them as microseconds"

@@ -19,6 +19,7 @@ from openpyxl.formula.translate import Translator
 
 from leitong.errors import UnreadableError
 from leitong.reading.kinds import open_zip
+from leitong.reading.records.workbooks import damage_explained
 
 WORKBOOK = "xl/workbook.xml"
 CALCULATION_ORDER = "calcChain.xml"  # It lists cells, and Excel makes it anew if it is missing.
@@ -50,12 +51,17 @@ REFERENCE = re.compile(
 BROKEN = "#REF!"
 
 
-def require_no_pictures(stream: IO[bytes]) -> None:
-    """They float over the cells, so rows that look equal may show different ones."""
-    if any(name.startswith("xl/media/") for name in open_zip(stream).namelist()):
+@damage_explained()
+def require_editable(stream: IO[bytes]) -> None:
+    """Pictures float over the cells, so rows that look equal may show different ones."""
+    source = open_zip(stream)
+    if any(re.match(r"xl/media/.", name) for name in source.namelist()):
         raise UnreadableError("a workbook with pictures, which are not compared; remove them first")
+    if damaged := source.testzip():
+        raise zipfile.BadZipFile(damaged)
 
 
+@damage_explained()
 def copy_without_rows(
     stream: IO[bytes], target: IO[bytes], dropped: Mapping[str, Sequence[int]]
 ) -> None:

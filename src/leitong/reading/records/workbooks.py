@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 import openpyxl
 
-from leitong.errors import LeitongError, UnreadableError
+from leitong.errors import LeitongError, UnreadableError, is_full_disk
 from leitong.reading import limits
 from leitong.reading.kinds import open_zip
 from leitong.reading.records.fields import Fields
@@ -35,12 +35,20 @@ def tables_in(stream: IO[bytes], fields: Fields) -> Iterator[list[Table]]:
         limits.require_within(member.file_size, limit, "its unpacked text")
     # openpyxl warns of each feature that it would not save, but it saves nothing here.
     warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+    with (
+        damage_explained(),
+        closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book,
+    ):
+        yield _tables(book, fields)
+
+
+@contextmanager
+def damage_explained() -> Iterator[None]:
     try:
-        with closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book:
-            yield _tables(book, fields)
-    except (LeitongError, MemoryError):
-        raise
+        yield
     except Exception as error:  # openpyxl lets through whatever its parsers raise.
+        if isinstance(error, LeitongError | MemoryError) or is_full_disk(error):
+            raise
         raise UnreadableError("a damaged .xlsx file; open it in Excel and save it again") from error
 
 
