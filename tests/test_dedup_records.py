@@ -238,6 +238,12 @@ def test_a_document_may_go_by_another_name(given):
     assert leitong.dedup(given([{"text": LONG, "comment": "甲"}])).compared_fields == ("text",)
 
 
+def test_dates_beyond_pythons_are_compared():
+    far = pa.array([2**62, 2**62, 2**62 + 1], pa.timestamp("us", "Asia/Shanghai"))
+    assert keepers(pa.table({"question": ["甲"] * 3, "asked": far})) == {1: 0}
+    assert leitong.dedup(pa.table({"text": ["甲"] * 3, "at": far})).differing_fields == {"at": 1}
+
+
 def test_named_fields_are_parts_and_must_exist(given):
     rows = given([{"a": LONG, "b": b, "label": n} for b, n in (("甲", 0), ("乙", 0), ("甲", 1))])
     assert leitong.dedup(rows, text_field=["a", "b"]).counts.dropped == 0

@@ -23,7 +23,6 @@ from leitong.report.spreadsheet import is_own_csv, write_csv
 from leitong.settings import DedupMethod, Method, Settings
 
 PAIR_HEADINGS, HIT_HEADINGS = ("a", "b", "similarity"), ("id", "similarity", "paragraph")
-REPORT_FILES = ("index.html", "summary.xlsx", "report.js", "papers", "handouts")
 
 app = typer.Typer(
     help="Find copied and near-duplicate text, Chinese first. Nothing leaves this machine.",
@@ -79,8 +78,6 @@ def check(
     as_json: shared.Json = False,
 ) -> None:
     """Show which students share text, how much, and where."""
-    for name in REPORT_FILES:
-        require_spared(output / name, [*paths, *(against or ()), *(template or ())], is_ours=True)
     with progress_bar() as progress:
         result = leitong.check(
             paths,

@@ -23,9 +23,10 @@ from leitong.deduplication.scanning import MOST_PROBLEMS, Scanned, Scanner
 from leitong.deduplication.settling import Settler
 from leitong.deduplication.sources import Source
 from leitong.deduplication.workspace import Workspace
-from leitong.deduplication.writing import LISTING, Writer
+from leitong.deduplication.writing import Writer
 from leitong.errors import LeitongError
 from leitong.index.runs import Runs
+from leitong.reading.files import LISTING
 from leitong.reading.records.fields import Fields, no_such_field
 from leitong.reading.records.rows import MALFORMED, NO_FIELD, NO_TEXT, NOT_A_RECORD, TEXT
 from leitong.settings import DEDUP_THRESHOLD, SHORT_TEXT, Settings

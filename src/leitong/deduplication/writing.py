@@ -15,8 +15,8 @@ from leitong.deduplication.ledger import NO_KEEPER, Ledger
 from leitong.deduplication.outcome import Bin, DuplicateGroup
 from leitong.deduplication.workspace import Task
 from leitong.index import columns
+from leitong.reading.files import LISTING
 
-LISTING = "duplicates.jsonl"
 LARGEST_GROUPS, BINS = 10, 50
 LINES_AT_A_TIME = 1 << 15
 

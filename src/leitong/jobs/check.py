@@ -1,12 +1,13 @@
 """`check`: which students share text, how much, and where."""
 
 import os
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import get_args
+from typing import Any, get_args
 
 from leitong.errors import SettingsError
 from leitong.figures import cohort
@@ -20,6 +21,7 @@ from leitong.library.metadata import require_year
 from leitong.library.writing import ensure_usable
 from leitong.progress import Progress, unwatched
 from leitong.reading import Inputs
+from leitong.reading.batch import each_of
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.side_files import Globs, Selection
 from leitong.report.folder import report_folder, write_report
@@ -66,7 +68,10 @@ def check(
     elif year is not None:
         raise SettingsError("year applies to add-to")
     fields, selection = Fields.of(text_field, id_field, lines), Selection.of(include, exclude)
-    with nullcontext() if output is None else report_folder(Path(output)):
+    inputs, against, template = map(_listed, (inputs, against, template))
+    lists = [group for group in (inputs, against, template) if isinstance(group, list)]
+    paths = [Path(item) for group in lists for item in group if isinstance(item, os.PathLike)]
+    with nullcontext() if output is None else report_folder(Path(output), paths):
         intake = take_in(inputs, against, template, fields, selection, code, progress)
         authorship = intake.authorship(authors)
         result = check_intake(intake, authorship, lang, progress)
@@ -75,6 +80,11 @@ def check(
     if add_to is None:
         return result
     return replace(result, filing=file_batch(intake.as_read, authorship, year, Path(add_to)))
+
+
+def _listed(inputs: Inputs | None) -> Any:
+    """A generator could be gone through only once."""
+    return inputs if inputs is None or isinstance(inputs, Mapping) else each_of(inputs)
 
 
 def check_intake(

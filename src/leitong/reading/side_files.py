@@ -44,7 +44,7 @@ BY_NAME: dict[SideKind, re.Pattern[str]] = {
 # Elsewhere, these may be a corpus, or photographed pages that are all that a student handed in.
 BESIDE_A_REPORT: dict[SideKind, re.Pattern[str]] = {
     "data": re.compile(
-        r"(?i)\.((nd)?jsonl?|[ct]sv|tab|parquet)(\.(gz|zstd?))?$"
+        r"(?i)\.((nd)?jsonl?|[ct]sv|tab|parquet|arrow|feather|wet)(\.(gz|zstd?|xz|bz2))?$"
         r"|\.(xlsx?|dat|data|bin|db|sqlite3?|np[yz]|pkl|pth?|h5|mat|mp[34]|avi|mov|wav)$"
     ),
     "pictures": re.compile(r"(?i)\.(png|jpe?g|jfif|gif|bmp|svg|webp|tiff?|ico|emf|vsdx?|drawio)$"),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from leitong.document import shared_folders
 from leitong.errors import LeitongError
 from leitong.progress import Report
 from leitong.reading.files import REPORT_LOCK, REPORT_MARKER, is_vacant
+from leitong.reading.overwriting import require_spared
 from leitong.report.pages import Pages, script
 from leitong.report.wording import file_name, title
 from leitong.report.workbook import workbook
@@ -25,10 +26,12 @@ MAX_NAME_BYTES = 200  # Disks allow 255.
 
 
 @contextmanager
-def report_folder(folder: Path) -> Iterator[None]:
+def report_folder(folder: Path, inputs: Sequence[Path] = ()) -> Iterator[None]:
     """Hold the folder for one check. It fails before the work is done, not after."""
     from filelock import FileLock, Timeout
 
+    for name in (INDEX, WORKBOOK, "report.js", "papers", "handouts"):
+        require_spared(folder / name, inputs, is_ours=True)
     _ensure_writable(folder)
     is_new, lock = not folder.exists(), FileLock(folder / REPORT_LOCK)
     try:

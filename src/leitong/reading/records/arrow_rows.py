@@ -1,7 +1,6 @@
 """Arrow's record batches as rows."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +32,11 @@ def batch_rows(
     texts = _strings(batch[given[0]]) if is_flat else None
     ids = _strings(batch[fields.id] if fields.id in names else pa.nulls(len(batch)))
     if texts is None or ids is None:
-        rows = Rows.of(batch.to_pylist(), fields)
+        plain = [
+            column if name == fields.rank else _without_dates(column)
+            for name, column in zip(names, batch.columns, strict=True)
+        ]
+        rows = Rows.of(pa.record_batch(plain, names).to_pylist(), fields)
         if NO_FIELD in rows.kinds:
             rows.present = [*columns, *rows.present]
         yield rows
@@ -53,7 +56,7 @@ def batch_rows(
 
 def _hashes(column: pa.Array) -> U32:
     """Of each value. No object is made for the numbers of an embedding, or for a picture."""
-    kind = column.type
+    kind = (column := _without_dates(column)).type
     if pa.types.is_struct(kind) and kind.num_fields:
         inner = np.column_stack(list(map(_hashes, column.flatten())))
         return _folded(inner.ravel(), np.full(len(column), kind.num_fields))
@@ -67,15 +70,15 @@ def _hashes(column: pa.Array) -> U32:
         column = column.cast(pa.large_binary()).view(pa.large_string())
     texts = _strings(column)
     return value_hashes(
-        texts or Texts.utf8("" if v is None else str(v) for v in _printable(column))
+        texts or Texts.utf8("" if v is None else str(v) for v in column.to_pylist())
     )
 
 
-def _printable(column: pa.Array) -> list[Any]:
-    """Python has no dates as late as Arrow's."""
-    return list(
-        (column.cast(pa.string()) if pa.types.is_temporal(column.type) else column).to_pylist()
-    )
+def _without_dates(column: pa.Array) -> pa.Array:
+    """Dates and times become their numbers, since Python has none as late or as fine as Arrow's."""
+    if not pa.types.is_temporal(column.type) or pa.types.is_interval(column.type):
+        return column
+    return column.view(pa.int32() if column.type.bit_width == 32 else pa.int64())
 
 
 def _numbers(column: pa.Array, kind: type[np.generic], each: int = 1) -> Array:
