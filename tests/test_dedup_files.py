@@ -182,10 +182,10 @@ def test_one_stray_quote_costs_only_its_row(folder):
     [
         (
             "a.jsonl",
-            '{"body": "x", "meta": {"url": 1}}\n' * 3 + '{"text": "x"}',
-            "Present: body, meta, meta.url",
+            '{"prose": "x", "meta": {"url": 1}}\n' * 3 + '{"text": "x"}',
+            "Present: prose, meta, meta.url",
         ),
-        ("a.csv", "body;n\nx;1\n", "Present: body, n"),
+        ("a.csv", "prose;n\nx;1\n", "Present: prose, n"),
         ("a.json", '[\n{"text": "x"},\n{"text": "y"},\n]', "a.json:.*JSON after 2 rows"),
         ("a.jsonl.gz", gzip.compress(jsonl(TEXTS).encode())[:-3000], "a.jsonl.gz.*incomplete"),
         (

@@ -38,7 +38,9 @@ def test_one_thesis_in_four_formats():
     result = leitong.check([THESIS, filler(99) + paragraph("01", 2) + paragraph("01", 3)])
     versions = [document for document in result.documents if document.id != "0"]
     for document in versions:
-        assert [source.own and source.ratio >= 0.98 for source in document.sources] == [True, False]
+        *own, third = document.sources
+        assert own and all(source.own and source.ratio >= 0.98 for source in own)
+        assert third.id == "0"
         assert [part.kind for part in document.parts] == [part.kind for part in versions[0].parts]
     against_third = [document.ratio_without_own for document in versions]
     assert len(versions) == 4

@@ -118,8 +118,9 @@ def _handout_name(result: CheckResult, submission: Submission, shared: int) -> s
     if submission.author in submission.documents:
         steps = len(result.read[id_].origin.parts) - shared
         names = ["/".join(id_.split("/")[-steps:]), file_name(id_)]
-    elif len(submission.documents) == 1 and submission.author in file_name(id_):
-        names.insert(0, file_name(id_))
+    elif len(submission.documents) == 1 and submission.author in id_:
+        start = id_.rfind("/", 0, id_.rindex(submission.author)) + 1
+        names.insert(0, id_[start:])
     fit = [UNFIT_FOR_NAMES.sub("_", name).encode() for name in names]
     name = next((name for name in fit if len(name) <= MAX_NAME_BYTES), fit[-1])
     if len(name) > MAX_NAME_BYTES:  # A name stands before a long title, or after it.
