@@ -99,6 +99,7 @@ DIFFERENT = [
     [{"text": LONG, "image": name} for name in ("a.jpg", "A.jpg", "a jpg")],
     [{"text": LONG, "label": label} for label in (0, 1)],
     [{"review": LONG, "sentiment": label} for label in (0, 1)],
+    [{"abst": LONG, "keyword": [word], "label": 1} for word in "甲乙"],
     [{"content": LONG, "candidates": [word]} for word in "甲乙"],
     [{"text": LONG, "image_id": n, "question_id": 0} for n in (1, 2)],
     [chat(("system", word), ("user", LONG)) for word in "甲乙"] + [chat(("user", LONG))],

@@ -65,7 +65,7 @@ def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
         return Schema((*named, *exact) if named else (), len(fields.text) == 1 and not exact)
     names = tuple(name for name in names if name not in spared)
     documents = [*filter(DOCUMENT.fullmatch, names)] or [*filter(OTHER_DOCUMENT.fullmatch, names)]
-    if not any(map(CONTENT.fullmatch, names)) and (not documents or len(documents + exact) == 1):
+    if len(documents) < 2 and not exact and not any(map(CONTENT.fullmatch, names)):
         return Schema(tuple(documents), is_document=True)
     # Beside a target, the source is the text that was translated.
     compared = (
