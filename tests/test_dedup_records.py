@@ -5,6 +5,7 @@ import io
 import json
 import random
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -243,6 +244,12 @@ def test_dates_beyond_pythons_are_compared():
     far = pa.array([2**62, 2**62, 2**62 + 1], pa.timestamp("us", "Asia/Shanghai"))
     assert keepers(pa.table({"question": ["甲"] * 3, "asked": far})) == {1: 0}
     assert leitong.dedup(pa.table({"text": ["甲"] * 3, "at": far})).differing_fields == {"at": 1}
+
+
+def test_pictures_given_as_arrays():
+    rows = [{"question": "甲", "image": np.zeros((40, 40), int)} for _ in range(3)]
+    rows[1]["image"][20, 20] = 1
+    assert keepers(rows) == {2: 0}
 
 
 def test_named_fields_are_parts_and_must_exist(given):

@@ -12,6 +12,7 @@ from leitong.reading.records.rows import NO_TEXT, NOT_A_RECORD, TEXT, Rows, rank
 from leitong.reading.records.schemas import document_field, ignored_fields
 from leitong.texts import Texts
 
+DECODER = json.JSONDecoder(strict=False)
 MAX_SCANNED_FIELDS = 64  # Each costs memory for every line of a block.
 
 
@@ -109,8 +110,8 @@ def _records(data: U8, ends: I64, chosen: I64) -> list[dict[str, Any] | str | No
 
 def _record(line: bytes) -> dict[str, Any] | str | None:
     try:
-        text = line.decode("utf-8-sig").strip()
-        record = json.loads(text, strict=False) if text else None
+        text = line.decode().removeprefix("\ufeff").strip()
+        record = DECODER.decode(text) if text else None
     except UnicodeDecodeError:
         return "it has bytes that are not in the file's encoding"
     except (ValueError, RecursionError) as error:

@@ -5,7 +5,6 @@ the values that must be equal, such as roles, pictures and labels, followed by e
 """
 
 import hashlib
-import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
@@ -30,8 +29,9 @@ MUST_BE_EQUAL = re.compile(
     r"(?i)(\w+_)?(image|img|picture|photo|audio|video|label)s?(_\w+)?"
     r"|sentiment|intent|标签|tools|tool_calls|functions|function_call"
 )
-IN_A_TURN = re.compile("|".join((*SPEAKER_KEYS, "type", "name")))
-OWN_ID = re.compile("id|tool_call_id|timestamp")
+IN_A_TURN = (*SPEAKER_KEYS, "type", "name")
+OWN_IDS = ("id", "tool_call_id", "timestamp")
+SIZED = (str, list, dict, bytes)
 BOOKKEEPING = re.compile(
     r"(?i)(?!answer|choice|class|gold|target)(\w*_)?(id|uid|uuid|url|timestamp|hash)|qid|idx|index"
     r"|date|(created|updated)(_at)?|meta(data)?|source|origin|dataset|split|licen[sc]e"
@@ -58,7 +58,7 @@ def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
     not plainly bookkeeping may be what tells two rows apart, so it is compared.
     """
     spared = {fields.id, fields.rank, *fields.ignored}
-    exact = [name for name in names if name not in spared and MUST_BE_EQUAL.fullmatch(name)]
+    exact = [name for name in names if name not in spared and _must_be_equal(name)]
     if fields.text:
         named = [path for path in fields.text if path in names or path.partition(".")[0] in names]
         exact = [name for name in exact if name not in fields.text]
@@ -91,23 +91,26 @@ def ignored_fields(names: Iterable[str], compared: Collection[str], fields: Fiel
 
 def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
     """None if it has no field for text. An empty field is as good as none."""
-    if not (present := schema_of(tuple(map(str, record)), fields).compared):
+    names = tuple(map(str, record))
+    if not (schema := schema_of(names, fields)).compared:
         return None
     filled = {str(name): value for name, value in record.items() if not _is_empty(value)}
-    compared, is_document = schema_of(tuple(filled), fields)
+    is_full = len(filled) == len(names)
+    compared, is_document = schema if is_full else schema_of(tuple(filled), fields)
     writer = _Writer(fields.is_verbatim)
     for name in compared:
         values = [filled[name]] if name in filled else values_at(filled, name)
         if is_document and len(values) == 1 and not isinstance(values[0], Mapping | list | tuple):
             return Record(_encoded(values[0]), compared)
-        is_exact = name not in fields.text and bool(MUST_BE_EQUAL.fullmatch(name))
-        writer.walk(name, values, is_exact, SYSTEM_PART if name == "system" else PART)
-    found = tuple(name for name in present if name in filled or values_at(record, name))
-    return Record(writer.finish(), found)
+        is_exact = name not in fields.text and _must_be_equal(name)
+        for value in values:
+            writer.walk(name, value, is_exact, SYSTEM_PART if name == "system" else PART)
+    found = (name for name in schema.compared if name in filled or values_at(record, name))
+    return Record(writer.finish(), compared if is_full and not fields.text else tuple(found))
 
 
 def _is_empty(value: Any) -> bool:
-    return is_null(value) or (isinstance(value, str | list | dict | bytes) and not value)
+    return not value if isinstance(value, SIZED) else is_null(value)
 
 
 def _encoded(value: Any) -> bytes:
@@ -115,39 +118,69 @@ def _encoded(value: Any) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
+@lru_cache(1024)
+def _must_be_equal(name: str) -> bool:
+    return bool(MUST_BE_EQUAL.fullmatch(name))
+
+
+class _Key(NamedTuple):
+    key: Any
+    name: str
+    is_exact: bool
+    is_id: bool
+
+
+@lru_cache(1024)
+def _keys(keys: tuple[Any, ...]) -> tuple[str | None, list[_Key]]:
+    """The key that names an object's speaker, and what each key is, in one fixed order."""
+    described = [
+        _Key(key, name, name in IN_A_TURN or _must_be_equal(name), name in OWN_IDS)
+        for key in sorted(keys, key=str)
+        for name in [str(key)]
+    ]
+    return next((key for key in SPEAKER_KEYS if key in keys), None), described
+
+
 class _Writer:
+    """Walks a record, and sets its texts apart from its shape."""
+
     def __init__(self, is_verbatim: bool) -> None:
-        self._is_verbatim, self._shape, self._parts = is_verbatim, list[Any](), list[bytes]()
+        self._is_verbatim = is_verbatim
+        self._shape: list[Any] = []
+        self._parts: list[bytes] = []
 
     def walk(self, name: str, value: Any, is_exact: bool, opening: bytes) -> None:
         self._shape.append(name)
-        if isinstance(value, str) and not is_exact:
-            self._parts += [opening, _encoded(value)]
-        elif isinstance(value, Mapping):
-            self._walk_fields(value, is_exact, opening)
-        elif isinstance(value, list | tuple):
+        if isinstance(value, str):
+            if is_exact:
+                self._shape.append([value if self._is_verbatim else value.strip()])
+            else:
+                self._parts += opening, value.encode("utf-8", "surrogatepass")
+        elif isinstance(value, (list, tuple)):
             for item in value:
                 self.walk("", item, is_exact, opening)
+        elif isinstance(value, (dict, Mapping)):
+            self._walk_fields(value, is_exact, opening)
         elif isinstance(value, bytes):
             self._shape.append([hashlib.blake2b(value).hexdigest()])
+        elif hasattr(value, "tolist"):  # A large array prints as its corners alone.
+            self.walk("", value.tolist(), is_exact, opening)
         else:
-            is_padded = isinstance(value, str) and not self._is_verbatim
-            self._shape.append([value.strip() if is_padded else value])
+            self._shape.append((str(value),))
         self._shape.append(None)
 
     def _walk_fields(self, value: Mapping[Any, Any], is_exact: bool, opening: bytes) -> None:
-        speaker = next((str(value[key]) for key in SPEAKER_KEYS if key in value), None)
-        opening = SYSTEM_PART if speaker and speaker.lower() in SYSTEM_SPEAKERS else opening
+        speaker, keys = _keys(tuple(value))
+        if speaker and str(value[speaker]).lower() in SYSTEM_SPEAKERS:
+            opening = SYSTEM_PART
         # A turn and a call of a tool have ids of their own. The arguments of a call all count.
         has_ids = (speaker and not is_exact) or "function" in value
-        for key in sorted(value, key=str):
-            name = str(key)
-            if not _is_empty(value[key]) and not (has_ids and OWN_ID.fullmatch(name)):
-                is_fixed = is_exact or IN_A_TURN.fullmatch(name) or MUST_BE_EQUAL.fullmatch(name)
-                self.walk(name, value[key], bool(is_fixed), opening)
+        for key, name, is_fixed, is_id in keys:
+            if not (has_ids and is_id) and not _is_empty(value[key]):
+                self.walk(name, value[key], is_exact or is_fixed, opening)
 
     def finish(self) -> bytes:
         if not any(self._parts[1::2]):
             return b""
-        digest = hashlib.blake2b(json.dumps(self._shape, default=str).encode(), digest_size=12)
+        digest = hashlib.blake2b(repr(self._shape).encode(), digest_size=12)
         return b"".join([PART, digest.hexdigest().encode(), *self._parts])
