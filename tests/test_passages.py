@@ -63,6 +63,40 @@ def test_a_disguised_copy_is_one_whole_passage(copy):
     assert (passage.start, passage.end) == pytest.approx((start, end), abs=4)
 
 
+REWORDED = {
+    "Chinese": (
+        PAPERS["01"],
+        "雨落到未经开发的土地上，去向是多样的：枝叶会截下一些，土壤会吸收一些，余下的水才缓缓流进河道与湖泊。"
+        "可是城市越建越大，地面被混凝土、沥青盖得严严实实，能蓄水的洼地、池塘也遭到填埋，于是雨水顷刻间"
+        "全都涌入下水道。径流量随之增大，洪峰也来得更早，那些依照老标准铺设的管网便承受不住了。",
+    ),
+    "English": (
+        "When rain falls on a forest, the leaves catch some of it and the soil soaks up much more, "
+        "so that only a trickle reaches the river. A growing city seals the ground with asphalt "
+        "and concrete, and fills the ponds that once stored the water. The runoff then rushes into "
+        "the sewers all at once, the flood peaks sooner, and drains that were built to an older "
+        "standard cannot cope.",
+        "In a forest, much of the rain is caught by leaves or soaked up by soil, and the river "
+        "gets a mere trickle. As cities grow, concrete and asphalt seal the surface, while ponds "
+        "where water used to be stored are filled in. All the runoff now goes rushing to the "
+        "sewers together, so floods reach their peak earlier and the old drains are unable to "
+        "cope with them.",
+    ),
+}
+
+
+@pytest.mark.parametrize("language", REWORDED)
+def test_a_heavy_rewording_is_found_with_no_long_run_in_common(language):
+    original, reworded = REWORDED[language]
+    before, after = paragraph("02", 1), paragraph("03", 1)
+    (passage,) = leitong.compare(before + reworded + after, filler(3, 5) + original).passages
+    # A faint passage may draw in the clause beside it.
+    assert (passage.start, passage.end) == pytest.approx(
+        (len(before), len(before + reworded)), abs=15
+    )
+    assert passage.similarity < 0.6
+
+
 def test_offsets_count_code_points():
     text = "😀𠀀" * 20 + "。" + BORROWED
     (passage,) = leitong.compare("\ufeff" + text, PAPERS["01"]).passages
