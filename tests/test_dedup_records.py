@@ -57,6 +57,12 @@ def chat(*turns, key="messages", speaker="role", words="content"):
             "for x in y:\n  if x:\n    a += 1\n  b = a",
         ),
         ("we're here", "were here"),
+        ("git branch -d old", "git branch -D old"),
+        (r"Find $\Delta x$", r"Find $\delta x$"),
+        ("rm ./build", "rm /build"),
+        ("if !done", "if done"),
+        ('line.split(" ")', 'line.split("")'),
+        ("The roots are 2, -3", "The roots are 2 - 3"),
         ("!!!", "???"),
     ],
 )
@@ -74,6 +80,7 @@ def test_what_can_change_the_meaning_counts(a, b):
         ("型号ＡＢ１２（新）", "型号 ab12 (新)"),
         ("Solve x^2 = 4.", "solve x^2=4"),
         ("求 x^2 的导数，并化简。", "求x^2的导数并化简"),
+        ("设 Ｘ＝ａ", "设 X=a"),
         ("She has 3 pens", "SHE HAS 3 PENS"),
         ("零宽\u200b字符", "零宽字符"),
     ],
@@ -101,6 +108,12 @@ DIFFERENT = [
     [{"text": LONG, "label": label} for label in (0, 1)],
     [{"review": LONG, "sentiment": label} for label in (0, 1)],
     [{"abst": LONG, "keyword": [word], "label": 1} for word in "甲乙"],
+    [{"title": title, "body": LONG} for title in "甲乙"],
+    [{"text": LONG, "intents": [word]} for word in "甲乙"],
+    [{"file_name": f"{n}.png", "text": LONG} for n in (1, 2)],
+    [{"URL": f"/{n}", "TEXT": LONG, "WIDTH": 9} for n in "aA"],
+    [{"Source": source, "translation": LONG} for source in ("one", "two")],
+    [{"question": LONG, "db_id": name} for name in ("one", "two")],
     [{"content": LONG, "candidates": [word]} for word in "甲乙"],
     [{"text": LONG, "image_id": n, "question_id": 0} for n in (1, 2)],
     [chat(("system", word), ("user", LONG)) for word in "甲乙"] + [chat(("user", LONG))],
@@ -236,7 +249,7 @@ def test_usual_schemas_need_no_option(given):
 
 
 def test_a_document_may_go_by_another_name(given):
-    assert keepers(given([{"review": text, "stars": 5} for text in (LONG, NEAR)])) != {}
+    assert keepers(given([{"review": text, "url": "x"} for text in (LONG, NEAR)])) != {}
     assert leitong.dedup(given([{"text": LONG, "comment": "甲"}])).compared_fields == ("text",)
 
 
@@ -250,6 +263,37 @@ def test_pictures_given_as_arrays():
     rows = [{"question": "甲", "image": np.zeros((40, 40), int)} for _ in range(3)]
     rows[1]["image"][20, 20] = 1
     assert keepers(rows) == {2: 0}
+
+
+def test_a_number_is_the_same_in_csv_and_json(folder, caplog):
+    root = folder(
+        {
+            "a.csv": "question,answer,label\n甲,3,1\n",
+            "b.jsonl": '{"question": "甲", "answer": 3, "label": 1}',
+            "c.jsonl": '{"question": "甲", "answer": 3}',
+        }
+    )
+    assert not leitong.dedup(root / "a.csv", against=root / "b.jsonl").counts.kept
+    assert not caplog.text
+    assert leitong.dedup(root / "a.csv", against=root / "c.jsonl").counts.kept
+    assert "--against has answer, question;" in caplog.text
+    assert not leitong.dedup(
+        root / "a.csv", against=root / "c.jsonl", ignore_field="label"
+    ).counts.kept
+    with pytest.raises(leitong.LeitongError, match="no row has the field 'lable'"):
+        leitong.dedup(root / "a.csv", ignore_field="lable")
+
+
+def test_columns_of_one_name_and_missing_records():
+    names, cells = ["question", "answer", "answer"], [list("abc"), list("adc"), list("abc")]
+    assert keepers(pd.DataFrame(cells, columns=names)) == {2: 0}
+    assert keepers(pa.table(list(zip(*cells, strict=True)), names)) == {2: 0}
+    assert keepers([{"text": "甲"}, None, {"text": "甲"}]) == {2: 0}
+
+
+def test_an_index_takes_no_record_for_its_keys():
+    with pytest.raises(TypeError, match="item 0 is a record"):
+        leitong.LSHIndex().add(["a"], [{"instruction": "甲", "output": "乙"}])
 
 
 def test_named_fields_are_parts_and_must_exist(given):

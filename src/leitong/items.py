@@ -35,6 +35,8 @@ def checked(items: Items) -> tuple[list[Any], Kind]:
     are_texts = isinstance(next((item for item in found if not is_null(item)), ""), str)
     found = [("" if are_texts else ()) if is_null(item) else item for item in found]
     for number, item in enumerate(found):
+        if isinstance(item, Mapping) and item and not _is_weighted(item):
+            raise TypeError(f"item {number} is a record: give its text, or features with weights")
         is_list = isinstance(item, Collection) and (
             _is_weighted(item) or all(isinstance(token, str) for token in islice(item, 1))
         )
@@ -57,7 +59,7 @@ def _is_weighted(item: Collection[Any]) -> bool:
 def _weights_of(item: Collection[Any]) -> dict[str, float]:
     """A feature that comes twice has the sum of its weights."""
     weights = Counter[str]()
-    for entry in item.items() if isinstance(item, Mapping) and _is_weighted(item) else item:
+    for entry in item.items() if isinstance(item, Mapping) else item:
         feature, weight = (entry, 1) if isinstance(entry, str) else entry
         if not isfinite(weight):
             raise SettingsError(f"the weight of {feature!r} is {weight}")

@@ -11,7 +11,7 @@ from leitong.arrays import Bool, blocks, bounds_of
 from leitong.deduplication.sources import Extent, Reading, Source
 from leitong.errors import LeitongError
 from leitong.items import is_null
-from leitong.reading.records.fields import Fields
+from leitong.reading.records.fields import Fields, distinct_names
 from leitong.reading.records.rows import Rows
 from leitong.texts import Texts
 
@@ -65,8 +65,12 @@ def source_of(data: Any, name: str, fields: Fields) -> Source:
         return _frame_source(data, name, fields)
     ids = list(map(str, data)) if isinstance(data, Mapping) else None
     items = list(data.values()) if ids is not None else _as_list(data)
-    if ids is None and items and all(isinstance(item, Mapping) for item in items):
-        return RecordList(name, len(items), items)
+    if (
+        ids is None
+        and all(item is None or isinstance(item, Mapping) for item in items)
+        and any(items)
+    ):
+        return RecordList(name, len(items), [item or {} for item in items])
     texts = items if set(map(type, items)) <= {str} else ["" if is_null(i) else i for i in items]
     for number, text in enumerate(texts):
         if not isinstance(text, str):
@@ -103,7 +107,7 @@ def _frame_source(frame: Any, name: str, fields: Fields) -> Source:
     from leitong.deduplication.arrow_sources import ArrowTable
     from leitong.reading.records.arrow_rows import needed_columns
 
-    names = [str(column) for column in getattr(frame, "column_names", frame.columns)]
+    names = distinct_names(list(map(str, getattr(frame, "column_names", frame.columns))))
     if not (needed := needed_columns(names, fields)):
         raise LeitongError(fields.lacking(names))
     if hasattr(frame, "iloc"):

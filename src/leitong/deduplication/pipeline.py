@@ -1,5 +1,6 @@
 """The stages of a run, in order."""
 
+import logging
 import shutil
 from dataclasses import dataclass
 from functools import partial
@@ -226,6 +227,21 @@ class Pipeline:
         if fields.id != Fields.id and _compared(own) and not any(part.has_ids for part in own):
             present = [*_compared(own), *(name for part in own for name in part.ignored)]
             raise LeitongError(no_such_field(fields.id, present))
+        seen = [*_compared(self._scanned), *(n for part in self._scanned for n in part.ignored)]
+        if seen and (unknown := sorted(set(fields.ignored) - {*seen, fields.id, fields.rank})):
+            raise LeitongError(no_such_field(unknown[0], seen))
+        ours, theirs = _compared(own), _compared(self._scanned[:split])
+        if (
+            ours
+            and theirs
+            and ours != theirs
+            and len(ours + theirs) > 2
+            and not self._plan.containment
+        ):
+            logging.getLogger("leitong").warning(
+                f"only rows with the same fields match, but the input has {', '.join(ours)} and "
+                f"--against has {', '.join(theirs)}; choose with --text-field and --ignore-field"
+            )
         if fields.rank and _kinds(own)[TEXT] and not any(scanned.ranked for scanned in own):
             raise LeitongError(f"no row has a number or a date in {fields.rank!r} to keep by")
 

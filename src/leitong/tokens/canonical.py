@@ -24,8 +24,8 @@ KINDS = {
 }
 SAME = str.maketrans("。、“”「」‘’『』–‐‑−′￥〜【】", ".,\"\"\"\"''''----'¥~[]")
 ALPHABETS, FULL_WIDTH, ACCENTS = range(0x2070), range(0xFF01, 0xFF5F), range(0x300, 0x370)
-FIRST_HAN = 0x2E80
-PERIOD, COLON, BANG, QUERY, PRIME, QUOTE, NEWLINE, TAB = b".:!?'\"\n\t"
+FIRST_HAN, WIDENING = 0x2E80, 0xFEE0
+PERIOD, COLON, BANG, QUERY, PRIME, QUOTE, NEWLINE, TAB, MINUS, SLASH = b".:!?'\"\n\t-/"
 # In these, a capital is a thousand million times more, or eight times.
 UNITS = tuple(
     int.from_bytes(unit.encode())
@@ -83,6 +83,16 @@ def _kind_at(text: U8 | U32, at: int, table: U32) -> int:
 
 
 @step
+def _is_code_sign(text: U8 | U32, sign: int, before: int, at: int, table: U32) -> bool:
+    """Whether the sign that ends here begins a word such as -f, !ok or ./build."""
+    if before != SPACE or at == len(text):
+        return False
+    if sign == PERIOD:
+        return bool(text[at] == SLASH)
+    return sign in (MINUS, BANG) and _kind_at(text, at, table) == LETTER
+
+
+@step
 def _indent(text: U8 | U32, at: int, table: U32) -> int:
     """The width of the spaces here, or 0 if the line has nothing else."""
     width = 0
@@ -92,6 +102,11 @@ def _indent(text: U8 | U32, at: int, table: U32) -> int:
         character, at = read(text, at)
         width += 4 if character == TAB else 1
     return 0
+
+
+@step
+def _is_capital(character: int, form: int) -> bool:
+    return (character - WIDENING if character > WIDENING else character) != form
 
 
 @step
@@ -110,7 +125,7 @@ def _hash_one(text: U8 | U32, table: U32) -> np.uint64:
     """It is hashed as prose and as code in one pass, since the first sign of code may come late.
 
     Between brackets every mark counts. So it does in code and formulae, unless it is beside
-    Chinese or ends the last sentence.
+    Chinese or ends the last sentence, and so does the case of each letter but the first.
     """
     prose = code = raw = np.uint64(1)
     marks = earlier_marks = np.uint64(0)  # Those since the last character that counted.
@@ -122,7 +137,10 @@ def _hash_one(text: U8 | U32, table: U32) -> np.uint64:
         raw, form = chain(raw, character), int(np.int64(table[character]) & FOLDED)
         if kind == NOTHING:
             continue
+        is_code |= _is_code_sign(text, int(character), before, at, table)
         if kind == SPACE:
+            is_quoted = depth and before == MARK and at < len(text) and text[at] == last_mark
+            marks = chain(marks, np.uint64(form)) if is_quoted else marks
             width = _indent(text, at, table) if character == NEWLINE else 0
             # Only once a colon has opened a block, as in Python, does indenting say anything.
             indent_unit = indent_unit or width * (last_mark == COLON and last != HAN)
@@ -133,12 +151,14 @@ def _hash_one(text: U8 | U32, table: U32) -> np.uint64:
             marks = chain(marks, np.uint64(form)) if last != HAN or depth else marks
         else:
             # A space counts only where it parts two words, or two numbers.
+            is_capital = kind == LETTER and last != SPACE and _is_capital(int(character), form)
+            is_marked = depth or (last == DIGIT and form == MINUS)  # 2, -3 is not 2 - 3.
             form |= (kind == last and kind <= DIGIT and before != kind) << KIND_SHIFT
             if kind == LETTER and last == DIGIT:
                 form |= _capitals(text, start, table) << 32
             marks = marks if kind != HAN or depth else np.uint64(0)
-            prose = chain(prose ^ marks if depth else prose, np.uint64(form))
-            code = chain(code ^ marks, np.uint64(form))
+            prose = chain(prose ^ marks if is_marked else prose, np.uint64(form))
+            code = chain(code ^ marks, np.uint64(form | is_capital << 40))
             is_code |= kind == CODE or (kind == OPENING and before == LETTER)
             depth = max(depth + (kind == OPENING) - (kind == CLOSING), 0)
             word_size = word_size + 1 if before == kind else 1

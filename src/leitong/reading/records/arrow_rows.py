@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from leitong.arrays import I64, U32, Array, blocks, bounds_of
-from leitong.reading.records.fields import Fields
+from leitong.reading.records.fields import Fields, distinct_names
 from leitong.reading.records.rows import NO_FIELD, TEXT, Rows, rank_of, value_hashes
 from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
 from leitong.texts import Texts
@@ -23,7 +23,7 @@ def batch_rows(
     batch: pa.RecordBatch, fields: Fields, size: int, columns: list[str]
 ) -> Iterator[Rows]:
     """`columns` are all of the table's, needed or not."""
-    names = batch.schema.names
+    batch = batch.rename_columns(names := distinct_names(batch.schema.names))
     candidates = [document_field(names, fields) or ""] if fields.in_parts else fields.candidates
     given = [name for name in candidates if name and name in names]
     is_flat = (

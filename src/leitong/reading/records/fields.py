@@ -86,6 +86,11 @@ def values_at(value: Any, path: str) -> list[Any]:
     return [found for item in value for found in values_at(item, path)]
 
 
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """A column whose name is taken goes by its number."""
+    return [f"column {n + 1}" if name in names[:n] else name for n, name in enumerate(names)]
+
+
 def field_names(record: Mapping[str, Any]) -> list[str]:
     inner = {name: value for name, value in record.items() if isinstance(value, Mapping)}
     return [*record, *(f"{outer}.{name}" for outer, value in inner.items() for name in value)]

@@ -17,26 +17,30 @@ from leitong.reading.records.fields import SPEAKER_KEYS, SYSTEM_SPEAKERS, Fields
 PART, SYSTEM_PART = b"\xff", b"\xfe"
 
 DOCUMENT = re.compile("text|content", re.IGNORECASE)
-# These are the document only in a record that has neither of the above.
-OTHER_DOCUMENT = re.compile("(?i)review|comment|body|article|document|passage|正文|内容|文本|评论")
+# These hold the text of a record that has neither of the above.
+OTHER_TEXT = re.compile(
+    "(?i)review|comment|body|article|document|passage|tokens|正文|内容|文本|评论"
+)
 CONTENT = re.compile(
-    r"(?i)messages|conversations?|dialog(ue)?|turns|instruction|inputs?|outputs?|targets?|prompt"
+    r"(?i)(\w+_)?messages|conversations?|dialog(ue)?|turns|instruction|inputs?|outputs?|targets?|prompt"
     r"|completion|responses?|chosen|rejected|questions?|answers?|query|problem|solution|choices"
     r"|options|context|sentence\d?|premise|hypothesis|translation|caption|summary|code|text_?[12ab]"
-    r"|candidates|endings|rationale|reply|问题|答案|回答|回复|选项"
+    r"|answer_?key|claim|candidates|endings|rationale|reply|问题|答案|回答|回复|选项"
 )
 MUST_BE_EQUAL = re.compile(
-    r"(?i)(\w+_)?(image|img|picture|photo|audio|video|label)s?(_\w+)?"
-    r"|sentiment|intent|标签|tools|tool_calls|functions|function_call"
+    r"(?i)(\w+_)?(image|img|picture|photo|audio|wav|video|label)s?(_\w+|id|url|path)?"
+    r"|file_name|sentiment|intents?|标签|tools|tool_calls|functions|function_call"
 )
 IN_A_TURN = (*SPEAKER_KEYS, "type", "name")
 OWN_IDS = ("id", "tool_call_id", "timestamp")
 SIZED = (str, list, dict, bytes)
 BOOKKEEPING = re.compile(
-    r"(?i)(?!answer|choice|class|gold|target)(\w*_)?(id|uid|uuid|url|timestamp|hash)|qid|idx|index"
+    r"(?i)(?!answer|choice|class|correct|db_|gold|target)(\w*_)?(id|uid|uuid|url|timestamp|hash)|qid|idx|index"
     r"|date|(created|updated)(_at)?|meta(data)?|source|origin|dataset|split|licen[sc]e"
     r"|__index_level_\d__|unnamed: \d+"
 )
+# Beside these, a source is the text that was rewritten, and a URL is a picture.
+COUNTS_BESIDE = {"source": {"target", "translation", "summary"}, "url": {"caption", "width"}}
 
 
 class Schema(NamedTuple):
@@ -58,24 +62,26 @@ def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
     not plainly bookkeeping may be what tells two rows apart, so it is compared.
     """
     spared = {fields.id, fields.rank, *fields.ignored}
+    lower = set(map(str.lower, names))
+    paired = [n for n in names if n not in spared and lower & COUNTS_BESIDE.get(n.lower(), set())]
     exact = [name for name in names if name not in spared and _must_be_equal(name)]
+    exact += [name for name in paired if name.lower() == "url"]
     if fields.text:
         named = [path for path in fields.text if path in names or path.partition(".")[0] in names]
         exact = [name for name in exact if name not in fields.text]
         return Schema((*named, *exact) if named else (), len(fields.text) == 1 and not exact)
     names = tuple(name for name in names if name not in spared)
-    documents = [*filter(DOCUMENT.fullmatch, names)] or [*filter(OTHER_DOCUMENT.fullmatch, names)]
-    if len(documents) < 2 and not exact and not any(map(CONTENT.fullmatch, names)):
-        return Schema(tuple(documents), is_document=True)
-    # Beside a target, the source is the text that was translated.
-    compared = (
+    compared = sorted(
         name
         for name in names
-        if name in exact
-        or not BOOKKEEPING.fullmatch(name or "index")
-        or (name == "source" and "target" in names)
+        if name in exact + paired or not BOOKKEEPING.fullmatch(name or "index")
     )
-    return Schema(tuple(sorted(compared)), is_document=False)
+    documents = [*filter(DOCUMENT.fullmatch, names)]
+    if not documents and any(map(OTHER_TEXT.fullmatch, names)):
+        return Schema(tuple(compared), is_document=len(compared) == 1)
+    if len(documents) < 2 and not exact and not any(map(CONTENT.fullmatch, names)):
+        return Schema(tuple(documents), is_document=True)
+    return Schema(tuple(compared), is_document=False)
 
 
 def document_field(names: Iterable[str], fields: Fields) -> str | None:
@@ -102,8 +108,10 @@ def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
         values = [filled[name]] if name in filled else values_at(filled, name)
         if is_document and len(values) == 1 and not isinstance(values[0], Mapping | list | tuple):
             return Record(_encoded(values[0]), compared)
-        is_exact = name not in fields.text and _must_be_equal(name)
+        is_exact = name not in fields.text and (_must_be_equal(name) or name.lower() == "url")
         for value in values:
+            if isinstance(value, (int, float)) and not fields.is_verbatim:
+                value = str(value)  # A CSV file has the same number as text.
             writer.walk(name, value, is_exact, SYSTEM_PART if name == "system" else PART)
     found = (name for name in schema.compared if name in filled or values_at(record, name))
     return Record(writer.finish(), compared if is_full and not fields.text else tuple(found))
