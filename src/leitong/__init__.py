@@ -53,6 +53,9 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'leitong' has no attribute {name!r}")
+    # From deep in a chain of imports, Numba's start-up calls can straddle two chunks of CPython's
+    # stack. Each call then maps memory anew, which costs 60 ms in all.
+    import_module("numba")
     home = _HOMES.get(name, f"jobs.{name}")
     return getattr(import_module(f"leitong.{home}"), name)
 
