@@ -116,6 +116,7 @@ def test_a_dropped_zip_against_the_library_in_chinese(page, server, tmp_path):
         return transfer;
     }"""
     expect(page.locator("#files")).to_contain_text("拖到这里")
+    page.wait_for_load_state()  # The text shows before the script listens for a drop.
     page.dispatch_event(".zone.main", "drop", {"dataTransfer": page.evaluate_handle(drop, data)})
     page.get_by_role("button", name="下一步").click()
     expect(page.locator("#authors td").last).to_have_text(
