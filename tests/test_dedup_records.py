@@ -6,6 +6,7 @@ import json
 import random
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -294,6 +295,14 @@ def test_columns_of_one_name_and_missing_records():
 def test_an_index_takes_no_record_for_its_keys():
     with pytest.raises(TypeError, match="item 0 is a record"):
         leitong.LSHIndex().add(["a"], [{"instruction": "甲", "output": "乙"}])
+
+
+def test_formulas_that_were_never_calculated_count(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (("question", "answer"), ("甲", "=1+1"), ("甲", "=2+5"), ("甲", "=1+1")):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert keepers(tmp_path / "a.xlsx") == {4: 2}
 
 
 def test_named_fields_are_parts_and_must_exist(given):

@@ -1,5 +1,6 @@
 """Excel workbooks. Every sheet whose header row names a text field is a table."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -19,6 +20,8 @@ from leitong.texts import Texts
 
 MAX_HEADER_ROW = 20  # Titles and notes may stand above the header; further down it is data.
 ROWS_AT_A_TIME = 512
+UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*(</f>)?(<v ?/>|<v></v>)?</c>')
+SAMPLE_BYTES = 1 << 22  # A program saves the values of all its formulas, or of none.
 
 
 class Table(NamedTuple):
@@ -29,15 +32,19 @@ class Table(NamedTuple):
 
 @contextmanager
 def tables_in(stream: IO[bytes], fields: Fields) -> Iterator[list[Table]]:
-    for member in open_zip(stream).infolist():
+    archive, has_values = open_zip(stream), True
+    for member in archive.infolist():
         is_streamed = member.filename.startswith("xl/worksheets/")
         limit = limits.MOST_TABLE_BYTES if is_streamed else limits.MOST_XML_BYTES
         limits.require_within(member.file_size, limit, "its unpacked text")
+        if is_streamed and fields.in_parts:  # Formulas with no value would all be equal.
+            with damage_explained(), archive.open(member) as sheet:
+                has_values &= not UNCALCULATED.search(sheet.read(SAMPLE_BYTES))
     # openpyxl warns of each feature that it would not save, but it saves nothing here.
     warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
     with (
         damage_explained(),
-        closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book,
+        closing(openpyxl.load_workbook(stream, read_only=True, data_only=has_values)) as book,
     ):
         yield _tables(book, fields)
 
