@@ -74,14 +74,13 @@ def prepare(
         np.ones(len(positions), np.bool_),
         positions.searchsorted(bounds.astype(np.int32)),
     )
+    is_secondary = np.arange(len(texts)) >= checked
     for document, is_repeat in repeats.items():
+        is_secondary[document] = 2 * np.count_nonzero(is_repeat) > len(is_repeat)
         ours = slice(*firsts[document : document + 2])
         starts = positions[ours] - bounds[document]
         is_posted[ours] = ~(is_repeat[starts] & is_repeat[starts + lengths[ours] - 1])
     seeds = SeedIndex.build(index, positions, lengths, is_posted, checked, bounds, weights.worth)
-    is_secondary = np.arange(len(texts)) >= checked
-    for document, is_repeat in repeats.items():
-        is_secondary[document] = 2 * np.count_nonzero(is_repeat) > len(is_repeat)
     return Prepared(
         bounds, stream, places, seeds, known, size, stretch_shifts(bounds, is_secondary)
     )

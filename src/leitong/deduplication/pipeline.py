@@ -1,6 +1,5 @@
 """The stages of a run, in order."""
 
-import logging
 import shutil
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from leitong.arrays import Bool, blocks, bounds_of
+from leitong.deduplication import named_fields
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.contamination import Decontaminator
 from leitong.deduplication.corpus import Corpus
@@ -28,7 +28,7 @@ from leitong.deduplication.writing import Writer
 from leitong.errors import LeitongError
 from leitong.index.runs import Runs
 from leitong.reading.files import LISTING
-from leitong.reading.records.fields import Fields, no_such_field
+from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, NO_FIELD, NO_TEXT, NOT_A_RECORD, TEXT
 from leitong.settings import DEDUP_THRESHOLD, SHORT_TEXT, Settings
 
@@ -152,7 +152,7 @@ class Pipeline:
         result = DedupResult(
             counts=counts,
             settings=plan.described(),
-            compared_fields=_compared(self._scanned[self._first_own_part :]),
+            compared_fields=named_fields.compared_in(self._scanned[self._first_own_part :]),
             differing_fields=writer.differences([scanned.ignored for scanned in self._scanned]),
             advice=ADVICE if counts.short and plan.settings.short_text == SHORT_TEXT else None,
             inputs=listed(plan.own),
@@ -209,10 +209,7 @@ class Pipeline:
                 raise LeitongError(
                     where + fields.lacking(n for part in group for n in part.present)
                 )
-            compared = _compared(group)
-            if compared and (missing := [name for name in fields.text if name not in compared]):
-                present = [*compared, *(name for part in group for name in part.ignored)]
-                raise LeitongError(where + no_such_field(missing[0], present))
+            named_fields.require_texts(fields, group, where)
             if kinds[MALFORMED] and not kinds[TEXT]:
                 names = {
                     source.name for source in (self._plan.against if where else self._plan.own)
@@ -224,30 +221,12 @@ class Pipeline:
         if self._plan.against and not self._against_rows():
             raise LeitongError("--against has no text")
         own = self._scanned[split:]
-        if fields.id != Fields.id and _compared(own) and not any(part.has_ids for part in own):
-            present = [*_compared(own), *(name for part in own for name in part.ignored)]
-            raise LeitongError(no_such_field(fields.id, present))
-        seen = [*_compared(self._scanned), *(n for part in self._scanned for n in part.ignored)]
-        if seen and (unknown := sorted(set(fields.ignored) - {*seen, fields.id, fields.rank})):
-            raise LeitongError(no_such_field(unknown[0], seen))
-        ours, theirs = _compared(own), _compared(self._scanned[:split])
-        if (
-            ours
-            and theirs
-            and ours != theirs
-            and len(ours + theirs) > 2
-            and not self._plan.containment
-        ):
-            logging.getLogger("leitong").warning(
-                f"only rows with the same fields match, but the input has {', '.join(ours)} and "
-                f"--against has {', '.join(theirs)}; choose with --text-field and --ignore-field"
-            )
+        named_fields.require_id(fields, own)
+        named_fields.require_ignored(fields, self._scanned)
+        if not self._plan.containment:
+            named_fields.warn_of_other_fields(own, self._scanned[:split])
         if fields.rank and _kinds(own)[TEXT] and not any(scanned.ranked for scanned in own):
             raise LeitongError(f"no row has a number or a date in {fields.rank!r} to keep by")
-
-
-def _compared(parts: list[Scanned]) -> tuple[str, ...]:
-    return tuple(sorted({name for part in parts for name in part.compared}))
 
 
 def _kinds(parts: list[Scanned]) -> list[int]:

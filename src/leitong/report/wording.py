@@ -93,7 +93,8 @@ class Roll:
         return [text for text in self._result.read[paper.id].warnings if "evasion" not in text]
 
     def alarms(self, paper: CheckedDocument) -> list[str]:
-        return [text for text in paper.warnings if text not in self.notes(paper)]
+        notes = self.notes(paper)
+        return [text for text in paper.warnings if text not in notes]
 
     def having(self, warnings: Callable[[CheckedDocument], list[str]]) -> list[CheckedDocument]:
         """Signs of evasion come first, so that they do not scroll out of sight."""

@@ -150,9 +150,9 @@ def _hash_one(text: U8 | U32, table: U32) -> np.uint64:
             earlier_marks, last_mark = marks, form
             marks = chain(marks, np.uint64(form)) if last != HAN or depth else marks
         else:
-            # A space counts only where it parts two words, or two numbers.
             is_capital = kind == LETTER and last != SPACE and _is_capital(int(character), form)
             is_marked = depth or (last == DIGIT and form == MINUS)  # 2, -3 is not 2 - 3.
+            # A space counts only where it parts two words, or two numbers.
             form |= (kind == last and kind <= DIGIT and before != kind) << KIND_SHIFT
             if kind == LETTER and last == DIGIT:
                 form |= _capitals(text, start, table) << 32

@@ -62,9 +62,9 @@ def _hashes(column: pa.Array) -> U32:
         return _folded(inner.ravel(), np.full(len(column), kind.num_fields))
     if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
         lengths = column.value_lengths().fill_null(0)
-        return _folded(_hashes(column.flatten()), _numbers(lengths.cast(pa.int64()), np.int64))
+        return _folded(_hashes(column.flatten()), numbers_in(lengths.cast(pa.int64()), np.int64))
     if pa.types.is_floating(kind) and not column.null_count:
-        values = _numbers(column.cast(pa.float64()), np.uint32, 2)
+        values = numbers_in(column.cast(pa.float64()), np.uint32, 2)
         return _folded(values, np.full(len(column), 2))
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
         column = column.cast(pa.large_binary()).view(pa.large_string())
@@ -81,7 +81,7 @@ def _without_dates(column: pa.Array) -> pa.Array:
     return column.view(pa.int32() if column.type.bit_width == 32 else pa.int64())
 
 
-def _numbers(column: pa.Array, kind: type[np.generic], each: int = 1) -> Array:
+def numbers_in(column: pa.Array, kind: type[np.generic], each: int = 1) -> Array:
     return np.frombuffer(column.buffers()[1] or b"", kind)[each * column.offset :][
         : each * len(column)
     ]

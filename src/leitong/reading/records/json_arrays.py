@@ -15,11 +15,20 @@ from leitong.errors import UnreadableError
 from leitong.kernels import kernel, step
 from leitong.reading.records.byte_search import next_of
 from leitong.reading.records.fields import Fields
+from leitong.reading.records.json_scan import (
+    BACKSLASH,
+    CLOSE_LIST,
+    CLOSE_OBJECT,
+    COMMA,
+    NEWLINE,
+    OPEN_LIST,
+    OPEN_OBJECT,
+    QUOTE,
+    SPACE,
+)
 from leitong.reading.records.lines import JsonParser
 from leitong.reading.records.rows import Rows
 
-QUOTE, BACKSLASH, COMMA, SPACE, NEWLINE = b'"\\, \n'
-OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST = b"{}[]"
 NO_LEAD = 0
 LEAD = re.compile(rb"\s*[\[,]?\s*")
 ENDINGS = {

@@ -121,8 +121,11 @@ def _name_number(key: U8, names: U8, bounds: I64) -> int:
 
 
 @step
-def _is_utf8(line: U8) -> bool:
-    """Whether following bytes stand just where lead bytes call for them. A line begins in ASCII."""
+def follows_leads(line: U8) -> bool:
+    """Whether following bytes stand just where lead bytes call for them.
+
+    It must begin in ASCII, as a line of JSON does.
+    """
     first, second, third, fourth, is_bad = line, line[1:], line[2:], line[3:], False
     for at in range(len(fourth)):
         is_due = (first[at] >= 0xF0) | (second[at] >= 0xE0) | (third[at] >= 0xC0)
@@ -147,7 +150,7 @@ def _find_fields(
         # One bit for each open bracket, set for an object, above a 1 that marks the bottom.
         open_brackets, expected, name, at = 1, VALUE, -1, 0
         nested = -1  # The name whose list or object is open.
-        is_good = line[0] == OPEN_OBJECT and _is_utf8(line)
+        is_good = line[0] == OPEN_OBJECT and follows_leads(line)
         while is_good and at < len(line):
             byte, start, at = line[at], at, at + 1
             in_object, wants_value = open_brackets & 1, expected <= VALUE_OR_END

@@ -10,6 +10,7 @@ from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, RETURN, find_fields, line_ends, unescaped
 from leitong.reading.records.rows import NO_TEXT, NOT_A_RECORD, TEXT, Rows, rank_of, value_hashes
 from leitong.reading.records.schemas import document_field, ignored_fields
+from leitong.reading.records.utf8 import MISENCODED
 from leitong.texts import Texts
 
 DECODER = json.JSONDecoder(strict=False)
@@ -113,7 +114,7 @@ def _record(line: bytes) -> dict[str, Any] | str | None:
         text = line.decode().removeprefix("\ufeff").strip()
         record = DECODER.decode(text) if text else None
     except UnicodeDecodeError:
-        return "it has bytes that are not in the file's encoding"
+        return MISENCODED
     except (ValueError, RecursionError) as error:
         return f"it is not JSON: {getattr(error, 'msg', error)}"
     return record if isinstance(record, dict) or not text else "it is not a JSON object"

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from leitong.arrays import I64
 from leitong.errors import UnreadableError
-from leitong.reading.records.arrow_rows import batch_rows, needed_columns
+from leitong.reading.records.arrow_rows import batch_rows, needed_columns, numbers_in
 from leitong.reading.records.batches import MAX_BATCH_ROWS, damage_explained, field_without_views
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
@@ -104,9 +104,7 @@ def _times(file: pq.ParquetFile, path: str) -> Iterator[I64]:
         while arrays:
             array = arrays.pop()
             if pa.types.is_timestamp(array.type):
-                array = array.drop_null()
-                values = np.frombuffer(array.buffers()[1] or b"", np.int64)
-                yield values[array.offset : array.offset + len(array)]
+                yield numbers_in(array.drop_null(), np.int64)
             elif pa.types.is_struct(array.type):
                 arrays += array.flatten()
             elif pa.types.is_nested(array.type):

@@ -47,6 +47,8 @@ class Schema(NamedTuple):
     compared: tuple[str, ...]
     """Empty if no field is known to hold text."""
     is_document: bool
+    exact: tuple[str, ...] = ()
+    """Those of them that must be equal, as pictures and labels must."""
 
 
 class Record(NamedTuple):
@@ -69,7 +71,8 @@ def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
     if fields.text:
         named = [path for path in fields.text if path in names or path.partition(".")[0] in names]
         exact = [name for name in exact if name not in fields.text]
-        return Schema((*named, *exact) if named else (), len(fields.text) == 1 and not exact)
+        is_document = len(fields.text) == 1 and not exact
+        return Schema((*named, *exact) if named else (), is_document, tuple(exact))
     names = tuple(name for name in names if name not in spared)
     compared = sorted(
         name
@@ -78,15 +81,15 @@ def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
     )
     documents = [*filter(DOCUMENT.fullmatch, names)]
     if not documents and any(map(OTHER_TEXT.fullmatch, names)):
-        return Schema(tuple(compared), is_document=len(compared) == 1)
+        return Schema(tuple(compared), len(compared) == 1, tuple(exact))
     if len(documents) < 2 and not exact and not any(map(CONTENT.fullmatch, names)):
         return Schema(tuple(documents), is_document=True)
-    return Schema(tuple(compared), is_document=False)
+    return Schema(tuple(compared), is_document=False, exact=tuple(exact))
 
 
 def document_field(names: Iterable[str], fields: Fields) -> str | None:
     """The one field to compare in records with these, if they are plain documents."""
-    compared, is_document = schema_of(tuple(names), fields)
+    compared, is_document, _ = schema_of(tuple(names), fields)
     return compared[0] if compared and is_document else None
 
 
@@ -102,17 +105,16 @@ def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
         return None
     filled = {str(name): value for name, value in record.items() if not _is_empty(value)}
     is_full = len(filled) == len(names)
-    compared, is_document = schema if is_full else schema_of(tuple(filled), fields)
+    compared, is_document, exact = schema if is_full else schema_of(tuple(filled), fields)
     writer = _Writer(fields.is_verbatim)
     for name in compared:
         values = [filled[name]] if name in filled else values_at(filled, name)
         if is_document and len(values) == 1 and not isinstance(values[0], Mapping | list | tuple):
             return Record(_encoded(values[0]), compared)
-        is_exact = name not in fields.text and (_must_be_equal(name) or name.lower() == "url")
         for value in values:
             if isinstance(value, (int, float)) and not fields.is_verbatim:
                 value = str(value)  # A CSV file has the same number as text.
-            writer.walk(name, value, is_exact, SYSTEM_PART if name == "system" else PART)
+            writer.walk(name, value, name in exact, SYSTEM_PART if name == "system" else PART)
     found = (name for name in schema.compared if name in filled or values_at(record, name))
     return Record(writer.finish(), compared if is_full and not fields.text else tuple(found))
 
@@ -126,7 +128,6 @@ def _encoded(value: Any) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-@lru_cache(1024)
 def _must_be_equal(name: str) -> bool:
     return bool(MUST_BE_EQUAL.fullmatch(name))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from leitong.arrays import U8
 from leitong.kernels import kernel
+from leitong.reading.records.json_scan import follows_leads
 from leitong.reading.records.rows import MALFORMED, TEXT, Rows
 from leitong.texts import Texts
 
@@ -40,9 +41,4 @@ def _is_utf8(data: U8) -> bool:
 
 @kernel
 def _follows_leads(data: U8) -> bool:
-    """Whether continuation bytes stand just where lead bytes call for them."""
-    first, second, third, fourth, is_bad = data, data[1:], data[2:], data[3:], False
-    for at in range(len(fourth)):
-        is_due = (first[at] >= 0xF0) | (second[at] >= 0xE0) | (third[at] >= 0xC0)
-        is_bad |= is_due != (np.int8(fourth[at]) < -0x40)
-    return not is_bad
+    return follows_leads(data)
