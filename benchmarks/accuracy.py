@@ -16,10 +16,10 @@ import corpora
 import numpy as np
 from corpora import Extent
 
-from leitong.alignment.aligner import Aligner
-from leitong.alignment.matches import Match
-from leitong.alignment.weights import WEIGHTS, Weights
-from leitong.threads import thread_map
+from leitong.passages.matches import Match
+from leitong.passages.prose.aligner import Aligner
+from leitong.passages.prose.weights import WEIGHTS, Weights
+from leitong.runtime.threads import thread_map
 
 PAPERS = 600
 PLAIN_RUN = 13  # Real papers quote one another. So many equal tokens nearby excuse a passage,

@@ -18,10 +18,10 @@ import numpy as np
 from accuracy import PanTrial, PlantedTrial, share_under, touching
 from sklearn.linear_model import LogisticRegression
 
-from leitong.alignment.evidence import Evidence
-from leitong.alignment.matches import Match
-from leitong.alignment.spans import find_spans
-from leitong.alignment.weights import WEIGHTS, Weights
+from leitong.passages.matches import Match
+from leitong.passages.prose.evidence import Evidence
+from leitong.passages.prose.spans import find_spans
+from leitong.passages.prose.weights import WEIGHTS, Weights
 
 FALSE_ALARMS_TOLERATED = 0.045  # Percent of text.
 UNFITTED = ("base", "gain", "matched")  # Copied text is not to make its surroundings convincing.
@@ -31,9 +31,7 @@ Example = tuple[np.ndarray, bool, float]  # Measurements, whether true, weight.
 
 
 def spans(aligner, tiling, weights: Weights) -> Iterator[tuple[Match, np.ndarray]]:
-    found = find_spans(
-        aligner.batch.stream, tiling, weights.reworded, weights.reworded.fewest_score
-    )
+    found = find_spans(aligner.batch.stream, tiling, weights.reworded, weights.reworded.min_score)
     for extent, measured in zip(found.extents.tolist(), found.measurements, strict=True):
         yield Match(*extent, Evidence(*measured).matched), measured
 

@@ -15,8 +15,8 @@ from random import Random
 import numpy as np
 from timing import timed
 
-from leitong.programs import features
-from leitong.programs.scores import Scorer
+from leitong.passages.code import features
+from leitong.passages.code.scores import Scorer
 from leitong.reading.programs import read_programs
 
 GRID = {

@@ -13,8 +13,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 import leitong
-from leitong.similarity.measures import count_features
-from leitong.sketches.minhash import signatures
+from leitong.methods.base import count_features
+from leitong.methods.minhash import signatures
 
 ROUNDING = 1e-6
 

@@ -23,7 +23,7 @@ from FastSketchLSH import FastSimilaritySketch
 from peer_features import batches, hashed, is_chinese, shingled
 
 import leitong
-from leitong.threads import thread_count
+from leitong.runtime.threads import thread_count
 
 
 def rensa_shingles(texts: list[str]) -> None:

@@ -5,7 +5,7 @@ import random
 
 from samples import CHARACTERS
 
-from leitong.tokens.stream import FOLDED, folding_table
+from leitong.text.tokenizer import FOLDED, folding_table
 
 # Common characters that fold to no other, so that plain Python can score these texts.
 PLAIN = [c for c in CHARACTERS if folding_table()[ord(c)] & FOLDED == ord(c)]

@@ -11,12 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import PAPERS
 
-from leitong.alignment import spans
-from leitong.alignment.aligner import Aligner
-from leitong.seeds import rarity, selection
-from leitong.seeds.anchors import find_anchors
-from leitong.texts import Texts
-from leitong.tokens.stream import locate
+from leitong.passages.prose import rarity, seeds, spans
+from leitong.passages.prose.aligner import Aligner
+from leitong.passages.prose.anchors import find_anchors
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import locate
 
 TEXTS = st.lists(st.text("城市雨水内涝", min_size=1, max_size=120), min_size=2, max_size=3)
 
@@ -47,11 +46,11 @@ def test_a_documents_own_terms_become_common():
 def test_a_seed_is_the_shortest_run_that_is_rare_enough():
     tokens, background = weighed(PAPERS["01"])
     alone, following = (column.tolist() for column in background)
-    for key, start, length in zip(*selection.select_seeds(tokens, background, 20, 50), strict=True):
-        needed, end = 100 if key & selection.LONG else 40, start + int(length)
+    for key, start, length in zip(*seeds.select_seeds(tokens, background, 20, 50), strict=True):
+        needed, end = 100 if key & seeds.LONG else 40, start + int(length)
         weight = alone[start] + sum(following[start + 1 : end])
-        assert weight >= needed or length == selection.MOST_TOKENS
-        assert weight - following[end - 1] < needed or length == selection.FEWEST_TOKENS
+        assert weight >= needed or length == seeds.MAX_TOKENS
+        assert weight - following[end - 1] < needed or length == seeds.MIN_TOKENS
 
 
 @given(TEXTS)

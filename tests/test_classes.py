@@ -4,6 +4,7 @@ import pytest
 from samples import PAPERS, by_id, filler
 
 import leitong
+from leitong.results.check import Closest, LeftOut
 
 QUESTIONS = [filler(900 + n, 2) for n in range(8)]
 
@@ -25,7 +26,7 @@ def test_a_template_is_left_out_even_with_lines_deleted_or_reworded(folder):
         "a.txt": (0, 240),
         "b.txt": (0, 300),
     }
-    assert found["a.txt"].left_out == (leitong.results.LeftOut("template", 485),)
+    assert found["a.txt"].left_out == (LeftOut("template", 485),)
     with pytest.raises(leitong.LeitongError, match="cannot read the template"):
         leitong.check(root, template=folder({"empty.txt": ""}, "other"))
 
@@ -67,4 +68,4 @@ def test_own_work_is_shown_but_does_not_rank():
 def test_text_shared_with_one_authors_several_files_adds_up():
     a, b = filler(1, 5), filler(2, 5)
     found = by_id(leitong.check({"x": a + b + filler(3, 10), "2019001_a": a, "2019001_b": b}))
-    assert found["x"].closest == leitong.results.Closest("2019001", 0.5)
+    assert found["x"].closest == Closest("2019001", 0.5)

@@ -10,7 +10,7 @@ import pytest
 from corpora import brute_force, edited, family_corpus, grams, han, jaccard
 
 import leitong
-from leitong.deduplication import budget, inputs, settling
+from leitong.deduplication import budget, inputs, resolving
 
 SURE = {"bands": 42, "rows": 3}  # Misses under one pair in a million million.
 TEXTS = family_corpus(1, 600)
@@ -23,9 +23,11 @@ def keepers(result):
 @pytest.fixture
 def verified(monkeypatch):
     """How many pairs had their texts compared."""
-    counts, scores = [], settling.Settler._scores
+    counts, scores = [], resolving.Resolver._scores
     monkeypatch.setattr(
-        settling.Settler, "_scores", lambda self, a, b: counts.append(len(a)) or scores(self, a, b)
+        resolving.Resolver,
+        "_scores",
+        lambda self, a, b: counts.append(len(a)) or scores(self, a, b),
     )
     return counts
 

@@ -13,7 +13,7 @@ import pytest
 from corpora import edited, han
 
 import leitong
-from leitong.deduplication import budget, settling
+from leitong.deduplication import budget, resolving
 
 RNG = random.Random(0)
 LONG, OTHER = han(RNG, 600), han(RNG, 600)
@@ -191,9 +191,9 @@ def test_pictures_given_as_bytes_and_the_ids_of_calls():
 
 
 def test_a_shared_system_prompt_proposes_no_pairs(monkeypatch):
-    counts, scores = [], settling.Settler._scores
+    counts, scores = [], resolving.Resolver._scores
     monkeypatch.setattr(
-        settling.Settler, "_scores", lambda s, a, b: counts.append(len(a)) or scores(s, a, b)
+        resolving.Resolver, "_scores", lambda s, a, b: counts.append(len(a)) or scores(s, a, b)
     )
     rows = [chat(("system", LONG), ("user", han(RNG, 20))) for _ in range(500)]
     assert keepers(rows, threshold=0.8) == {} and sum(counts) < 50

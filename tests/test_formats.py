@@ -10,7 +10,8 @@ from handins import SCAN, column, docx, para, paras, pdf, run, shown, zipped
 from samples import PAPERS, by_id, filler, paragraph
 
 import leitong
-from leitong.reading import limits, read_batch, workers
+from leitong.reading import limits, workers
+from leitong.reading.batch import read_batch
 from leitong.reading.formats import word
 from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf import AS_TYPED
@@ -220,11 +221,11 @@ def test_an_encrypted_member_is_named(read):
 
 def test_limits_on_archives(read, monkeypatch):
     nested = zipped({"a.txt": TEXT})
-    for _ in range(limits.MOST_NESTING):
+    for _ in range(limits.MAX_NESTING):
         nested = zipped({"a.zip": nested})
     assert "nest deeper" in read("a.zip", nested)
     monkeypatch.setattr(limits, "UNPACKED_BYTES_ALLOWED", limits.MB)
-    monkeypatch.setattr(limits, "MOST_XML_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "MAX_XML_BYTES", limits.MB)
     assert "larger than the limit" in read("b.zip", zipped({"a.txt": "a" * 2 * limits.MB}))
     part = zipped({"a.txt": "a" * (limits.MB // 2)})
     assert "larger than the limit" in read("d.zip", zipped({f"{n}.zip": part for n in range(3)}))

@@ -14,7 +14,7 @@ from shelves import CATALOGUE, files, ids, key_files, sources_of
 
 import leitong
 from leitong import LeitongError, Library
-from leitong.library import catalogue, keys, merging, segment, sources, writing
+from leitong.library import catalogue, keys, merging, segment, sources, writer
 
 STORED = Path(__file__).parent / "stored" / "library-1"
 
@@ -23,7 +23,7 @@ STORED = Path(__file__).parent / "stored" / "library-1"
 def many_segments(monkeypatch):
     monkeypatch.setattr(merging, "SMALL_SEGMENT", 0)
     monkeypatch.setattr(merging, "VALUES_AT_A_TIME", 500)
-    monkeypatch.setattr(writing, "COMMIT_CHARACTERS", 2000)
+    monkeypatch.setattr(writer, "COMMIT_CHARACTERS", 2000)
 
 
 @pytest.mark.parametrize("paper", sorted(PAPERS))

@@ -17,16 +17,16 @@ from shelves import CATALOGUE, files, ids, key_files, sources_of
 
 import leitong
 from leitong import LeitongError
-from leitong.library import segment, writing
+from leitong.library import segment, writer
 
 KILLS = int(os.environ.get("LEITONG_TEST_KILLS", "12"))
 CHURN = """
 import itertools, sys
 import leitong
-from leitong.library import merging, writing
+from leitong.library import merging, writer
 from samples import filler
 
-merging.SMALL_SEGMENT, writing.COMMIT_CHARACTERS = 3000, 1500
+merging.SMALL_SEGMENT, writer.COMMIT_CHARACTERS = 3000, 1500
 library, first = leitong.Library(sys.argv[1]), int(sys.argv[2])
 for n in itertools.count(first, 3):
     library.add({str(seed): filler(seed) for seed in range(n, n + 3)})
@@ -77,9 +77,9 @@ def test_readers_work_during_writes(library):
 
 def test_a_second_writer_waits_or_is_told(library, monkeypatch):
     second = threading.Thread(target=library.add, args=[{"second": filler(1)}])
-    with writing.writing(library.folder):
+    with writer.writing(library.folder):
         with monkeypatch.context() as patch, pytest.raises(LeitongError, match="another run"):
-            patch.setattr(writing, "WAIT_SECONDS", 0)
+            patch.setattr(writer, "WAIT_SECONDS", 0)
             library.remove("01")
         second.start()
         assert ids(library) == list(PAPERS)

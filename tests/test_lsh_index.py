@@ -11,8 +11,8 @@ from samples import PAPERS, filler
 
 import leitong
 from leitong import LSHIndex
-from leitong.similarity import storage
-from leitong.similarity.segments import Segments
+from leitong.methods import storage
+from leitong.methods.segments import Segments
 
 STORED = Path(__file__).with_name("stored")
 

@@ -6,7 +6,8 @@ import pytest
 from samples import PAPERS, by_id
 
 import leitong
-from leitong.reading import limits, read_batch, read_batches
+from leitong.reading import limits
+from leitong.reading.batch import read_batch, read_batches
 
 TEXT = PAPERS["01"]
 TRADITIONAL = (
@@ -59,7 +60,7 @@ def test_an_unreadable_file_costs_only_itself(folder):
 
 
 def test_a_file_past_the_limit_is_refused(folder, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_TEXT_BYTES", 100)
+    monkeypatch.setattr(limits, "MAX_TEXT_BYTES", 100)
     assert "larger than the limit" in read_batch(folder({"a.txt": TEXT})).skipped[0].reason
 
 

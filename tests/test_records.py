@@ -15,8 +15,8 @@ from leitong.reading.records.cursors import StreamCursor
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import find_fields, unescaped
 from leitong.reading.records.tables import parse_blocks
-from leitong.texts import Texts
-from leitong.tokens.stream import tokenize
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import tokenize
 
 TEXT = st.text(
     st.sampled_from('a "\\\n\r,\t汉😀é/\x01') | st.characters(codec="utf-8"), max_size=60

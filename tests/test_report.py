@@ -11,7 +11,7 @@ from handins import thesis
 from samples import EXAMPLES, PAPERS, filler, paragraph
 
 import leitong
-from leitong.language import Language, catalogue
+from leitong.runtime.messages import Language, catalogue
 
 SOURCE = Path(leitong.__file__).parent
 

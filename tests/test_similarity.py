@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from samples import CHARACTERS, EXAMPLES, PAPERS, filler, paragraph
 
 import leitong
-from leitong.similarity.measures import Cosine
+from leitong.methods.base import Cosine
 
 SINGLES = {"unit": "token", "ngram": 1}
 
@@ -68,7 +68,7 @@ def test_pairs_are_those_of_brute_force(score, options, threshold):
 
 
 def test_hyperplanes_find_what_postings_do(monkeypatch):
-    monkeypatch.setattr("leitong.index.join.Postings.join_cost", float("inf"))
+    monkeypatch.setattr("leitong.index.join.CandidateIndex.join_cost", float("inf"))
     monkeypatch.setattr(Cosine, "UNINDEXED", 2)  # Postings would now find nothing.
     assert found(TEXTS, threshold=0.9, method="cosine", **SINGLES) == pytest.approx(
         brute_force(cosine, 0.9)

@@ -3,8 +3,8 @@ import pytest
 from samples import PAPERS
 
 import leitong
-from leitong.sketches import minhash, simhash
-from leitong.sketches.bands import Banding
+from leitong.methods import minhash, simhash
+from leitong.methods.bands import Banding
 
 WORD = 2**64 - 1
 

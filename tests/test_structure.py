@@ -7,9 +7,9 @@ from handins import DECLARATIONS, ENTRIES, thesis
 from samples import PAPERS, by_id, filler, paragraph
 
 import leitong
-from leitong.document import Document, Span
-from leitong.structure.evasion import evasion_flags
-from leitong.structure.parts import divide
+from leitong.reading.structure.evasion import evasion_flags
+from leitong.reading.structure.parts import divide
+from leitong.text.document import Document, Span
 
 PROSE = paragraph("01", 2)
 

@@ -9,7 +9,7 @@ from handins import column, docx, paras, pdf
 from samples import PAPERS, by_id, filler
 
 import leitong
-from leitong.results import Closest, MostCopied
+from leitong.results.check import Closest, MostCopied
 
 LAB, README = filler(1), "学院：土木与环境工程学院，专业：给排水科学与工程专业。"
 CLASS = {

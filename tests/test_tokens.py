@@ -3,11 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import leitong
-from leitong.settings import Settings
-from leitong.texts import Texts
-from leitong.tokens import stream
-from leitong.tokens.features import map_shingles
-from leitong.tokens.stream import locate, tokenize
+from leitong.runtime.settings import Settings
+from leitong.text.features import map_shingles
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import locate, tokenize
 
 MIXED = st.text(st.sampled_from("ab1 2-*.,。汉漢ﬁ\u200b😀é𠀀+\n\ud800") | st.characters())
 
@@ -25,25 +24,27 @@ def plain_tokens(text):
     """The kernel's twin: each token's folded form, start and end."""
     tokens, in_word, operator, after_number = [], False, None, False
     for at, character in enumerate(text):
-        kind, folded = divmod(int(stream.folding_table()[ord(character)]), 1 << stream.KIND_SHIFT)
-        if kind <= stream.LIGATURE:
-            is_ligature = kind == stream.LIGATURE
+        kind, folded = divmod(
+            int(tokenizer.folding_table()[ord(character)]), 1 << tokenizer.KIND_SHIFT
+        )
+        if kind <= tokenizer.LIGATURE:
+            is_ligature = kind == tokenizer.LIGATURE
             form = (
                 folded.to_bytes(3, "little").decode().rstrip("\0") if is_ligature else chr(folded)
             )
             if not in_word:
-                tokens += [operator] if operator and kind == stream.DIGIT else []
+                tokens += [operator] if operator and kind == tokenizer.DIGIT else []
                 tokens.append(["", at, at])
                 in_word, operator, after_number = True, None, True
             tokens[-1][0] += form
             tokens[-1][2] = at + 1
-            after_number &= kind == stream.DIGIT
-        elif kind != stream.INVISIBLE:
+            after_number &= kind == tokenizer.DIGIT
+        elif kind != tokenizer.INVISIBLE:
             in_word = False
-            if kind != stream.BLANK:
+            if kind != tokenizer.BLANK:
                 token = [chr(folded), at, at + 1]
-                tokens += [token] if kind == stream.SINGLE else []
-                operator = token if kind == stream.ARITHMETIC and after_number else None
+                tokens += [token] if kind == tokenizer.SINGLE else []
+                operator = token if kind == tokenizer.ARITHMETIC and after_number else None
                 after_number = False
     return tokens
 

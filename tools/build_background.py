@@ -17,13 +17,13 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from leitong.arrays import I64, U64
-from leitong.seeds import rarity
-from leitong.texts import Texts
-from leitong.tokens.stream import tokenize
+from leitong.passages.prose import rarity
+from leitong.runtime.arrays import I64, U64
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import tokenize
 
 SLOTS = 1 << 20
-FEWEST_CHINESE_PAIRS = 5
+MIN_CHINESE_PAIRS = 5
 # Bits for what neither list covers.
 SCRIPT_BITS = {"HIRAGANA": 6, "KATAKANA": 7, "HANGUL SYLLABLE": 9}
 SCRIPT_BITS |= dict.fromkeys(("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"), 5)
@@ -58,7 +58,7 @@ def chinese() -> Iterator[Fact]:
     for token, count in tokens.items():
         yield 0, token, count / total, 1 + count / total
     for (a, b), count in pairs.items():
-        if count >= FEWEST_CHINESE_PAIRS:
+        if count >= MIN_CHINESE_PAIRS:
             yield a, b, (count + last[a] * first[b] / words) / tokens[a], count / total
 
 

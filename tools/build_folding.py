@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from opencc import OpenCC
 
-from leitong.tokens import stream
+from leitong.text import tokenizer
 
 UNSPACED_SCRIPTS = (
     *("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO", "YI "),
@@ -39,11 +39,11 @@ RADICALS = dict(
     )
 )
 MARKS = {
-    **dict.fromkeys("。!?…", stream.STOP),
-    **dict.fromkeys(",;:", stream.COMMA),
-    **dict.fromkeys("-*/^", stream.ARITHMETIC),
-    **dict.fromkeys("|~", stream.PUNCTUATION),  # Far more often a table's rule or a range.
-    ".": stream.PERIOD,
+    **dict.fromkeys("。!?…", tokenizer.STOP),
+    **dict.fromkeys(",;:", tokenizer.COMMA),
+    **dict.fromkeys("-*/^", tokenizer.ARITHMETIC),
+    **dict.fromkeys("|~", tokenizer.PUNCTUATION),  # Far more often a table's rule or a range.
+    ".": tokenizer.PERIOD,
 }
 DASHES = dict.fromkeys("‐‑–−", "-")
 SIMPLIFIERS = [OpenCC(name) for name in ("tw2s", "hk2s", "t2s")]
@@ -76,15 +76,15 @@ def kind_of(character: str) -> int:
     if character in MARKS:
         return MARKS[character]
     if character.isspace():
-        return stream.BLANK
+        return tokenizer.BLANK
     if category == "Sm" or ord(character) in HAN_PLANES:
-        return stream.SINGLE
+        return tokenizer.SINGLE
     if category[0] not in "LMN":
-        return stream.PUNCTUATION
+        return tokenizer.PUNCTUATION
     if character.isdecimal():
-        return stream.DIGIT
+        return tokenizer.DIGIT
     unspaced = unicodedata.name(character, "").startswith(UNSPACED_SCRIPTS)
-    return stream.SINGLE if unspaced else stream.LETTER
+    return tokenizer.SINGLE if unspaced else tokenizer.LETTER
 
 
 def is_invisible(character: str) -> bool:
@@ -98,21 +98,23 @@ def is_invisible(character: str) -> bool:
 
 def entry(character: str) -> int:
     if is_invisible(character):
-        return stream.INVISIBLE << stream.KIND_SHIFT
+        return tokenizer.INVISIBLE << tokenizer.KIND_SHIFT
     folded = fold(character)
     if len(folded) in (2, 3) and folded.isascii() and folded.isalnum():
-        return stream.LIGATURE << stream.KIND_SHIFT | int.from_bytes(folded.encode(), "little")
+        return tokenizer.LIGATURE << tokenizer.KIND_SHIFT | int.from_bytes(
+            folded.encode(), "little"
+        )
     if len(folded) != 1:
         folded = character
     kind = kind_of(folded)
-    has_form = kind in (stream.LETTER, stream.DIGIT, stream.SINGLE, stream.ARITHMETIC)
-    return kind << stream.KIND_SHIFT | (ord(folded) if has_form else 0)
+    has_form = kind in (tokenizer.LETTER, tokenizer.DIGIT, tokenizer.SINGLE, tokenizer.ARITHMETIC)
+    return kind << tokenizer.KIND_SHIFT | (ord(folded) if has_form else 0)
 
 
 def main() -> None:
     table = np.array([entry(chr(code)) for code in range(sys.maxunicode + 1)], np.uint32)
     changes = np.diff(table, prepend=np.uint32(0))
-    np.savez_compressed(Path(stream.__file__).with_name("folding.npz"), changes=changes)
+    np.savez_compressed(Path(tokenizer.__file__).with_name("folding.npz"), changes=changes)
 
 
 if __name__ == "__main__":

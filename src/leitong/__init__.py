@@ -6,21 +6,20 @@ Wherever an input is taken, a `str` is text and a `Path` is a file or a folder.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from leitong.errors import LeitongError, SettingsError
-from leitong.settings import Settings
+from leitong.runtime.errors import LeitongError, SettingsError
+from leitong.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from leitong.jobs.check import check
     from leitong.jobs.compare import compare
-    from leitong.jobs.dedup import dedup
+    from leitong.jobs.dedup import dedup, unique
     from leitong.jobs.evaluate import evaluate
     from leitong.jobs.library import Library
     from leitong.jobs.pairs import pairs
     from leitong.jobs.search import search
     from leitong.jobs.tune import tune
-    from leitong.jobs.unique import unique
-    from leitong.similarity.lsh_index import LSHIndex
-    from leitong.similarity.sketching import Fingerprints, Signatures, minhash, simhash
+    from leitong.methods.lsh_index import LSHIndex
+    from leitong.methods.sketches import Fingerprints, Signatures, minhash, simhash
 
 __all__ = [
     "Fingerprints",
@@ -45,8 +44,9 @@ __all__ = [
 # Each is loaded on first use, so that `leitong --help` does not wait for Numba.
 _HOMES = {
     "Library": "jobs.library",
-    "LSHIndex": "similarity.lsh_index",
-    **dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "similarity.sketching"),
+    "unique": "jobs.dedup",
+    "LSHIndex": "methods.lsh_index",
+    **dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "methods.sketches"),
 }
 
 

@@ -7,7 +7,7 @@ import sys
 
 from leitong.cli.commands import app
 from leitong.cli.terminal import printable
-from leitong.errors import LeitongError, SettingsError
+from leitong.runtime.errors import LeitongError, SettingsError
 
 
 def main() -> None:

@@ -8,19 +8,18 @@ import typer
 from typer import Argument, Context, Option
 
 import leitong
-from leitong import settings
 from leitong.cli import advice, tables
 from leitong.cli import options as shared
-from leitong.cli.library import filing_lines, library_app
+from leitong.cli.library import added_lines, library_app
 from leitong.cli.options import chosen
-from leitong.cli.progress_bar import progress_bar
 from leitong.cli.tables import show
-from leitong.cli.terminal import note
-from leitong.errors import SettingsError
-from leitong.language import Lang, Language
+from leitong.cli.terminal import note, progress_bar
 from leitong.reading.overwriting import require_spared
 from leitong.report.spreadsheet import is_own_csv, write_csv
-from leitong.settings import DedupMethod, Method, Settings
+from leitong.runtime import settings
+from leitong.runtime.errors import SettingsError
+from leitong.runtime.messages import Lang, Language
+from leitong.runtime.settings import DedupMethod, Method, Settings
 
 PAIR_HEADINGS, HIT_HEADINGS = ("a", "b", "similarity"), ("id", "similarity", "paragraph")
 
@@ -93,7 +92,7 @@ def check(
             **chosen(context),
         )
     show(result, as_json, tables.show_check)
-    for line in filing_lines(result.filing) if result.filing else ():
+    for line in added_lines(result.filing) if result.filing else ():
         note(line)
     note(Language(result.language)("Report: {path}", path=output / "index.html"))
 

@@ -9,17 +9,15 @@ from typer import Argument, Context, Option
 import leitong
 from leitong.cli import options as shared
 from leitong.cli.options import chosen
-from leitong.cli.progress_bar import progress_bar
 from leitong.cli.tables import show
-from leitong.cli.terminal import print_table, printable
-from leitong.library.outcomes import Listing, Removal, Verification
-from leitong.results import Filing
+from leitong.cli.terminal import print_table, printable, progress_bar
+from leitong.results.library import AddResult, Listing, Removal, Verification
 
 library_app = typer.Typer(
     help="Keep documents to check against, year after year.", no_args_is_help=True
 )
 
-MOST_NAMED = 30
+MAX_NAMED = 30
 Folder = Annotated[Path, Argument(metavar="LIBRARY", help="The library's folder.")]
 Ids = Annotated[list[str], Argument(metavar="ID...", help="As `library list` shows them.")]
 
@@ -48,7 +46,7 @@ def add(
         filing = leitong.Library(library).add(
             paths, author=author, year=year, metadata=metadata, progress=progress, **chosen(context)
         )
-    show(filing, as_json, lambda filing: print("\n".join(filing_lines(filing))))
+    show(filing, as_json, lambda filing: print("\n".join(added_lines(filing))))
 
 
 @library_app.command()
@@ -87,7 +85,7 @@ def verify(
     raise typer.Exit(1 if verification.faults else 0)
 
 
-def filing_lines(filing: Filing) -> list[str]:
+def added_lines(filing: AddResult) -> list[str]:
     lines = [
         f"{f.given_id} is stored as {f.id}: its id was taken"
         for f in filing.added
@@ -96,8 +94,8 @@ def filing_lines(filing: Filing) -> list[str]:
     lines += [
         f"{f.given_id} is there already, as {f.id}" for f in filing.already if f.id != f.given_id
     ]
-    if len(lines) > MOST_NAMED:
-        lines[MOST_NAMED:] = [f"… and {len(lines) - MOST_NAMED:,} more, which --json lists"]
+    if len(lines) > MAX_NAMED:
+        lines[MAX_NAMED:] = [f"… and {len(lines) - MAX_NAMED:,} more, which --json lists"]
     lines.append(f"Added: {len(filing.added):,}. Already in the library: {len(filing.already):,}.")
     return list(map(printable, lines))
 

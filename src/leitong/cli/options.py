@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from leitong.language import Lang
-from leitong.settings import Method, Options, Unit, Weighting
+from leitong.runtime.messages import Lang
+from leitong.runtime.settings import Method, Options, Unit, Weighting
 
 RECORDS, FEATURES, MINHASH, SIMHASH = "Records", "Features", "MinHash", "SimHash"
 

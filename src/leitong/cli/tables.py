@@ -4,19 +4,15 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
-from leitong.deduplication.outcome import DedupResult
-from leitong.document import Document
-from leitong.language import Language
 from leitong.report import wording
 from leitong.report.wording import percent, verdict
-from leitong.results import (
-    CheckResult,
-    Comparison,
-    PairsResult,
-    Result,
-    SearchResult,
-)
-from leitong.settings import Settings
+from leitong.results import Result
+from leitong.results.check import CheckResult, Comparison
+from leitong.results.dedup import DedupResult
+from leitong.results.similarity import PairsResult, SearchResult
+from leitong.runtime.messages import Language
+from leitong.runtime.settings import Settings
+from leitong.text.document import Document
 
 PARAGRAPH_SHOWN = 60
 PROBLEMS_SHOWN = 20
@@ -83,7 +79,9 @@ def show_check(result: CheckResult) -> None:
     lines += _common_lines(result, say)
     for mark, warnings in (("!", roll.alarms), ("-", roll.notes)):
         lines += [
-            f"{mark} {d.id}: {say.message(w)}" for d in roll.having(warnings) for w in warnings(d)
+            f"{mark} {d.id}: {say.message(w)}"
+            for d in roll.papers_with(warnings)
+            for w in warnings(d)
         ]
     print("\n".join(map(printable, lines)))
 
@@ -92,7 +90,7 @@ def _common_lines(result: CheckResult, say: Language) -> list[str]:
     lines = [f"{say('Text that over half of the class has')}:"] * bool(result.common)
     for passage in result.common[:COMMON_SHOWN]:
         lines += [
-            f"  “{excerpt(passage.text, PARAGRAPH_SHOWN)}” {wording.holders(passage, result, say)}"
+            f"  “{excerpt(passage.text, PARAGRAPH_SHOWN)}” {wording.sharing(passage, result, say)}"
         ]
     return [*lines, f"  {wording.common_advice(say)}"] if lines else []
 
@@ -190,7 +188,7 @@ def show_search(result: SearchResult) -> None:
 
 def show_dedup(result: DedupResult) -> None:
     counts = result.counts
-    figures = {
+    by_outcome = {
         "Read": counts.rows,
         "Kept": counts.kept,
         "Dropped": counts.dropped,
@@ -199,7 +197,7 @@ def show_dedup(result: DedupResult) -> None:
         "Kept as they could not be read": counts.malformed or None,
         "Short or structured, so compared strictly": counts.short or None,
     }
-    shown = {name: count for name, count in figures.items() if count is not None}
+    shown = {name: count for name, count in by_outcome.items() if count is not None}
     print_table(
         ("", "Rows", "Share"),
         ((name, f"{n:,}", percent(n / max(counts.rows, 1))) for name, n in shown.items()),

@@ -2,9 +2,12 @@
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.cells import cell_len
+
+from leitong.runtime.progress import Progress, no_progress
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 FIGURE = re.compile(r"[\d.,%–-]*")
@@ -37,3 +40,19 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         pads = (" " * (widest - width) for width in widths)
         columns.append([p + c if are_figures else c + p for c, p in zip(cells, pads, strict=True)])
     print("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import console, progress
+
+    columns = ("{task.description}", progress.BarColumn(), progress.TaskProgressColumn())
+    with progress.Progress(
+        *columns, progress.TimeElapsedColumn(), console=console.Console(stderr=True), transient=True
+    ) as bar:
+        # Just short of the whole, since Rich stops the clock of a task that is complete.
+        task = bar.add_task("Starting", total=1.001)
+        yield lambda stage, share: bar.update(task, description=stage, completed=share)

@@ -8,7 +8,6 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from leitong.arrays import Bool, blocks, bounds_of
 from leitong.deduplication.memory_sources import RECORDS_AT_A_TIME, InMemory
 from leitong.deduplication.sources import Extent, FileSource, Reading, Verdicts, created
 from leitong.deduplication.workspace import Task
@@ -16,7 +15,8 @@ from leitong.reading.records import parquet
 from leitong.reading.records.arrow_files import arrow_file, arrow_file_rows
 from leitong.reading.records.batches import filtered, rows_in
 from leitong.reading.records.rows import Rows
-from leitong.threads import lazy_map
+from leitong.runtime.arrays import Bool, blocks, bounds_of
+from leitong.runtime.threads import lazy_map
 
 ROW_GROUP_BYTES = 1 << 24
 BATCH_BYTES = 1 << 22
@@ -43,7 +43,7 @@ class ParquetTable(FileSource):
             parquet.exact_int96_unit(stream)
         for rows in parquet.parquet_rows(stream, reading.fields, reading.block, groups):
             done += len(rows.texts.data)
-            reading.report(min(done / max(extent.size, 1), 1))
+            reading.on_progress(min(done / max(extent.size, 1), 1))
             yield rows
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
@@ -59,14 +59,14 @@ class ParquetTable(FileSource):
             groups = _row_groups(_kept_batches(batches, (kept for kept, _ in verdicts)))
             # Written in the background, while the next group is read.
             for _ in lazy_map(writer.write_table, groups, 1, ahead=1):
-                task.report(stream.tell() / self.size)
+                task.on_progress(stream.tell() / self.size)
 
 
 @dataclass(frozen=True)
 class ArrowFileTable(FileSource):
     def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
         for rows in arrow_file_rows(stream, reading.fields, reading.block):
-            reading.report(stream.tell() / self.size)
+            reading.on_progress(stream.tell() / self.size)
             yield rows
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:

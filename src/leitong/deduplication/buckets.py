@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I32, I64, U8, U64, Array, Bool, blocks, bounds_of, rows_of
-from leitong.deduplication.ledger import PENDING
-from leitong.deduplication.sieve import LIKELY, RULED_OUT, Sieve, judge
+from leitong.deduplication.pair_filter import LIKELY, RULED_OUT, PairFilter, prospect
+from leitong.deduplication.row_states import PENDING
 from leitong.index import columns
-from leitong.kernels import kernel
+from leitong.runtime.arrays import I32, I64, U8, U64, Array, Bool, blocks, bounds_of, rows_of
+from leitong.runtime.kernels import kernel
 
 EARLIER_BITS = 32
 REACH_GROWTH = 8  # From round to round. More takes fewer rounds, and verifies more in vain.
@@ -24,24 +24,24 @@ SPECULATION = 4  # Times the reach: the pending rows in a bucket that may look p
 
 
 class Buckets(NamedTuple):
-    turns: I32
+    positions: I32
     """Ascending within each bucket."""
     bounds: I64
 
     @classmethod
-    def load(cls, folder: Path, most: int) -> Iterator["Buckets"]:
-        """What `save` wrote, about `most` members at a time."""
+    def load(cls, folder: Path, limit: int) -> Iterator["Buckets"]:
+        """What `save` wrote, about `limit` members at a time."""
         for number in count():
-            if not (path := folder / f"turns-{number}").exists():
+            if not (path := folder / f"positions-{number}").exists():
                 return
             bounds = columns.read(folder / f"bounds-{number}", np.int64)
-            for block in blocks(bounds, most):
+            for block in blocks(bounds, limit):
                 first, last = bounds[block.start], bounds[block.stop]
-                turns = columns.read(path, np.int32, slice(first, last))
-                yield cls(turns, bounds[block.start : block.stop + 1] - first)
+                positions = columns.read(path, np.int32, slice(first, last))
+                yield cls(positions, bounds[block.start : block.stop + 1] - first)
 
     def save(self, folder: Path, number: int) -> None:
-        columns.append(folder / f"turns-{number}", self.turns)
+        columns.append(folder / f"positions-{number}", self.positions)
         columns.append(folder / f"bounds-{number}", self.bounds)
 
     @property
@@ -49,14 +49,14 @@ class Buckets(NamedTuple):
         return np.diff(self.bounds)
 
     def in_order(self) -> "Buckets":
-        packed = rows_of(self.bounds).astype(np.int64) << 32 | self.turns
+        packed = rows_of(self.bounds).astype(np.int64) << 32 | self.positions
         packed.sort()
         return Buckets(packed.astype(np.int32), self.bounds)
 
     def only(self, chosen: Bool) -> "Buckets":
-        return Buckets(self.turns[np.repeat(chosen, self.sizes)], bounds_of(self.sizes[chosen]))
+        return Buckets(self.positions[np.repeat(chosen, self.sizes)], bounds_of(self.sizes[chosen]))
 
-    def having(self, members: Bool) -> Bool:
+    def with_any_later(self, members: Bool) -> Bool:
         """Which buckets have any of these members after their first."""
         counts = bounds_of(members)
         return np.asarray(
@@ -64,16 +64,16 @@ class Buckets(NamedTuple):
         )
 
     def where(self, members: Bool) -> "Buckets":
-        return Buckets(self.turns[members], bounds_of(members)[self.bounds])
+        return Buckets(self.positions[members], bounds_of(members)[self.bounds])
 
     def first_pairs(self, first_own: int) -> U64:
         """Each row with the first of each of its buckets."""
         starts = np.repeat(self.bounds[:-1], self.sizes)
-        places = np.arange(len(self.turns)) - starts
-        asks = (places > 0) & (self.turns >= first_own)
+        places = np.arange(len(self.positions)) - starts
+        asks = (places > 0) & (self.positions >= first_own)
         later, earlier = (
-            self.turns[asks].astype(np.int64),
-            self.turns[starts[asks]].astype(np.int64),
+            self.positions[asks].astype(np.int64),
+            self.positions[starts[asks]].astype(np.int64),
         )
         return np.asarray(later << EARLIER_BITS | earlier << 1 | (places[asks] == 1)).view(
             np.uint64
@@ -90,21 +90,26 @@ class Members(NamedTuple):
 
 
 def later_pairs(
-    buckets: Buckets, members: Members, is_crowd: Bool, sieve: Sieve, reach: int, most: int
+    buckets: Buckets,
+    members: Members,
+    is_oversized: Bool,
+    pair_filter: PairFilter,
+    reach: int,
+    limit: int,
 ) -> Iterator[U64]:
     """Each pending row with up to `reach` earlier ones in each of its buckets.
 
     In a crowd, a pair needs a thin member: the others meet in buckets of their own.
     """
-    size, bucket = len(buckets.turns), rows_of(buckets.bounds)
+    size, bucket = len(buckets.positions), rows_of(buckets.bounds)
     firsts, pending = buckets.bounds[bucket], bounds_of(members.states == PENDING)
     waits = pending[:-1] - pending[firsts] > SPECULATION * reach
     next_thin = np.r_[np.flatnonzero(members.is_thin), size][bounds_of(members.is_thin)]
-    rules = (firsts, waits, is_crowd[bucket] & ~members.is_thin, next_thin)
+    rules = (firsts, waits, is_oversized[bucket] & ~members.is_thin, next_thin)
     done = 0
     while done < size:
-        pairs = np.empty(max(most, min(reach, size)), np.uint64)
-        done, found = _propose(buckets.turns, members, *rules, sieve, reach, done, pairs)
+        pairs = np.empty(max(limit, min(reach, size)), np.uint64)
+        done, found = _propose(buckets.positions, members, *rules, pair_filter, reach, done, pairs)
         yield pairs[:found].copy()
 
 
@@ -121,33 +126,33 @@ def _due(pairs: I64) -> tuple[I32, I32, Array]:
     later, earlier = np.empty(len(pairs), np.int32), np.empty(len(pairs), np.int32)
     has_more, size = np.empty(len(pairs), np.bool_), 0
     for pair in pairs:
-        turn, other = pair >> EARLIER_BITS, (pair & 0xFFFFFFFF) >> 1
+        position, other = pair >> EARLIER_BITS, (pair & 0xFFFFFFFF) >> 1
         if (
             size == 0
-            or later[size - 1] != turn
+            or later[size - 1] != position
             or not (has_more[size - 1] or earlier[size - 1] == other)
         ):
-            later[size], earlier[size], has_more[size] = turn, other, pair & 1 == 0
+            later[size], earlier[size], has_more[size] = position, other, pair & 1 == 0
             size += 1
     return later[:size], earlier[:size], has_more[:size]
 
 
 @kernel
 def _propose(
-    turns: I32,
+    positions: I32,
     members: Members,
     firsts: I64,
     waits: Bool,
     wants_thin: Bool,
     next_thin: I64,
-    sieve: Sieve,
+    pair_filter: PairFilter,
     reach: int,
     start: int,
     pairs: U64,
 ) -> tuple[int, int]:
     states, places, found = members.states, members.places, 0
     guess = int(np.sqrt(reach))  # The cost of a pending row, which will most likely be dropped.
-    for member in range(start, len(turns)):
+    for member in range(start, len(positions)):
         if states[member] != PENDING:
             continue
         if found + min(reach, member - firsts[member]) > len(pairs):
@@ -156,7 +161,7 @@ def _propose(
         patience = PATIENCE * reach
         while other < member and left > 0:
             following = next_thin[other + 1] if wants_thin[member] else other + 1
-            chance = judge(sieve, np.uint64(places[member]), np.uint64(places[other]))
+            chance = prospect(pair_filter, np.uint64(places[member]), np.uint64(places[other]))
             patience -= states[other] == PENDING
             if chance != RULED_OUT or patience < 0:
                 if patience < 0:  # Most of these will be gone by the next round.
@@ -165,8 +170,8 @@ def _propose(
                     left -= reach if waits[member] else guess
                 else:  # One that is kept and likely to verify makes further ones idle.
                     left -= REACH_GROWTH if chance == LIKELY else 1
-                pair = np.int64(turns[member]) << EARLIER_BITS | np.int64(turns[other]) << 1
+                pair = np.int64(positions[member]) << EARLIER_BITS | np.int64(positions[other]) << 1
                 pairs[found] = pair | (left > 0 or following >= member)
                 found += 1
             other = following
-    return len(turns), found
+    return len(positions), found

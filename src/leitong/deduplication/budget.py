@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from leitong.errors import SettingsError
-from leitong.threads import thread_count
+from leitong.runtime.errors import SettingsError
+from leitong.runtime.threads import thread_count
 
 MB = 1 << 20
 UNITS = {"K": 1 << 10, "M": MB, "G": 1 << 30, "T": 1 << 40}
 SIZE = re.compile(r"(\d+(?:\.\d*)?) ?([KMGT])I?B?")
 INTERPRETER = 200 * MB  # With NumPy, Numba and Arrow loaded.
-LEAST_PER_THREAD, USUAL_PER_THREAD, LEAST_USUAL = 40 * MB, 256 * MB, 768 * MB
+MIN_PER_THREAD, USUAL_PER_THREAD, MIN_USUAL = 40 * MB, 256 * MB, 768 * MB
 BYTES_PER_VALUE = 160  # What the hungriest stage needs for each sorted value that it takes.
 BLOCKS_PER_THREAD = 80  # A block's tokens, shingles and keys are many times its size.
 LARGEST_BLOCK = MB  # A larger one falls out of the processor's cache.
@@ -26,11 +26,11 @@ class Budget(NamedTuple):
     @classmethod
     def of(cls, memory: int | str | None) -> "Budget":
         threads = thread_count()
-        size = max(LEAST_USUAL, threads * USUAL_PER_THREAD) if memory is None else _bytes(memory)
-        if size < INTERPRETER + LEAST_PER_THREAD:
-            least = (INTERPRETER + LEAST_PER_THREAD) // MB
+        size = max(MIN_USUAL, threads * USUAL_PER_THREAD) if memory is None else _bytes(memory)
+        if size < INTERPRETER + MIN_PER_THREAD:
+            least = (INTERPRETER + MIN_PER_THREAD) // MB
             raise SettingsError(f"memory must be at least {least}M, not {memory}")
-        threads = min(threads, (size - INTERPRETER) // LEAST_PER_THREAD)
+        threads = min(threads, (size - INTERPRETER) // MIN_PER_THREAD)
         share = (size - INTERPRETER) // threads
         return cls(
             threads, share // BYTES_PER_VALUE, min(share // BLOCKS_PER_THREAD, LARGEST_BLOCK)

@@ -6,7 +6,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from leitong.errors import LeitongError
+from leitong.runtime.errors import LeitongError
 
 MAX_CONNECT_SECONDS = 10
 MAX_SILENT_SECONDS = 30  # For a scheduler to answer. A busy one is slow, and a frozen one mute.

@@ -6,20 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.arrays import F64, I32, Array, blocks, bounds_of
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.corpus import ROW_COST, Corpus
-from leitong.deduplication.ledger import EDGE, Ledger, edges_of
 from leitong.deduplication.parts import Parts
+from leitong.deduplication.row_states import EDGE, RowStates, edges_of
 from leitong.deduplication.workspace import Task, Workspace
 from leitong.index import columns
-from leitong.index.join import ROUNDING, Keys, Postings
-from leitong.index.key_filter import KeyFilter
-from leitong.scoring.bags import Bags, intersect
-from leitong.settings import Settings
-from leitong.texts import Texts
-from leitong.tokens.features import shingles_of
-from leitong.tokens.stream import Tokens
+from leitong.index.bloom import BloomFilter
+from leitong.index.join import ROUNDING, CandidateIndex, Keys
+from leitong.methods.bags import Bags, intersect
+from leitong.runtime.arrays import F64, I32, Array, blocks, bounds_of
+from leitong.runtime.settings import Settings
+from leitong.text.features import shingles_of
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import Tokens
 
 
 def _shingles(rows: Texts, settings: Settings) -> Tokens:
@@ -32,9 +32,9 @@ class Items:
 
     def __init__(self, rows: I32, bags: Bags, settings: Settings) -> None:
         self._rows, self._bags, self._settings = rows, bags, settings
-        needs = (settings.least_similarity - ROUNDING) * np.diff(bags.bounds)
-        self._postings = Postings(Keys.counted(bags.terms, bags.bounds, needs))
-        self._filter = KeyFilter(bags.terms)
+        needs = (settings.min_similarity - ROUNDING) * np.diff(bags.bounds)
+        self._postings = CandidateIndex(Keys.counted(bags.terms, bags.bounds, needs))
+        self._filter = BloomFilter(bags.terms)
 
     def first_in(self, texts: Texts) -> tuple[I32, I32, F64]:
         """The texts that contain an item, the earliest such item, and the share of it they have."""
@@ -43,18 +43,18 @@ class Items:
 
         def verify(a: I32, b: I32) -> Array:
             shares = intersect(bags, a, self._bags, b)[0] / self._bags.sizes(b)
-            found = np.sort(edges_of(a, b, shares)[shares >= self._settings.least_similarity])
-            return np.asarray(found[np.diff(found["turn"], prepend=-1) > 0])
+            found = np.sort(edges_of(a, b, shares)[shares >= self._settings.min_similarity])
+            return np.asarray(found[np.diff(found["position"], prepend=-1) > 0])
 
         queries = Keys.counted(bags.terms, bags.bounds, np.full(bags.rows, np.inf))
         found = np.concatenate(self._postings.join(queries, verify))
-        return found["turn"], self._rows[found["earlier"]], found["score"]
+        return found["position"], self._rows[found["earlier"]], found["score"]
 
 
 @dataclass(frozen=True)
 class Decontaminator:
     corpus: Corpus
-    ledger: Ledger
+    row_states: RowStates
     settings: Settings
     budget: Budget
 
@@ -65,7 +65,7 @@ class Decontaminator:
         def drop(_: Path) -> None:
             for task in found:
                 for batch in range(task.result, 0, -1):  # So that the earliest item is named.
-                    self.ledger.drop_contaminated(columns.read(task.folder / str(batch), EDGE))
+                    self.row_states.drop_contaminated(columns.read(task.folder / str(batch), EDGE))
 
         workspace.once("decontaminate", drop)
 
@@ -76,7 +76,7 @@ class Decontaminator:
             (path := task.folder / str(batches)).touch()
             for rows, texts in self.corpus.part_blocks(part, self.budget.block):
                 which, item, shares = items.first_in(texts)
-                columns.append(path, edges_of(self.ledger.turns(rows[which]), item, shares))
+                columns.append(path, edges_of(self.row_states.positions(rows[which]), item, shares))
         return batches
 
     def _items(self) -> Iterator[Items]:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.arrays import I32, I64, Array, blocks, bounds_of
-from leitong.deduplication.sources import FileSource, Source
+from leitong.deduplication.sources import FileSource, RowSource
 from leitong.index import columns
 from leitong.reading.records.json_scan import unescaped
-from leitong.texts import Texts
+from leitong.runtime.arrays import I32, I64, Array, blocks, bounds_of
+from leitong.text.texts import Texts
 
 ENTRY = np.dtype(
     [
@@ -33,7 +33,7 @@ ROW_COST = 128  # Bytes of text that take as much memory as a row does for its s
 
 @dataclass(frozen=True)
 class Corpus:
-    sources: list[Source]
+    sources: list[RowSource]
     source_bounds: I64
     parts: list[Path]
     part_bounds: I64

@@ -12,9 +12,9 @@ from pathlib import Path
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.cluster import ClusterError
 from leitong.deduplication.pipeline import Pipeline, Plan
-from leitong.deduplication.sources import FileSource, Source, UnreadableFile
+from leitong.deduplication.sources import FileSource, RowSource, UnreadableFile
 from leitong.deduplication.workspace import Workspace
-from leitong.errors import LeitongError
+from leitong.runtime.errors import LeitongError
 
 NOTES, KNOWN = "damage", "damaged.json"
 
@@ -42,7 +42,7 @@ def read_around_damage(
         restart({KNOWN: json.dumps(reasons | _noted(notes)).encode()})
 
 
-def _checked(source: Source, reasons: dict[str, str], notes: Path) -> Source:
+def _checked(source: RowSource, reasons: dict[str, str], notes: Path) -> RowSource:
     if not isinstance(source, FileSource):
         return source
     if reason := reasons.get(str(source.path)):

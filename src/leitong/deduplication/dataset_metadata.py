@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from leitong.deduplication.sources import Extent, Reading, WholeFile
-from leitong.errors import UnreadableError
 from leitong.reading.records.rows import Rows
-from leitong.reading.records.saved_datasets import INFO, STATE, shards_in, splits_in
+from leitong.reading.saved_datasets import INFO, STATE, shards_in, splits_in
+from leitong.runtime.errors import UnreadableError
 
 
 @dataclass(frozen=True)

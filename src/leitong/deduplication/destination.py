@@ -12,14 +12,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from leitong.deduplication.cluster import ClusterError
-from leitong.deduplication.outcome import DedupResult
 from leitong.deduplication.pipeline import Plan
 from leitong.deduplication.stamps import InputChangedError, InputFiles, output_digest
-from leitong.errors import LeitongError
 from leitong.reading.files import KEPT, LISTING, SUMMARY, WORK, is_clutter
+from leitong.results.dedup import DedupResult
+from leitong.runtime.errors import LeitongError
 
 STAMP = "plan.json"
-WORK_FORMAT = 2  # An unfinished run of another format is started again.
+WORK_FORMAT = 3  # An unfinished run of another format is started again.
 
 
 def require_usable(folder: Path) -> set[str]:
@@ -85,7 +85,7 @@ class Destination:
             raise LeitongError(f"another run is writing to {self._folder}") from error
         except LeitongError as error:
             if isinstance(error, InputChangedError) or not (
-                isinstance(error, ClusterError) or (self.work / "ledger").exists()
+                isinstance(error, ClusterError) or (self.work / "row_states").exists()
             ):
                 shutil.rmtree(self.work.parent, ignore_errors=True)
                 if is_new:

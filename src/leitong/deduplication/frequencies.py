@@ -8,20 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from leitong.deduplication.budget import Budget
+from leitong.deduplication.comparing import Likeness, Weighted
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.keys import KeyWriter
-from leitong.deduplication.likeness import Likeness, Weighted
 from leitong.deduplication.workspace import Task, Workspace
 from leitong.index import columns
-from leitong.index.runs import Range, Runs, RunWriter, Written
-from leitong.settings import Settings
+from leitong.index.external_sort import Range, Runs, RunWriter, Written
+from leitong.runtime.settings import Settings
 
 TITLE = "Counting terms"
-NAMES = ("terms", "holders")
+NAMES = ("terms", "frequencies")
 
 
 @dataclass(frozen=True)
-class Counter:
+class TermCounter:
     corpus: Corpus
     settings: Settings
     budget: Budget
@@ -52,9 +52,9 @@ class Counter:
             (task.folder / name).touch()
         for values in terms.merged(span, self.budget.values):
             firsts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
-            holders = np.diff(firsts, append=len(values)).astype(np.int32)
-            columns.append(task.folder / "terms", values[firsts[holders > 1]])
-            columns.append(task.folder / "holders", holders[holders > 1])
+            frequencies = np.diff(firsts, append=len(values)).astype(np.int32)
+            columns.append(task.folder / "terms", values[firsts[frequencies > 1]])
+            columns.append(task.folder / "frequencies", frequencies[frequencies > 1])
 
     def write_keys(self, likeness: Likeness, task: Task, part: int) -> tuple[Written, int]:
         """Also returns how many rows are short."""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.arrays import U32, Array
 from leitong.deduplication.corpus import Corpus
 from leitong.index import columns
+from leitong.runtime.arrays import U32, Array
 
 MAX_FIELDS = 64  # Each costs four bytes a row on disk.
 

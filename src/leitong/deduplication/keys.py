@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I32, I64, U64, Array, Bool
-from leitong.index.runs import RunWriter
-from leitong.index.sorted_keys import Index
+from leitong.index.external_sort import RunWriter
+from leitong.index.inverted import InvertedIndex
+from leitong.runtime.arrays import I32, I64, U64, Array, Bool
 
 ROW_BITS = 20
 ROW_MASK = np.uint64((1 << ROW_BITS) - 1)
 ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Keys(NamedTuple):
+class RowKeys(NamedTuple):
     """Of a block of rows. A row whose duplicates must equal it needs only one key."""
 
     whole: I64
@@ -55,5 +55,5 @@ def collisions(pieces: list[tuple[U64, int]]) -> tuple[I32, I64]:
     pieces.clear()
     keys >>= np.uint64(ROW_BITS)
     keys *= ODD  # The keys of one range begin alike, and the index wants them spread.
-    index = Index.build(keys, fewest=2)
+    index = InvertedIndex.build(keys, min_entries=2)
     return rows[index.entries], index.bounds

@@ -6,25 +6,25 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.arrays import blocks, bounds_of
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.inputs import parts_of
-from leitong.deduplication.sources import Extent, Reading, Source
-from leitong.errors import LeitongError
+from leitong.deduplication.sources import Extent, Reading, RowSource
 from leitong.library.catalogue import Catalogue
 from leitong.library.keys import BANDING, SHINGLES
-from leitong.library.shelf import Shelf
-from leitong.progress import unheard
+from leitong.library.reader import LibraryReader
+from leitong.methods.bands import TARGET_RECALL
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
-from leitong.settings import Settings
-from leitong.sketches.bands import WANTED
-from leitong.texts import Texts
-from leitong.threads import lazy_map
+from leitong.runtime.arrays import blocks, bounds_of
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.progress import no_progress
+from leitong.runtime.settings import Settings
+from leitong.runtime.threads import lazy_map
+from leitong.text.texts import Texts
 
 
 @dataclass(frozen=True)
-class StoredTexts(Source):
+class StoredTexts(RowSource):
     """Some of a library's documents."""
 
     folder: Path
@@ -34,19 +34,19 @@ class StoredTexts(Source):
 
     @classmethod
     def of(
-        cls, folder: Path, own: Sequence[Source] | None, fields: Fields, budget: Budget
+        cls, folder: Path, own: Sequence[RowSource] | None, fields: Fields, budget: Budget
     ) -> "StoredTexts":
         """Given the `own` sources, only the documents that share a band with one of their rows."""
-        with Shelf.opened(folder) as shelf:
-            sizes = shelf.catalogue.sizes()
+        with LibraryReader.opened(folder) as reader:
+            sizes = reader.catalogue.sizes()
             size, numbers = sum(sizes.values()), sorted(sizes)
             if own is not None and sum(source.size for source in own) < size:
-                reading = Reading(fields, budget.block, unheard)
+                reading = Reading(fields, budget.block, no_progress)
                 pieces = (piece for part in parts_of(own, range(len(own))) for piece in part)
                 texts = (
                     rows.texts for n, extent in pieces for rows in own[n].read(extent, reading)
                 )
-                near = set[int]().union(*lazy_map(shelf.sharing_a_band, texts, budget.threads))
+                near = set[int]().union(*lazy_map(reader.sharing_a_band, texts, budget.threads))
                 numbers = sorted(near & sizes.keys())
         folder = folder.resolve()
         return cls(folder.name, size, folder, numbers, [sizes[n] for n in numbers], len(sizes))
@@ -81,5 +81,5 @@ class StoredTexts(Source):
 def bands_suffice(method: str, settings: Settings, containment: bool) -> bool:
     """Whether a library's stored bands propose all that this job would drop."""
     is_alike = (settings.unit, settings.shingle_size) == (SHINGLES.unit, SHINGLES.shingle_size)
-    is_likely = BANDING.probability(settings.least_similarity) >= WANTED
+    is_likely = BANDING.probability(settings.min_similarity) >= TARGET_RECALL
     return method != "cosine" and not containment and is_alike and is_likely

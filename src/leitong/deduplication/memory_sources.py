@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from leitong.arrays import Bool, blocks, bounds_of
-from leitong.deduplication.sources import Extent, Reading, Source
-from leitong.errors import LeitongError
-from leitong.items import is_null
+from leitong.deduplication.sources import Extent, Reading, RowSource
 from leitong.reading.records.fields import Fields, distinct_names
 from leitong.reading.records.rows import Rows
-from leitong.texts import Texts
+from leitong.runtime.arrays import Bool, blocks, bounds_of
+from leitong.runtime.errors import LeitongError
+from leitong.text.items import is_null
+from leitong.text.texts import Texts
 
 RECORDS_AT_A_TIME = 1024
 
 
 @dataclass(frozen=True)
-class InMemory(Source):
+class InMemory(RowSource):
     def label(self, row: int, id_: str) -> tuple[str, str, int]:
         """As Python counts, from 0."""
         return id_ or str(row), self.name, row
@@ -32,7 +32,7 @@ class TextList(InMemory):
 
     def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
         for block in blocks(bounds_of([len(text) + 1 for text in self.texts]), reading.block // 2):
-            reading.report(block.start / max(len(self.texts), 1))
+            reading.on_progress(block.start / max(len(self.texts), 1))
             texts = Texts.utf8(self.texts[block])
             ids = Texts.utf8(self.ids[block]) if self.ids else Texts.blank(len(texts.sizes))
             yield Rows(texts, ids, np.zeros(len(texts.sizes), np.uint8))
@@ -56,7 +56,7 @@ def is_dataset(data: object) -> bool:
     return all(hasattr(data, name) for name in ("with_format", "select", "features"))
 
 
-def source_of(data: Any, name: str, fields: Fields) -> Source:
+def source_of(data: Any, name: str, fields: Fields) -> RowSource:
     if is_dataset(data):
         from leitong.deduplication.arrow_sources import DatasetRows
 
@@ -101,7 +101,7 @@ def _as_list(data: Any) -> list[Any]:
     return list(data.to_pylist() if hasattr(data, "to_pylist") else data)
 
 
-def _frame_source(frame: Any, name: str, fields: Fields) -> Source:
+def _frame_source(frame: Any, name: str, fields: Fields) -> RowSource:
     import pyarrow as pa
 
     from leitong.deduplication.arrow_sources import ArrowTable
@@ -124,7 +124,7 @@ def _frame_source(frame: Any, name: str, fields: Fields) -> Source:
     return ArrowTable(name, table.nbytes, table, names)
 
 
-def _record_source(name: str, columns: list[tuple[str, list[Any]]]) -> Source:
+def _record_source(name: str, columns: list[tuple[str, list[Any]]]) -> RowSource:
     names, values = zip(*columns, strict=True)
     records: list[Mapping[str, Any]] = [
         {n: v.tolist() if isinstance(v, np.ndarray) else v for n, v in zip(names, row, strict=True)}

@@ -3,8 +3,8 @@
 import logging
 
 from leitong.deduplication.scanning import Scanned
-from leitong.errors import LeitongError
 from leitong.reading.records.fields import Fields, no_such_field
+from leitong.runtime.errors import LeitongError
 
 
 def compared_in(parts: list[Scanned]) -> tuple[str, ...]:

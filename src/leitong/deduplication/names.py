@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate, count
 
-from leitong.document import Origin
 from leitong.reading.files import File
 from leitong.reading.ids import distinct_ids
+from leitong.text.document import Origin
 
 
 def output_names(files: Sequence[File]) -> list[str]:

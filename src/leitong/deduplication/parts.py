@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I64, U64, Bool, bounds_of, ranges
 from leitong.reading.records.schemas import PART, SYSTEM_PART
-from leitong.texts import Texts
-from leitong.tokens.shingles import hash_rows
+from leitong.runtime.arrays import I64, U64, Bool, bounds_of, ranges
+from leitong.text.shingles import hash_rows
+from leitong.text.texts import Texts
 
 
 class Parts(NamedTuple):

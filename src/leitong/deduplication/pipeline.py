@@ -9,30 +9,30 @@ from typing import Any
 
 import numpy as np
 
-from leitong.arrays import Bool, blocks, bounds_of
 from leitong.deduplication import named_fields
 from leitong.deduplication.budget import Budget
+from leitong.deduplication.comparing import Exact, Fingerprinted, Likeness
 from leitong.deduplication.contamination import Decontaminator
 from leitong.deduplication.corpus import Corpus
-from leitong.deduplication.frequencies import Counter
+from leitong.deduplication.frequencies import TermCounter
 from leitong.deduplication.inputs import FILE_COST, parts_of
 from leitong.deduplication.keys import ROW_BITS
-from leitong.deduplication.ledger import NO_KEEPER, Ledger
-from leitong.deduplication.likeness import Exact, Fingerprinted, Likeness
-from leitong.deduplication.outcome import Counts, DedupResult, Input, Problem
-from leitong.deduplication.scanning import MOST_PROBLEMS, Scanned, Scanner
-from leitong.deduplication.settling import Settler
-from leitong.deduplication.sources import Source
+from leitong.deduplication.resolving import Resolver
+from leitong.deduplication.row_states import NO_KEEPER, RowStates
+from leitong.deduplication.scanning import MAX_PROBLEMS, Scanned, Scanner
+from leitong.deduplication.sources import RowSource
 from leitong.deduplication.workspace import Workspace
-from leitong.deduplication.writing import Writer
-from leitong.errors import LeitongError
-from leitong.index.runs import Runs
+from leitong.deduplication.writing import OutputWriter
+from leitong.index.external_sort import Runs
 from leitong.reading.files import LISTING
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, NO_FIELD, NO_TEXT, NOT_A_RECORD, TEXT
-from leitong.settings import DEDUP_THRESHOLD, SHORT_TEXT, Settings
+from leitong.results.dedup import Counts, DedupResult, Input, Problem
+from leitong.runtime.arrays import Bool, blocks, bounds_of
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.settings import DEDUP_THRESHOLD, SHORT_TEXT, Settings
 
-MOST_ROWS = 2**31 - 1
+MAX_ROWS = 2**31 - 1
 WRITING_TASK = 1 << 26  # Bytes. Small files are written together.
 ADVICE = (
     "Short texts and structured records were dropped only for rows that say the same. To see "
@@ -46,8 +46,8 @@ KEYED_AT_ONCE = {"minhash": Likeness, "simhash": Fingerprinted, "exact": Exact}
 class Plan:
     """Everything that the result depends on."""
 
-    own: list[Source]
-    against: list[Source]
+    own: list[RowSource]
+    against: list[RowSource]
     method: str
     settings: Settings
     containment: bool
@@ -57,7 +57,7 @@ class Plan:
     def described(self) -> dict[str, Any]:
         """As `summary.json` has it."""
         chosen, fields = self.settings, self.fields
-        described: dict[str, Any] = {"method": self.method, "threshold": chosen.least_similarity}
+        described: dict[str, Any] = {"method": self.method, "threshold": chosen.min_similarity}
         if self.method != "exact":
             names = ("unit", "num_perm", "bands", "rows", "seed")
             described |= {"ngram": chosen.shingle_size} | {n: getattr(chosen, n) for n in names}
@@ -72,7 +72,7 @@ class Plan:
         }
 
 
-def listed(sources: list[Source]) -> tuple[Input, ...]:
+def listed(sources: list[RowSource]) -> tuple[Input, ...]:
     return tuple(Input(source.name, source.size) for source in sources)
 
 
@@ -106,17 +106,19 @@ class Pipeline:
         folders, first_own = [task.folder for task in done], int(bounds[self._first_own_part])
         self._corpus = Corpus(sources, bounds_of(source_rows), folders, bounds, first_own)
         self._require_usable()
-        create = partial(Ledger.create, corpus=self._corpus, is_reordered=plan.keep != "first")
-        self._ledger = Ledger(workspace.once("ledger", create).folder, plan.keep != "first")
+        create = partial(RowStates.create, corpus=self._corpus, is_reordered=plan.keep != "first")
+        self._row_states = RowStates(
+            workspace.once("row_states", create).folder, plan.keep != "first"
+        )
 
-    def settle(self) -> None:
+    def resolve(self) -> None:
         corpus, settings, workspace = self._corpus, self._plan.settings, self._workspace
         if self._plan.containment:
-            Decontaminator(corpus, self._ledger, settings, self._budget).drop_rows(workspace)
+            Decontaminator(corpus, self._row_states, settings, self._budget).drop_rows(workspace)
         parts = range(self._first_keyed_part, len(corpus.parts))
         likeness, folders = self._likeness, corpus.parts[parts.start :]
         if likeness is None:
-            counter = Counter(corpus, settings, self._budget)
+            counter = TermCounter(corpus, settings, self._budget)
             likeness = counter.weighted(workspace, _kinds(self._scanned)[TEXT])
             keyed = workspace.run("keys", "Sketching", partial(counter.write_keys, likeness), parts)
             folders = [task.folder for task in keyed]
@@ -125,15 +127,21 @@ class Pipeline:
         written = [self._scanned[part].runs for part in parts]
         firsts = corpus.part_bounds[parts.start : parts.stop].tolist()
         keys = Runs.of(zip(folders, written, firsts, strict=True), ROW_BITS)
-        Settler(corpus, self._ledger, likeness, self._budget).settle(workspace, keys)
+        Resolver(corpus, self._row_states, likeness, self._budget).resolve(workspace, keys)
 
     def kept(self) -> Bool:
-        fates = self._ledger.fates(slice(self._corpus.first_own, self._corpus.rows))
-        return np.asarray(fates["keeper"] == NO_KEEPER)
+        duplicate_of = self._row_states.duplicate_of(
+            slice(self._corpus.first_own, self._corpus.rows)
+        )
+        return np.asarray(duplicate_of["keeper"] == NO_KEEPER)
 
     def write(self, with_rows: bool) -> tuple[DedupResult, list[Path]]:
         """Returns the result, and the folders whose `kept` hold the kept rows between them."""
-        corpus, plan, writer = self._corpus, self._plan, Writer(self._corpus, self._ledger)
+        corpus, plan, writer = (
+            self._corpus,
+            self._plan,
+            OutputWriter(self._corpus, self._row_states),
+        )
         own = range(len(plan.against), len(corpus.sources))
         sizes = bounds_of([source.size + FILE_COST for source in plan.own])
         jobs = [(True, own[some]) for some in blocks(sizes, WRITING_TASK)] if with_rows else []
@@ -188,7 +196,7 @@ class Pipeline:
         for scanned, first in zip(self._scanned, self._corpus.part_bounds.tolist(), strict=False):
             for kind, row, reason in scanned.problems:
                 counts[kind] += 1
-                if counts[kind] <= MOST_PROBLEMS:
+                if counts[kind] <= MAX_PROBLEMS:
                     found.append((first + row, reason))
         found.sort()
         labels = self._corpus.labels(np.array([row for row, _ in found], np.int64))
@@ -198,8 +206,8 @@ class Pipeline:
 
     def _require_usable(self) -> None:
         fields, split = self._plan.fields, self._first_own_part
-        if self._corpus.rows > MOST_ROWS:
-            raise LeitongError(f"over the limit of {MOST_ROWS:,} rows; go in steps, with --against")
+        if self._corpus.rows > MAX_ROWS:
+            raise LeitongError(f"over the limit of {MAX_ROWS:,} rows; go in steps, with --against")
         for group, where in (
             (self._scanned[:split], "in --against, "),
             (self._scanned[split:], ""),

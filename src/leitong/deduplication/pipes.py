@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from leitong.document import Origin
-from leitong.errors import LeitongError, UnreadableError
 from leitong.reading.files import WORK, File, disk_file
 from leitong.reading.kinds import table_kind_of
 from leitong.reading.records.compression import COMPRESSIONS, compression_of
+from leitong.runtime.errors import LeitongError, UnreadableError
+from leitong.text.document import Origin
 
 STANDARD_INPUT = (Path("-"), Path("/dev/stdin"))
 BLOCK_BYTES = 1 << 20

@@ -7,26 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from leitong.arrays import F64, I64, U64, blocks
 from leitong.deduplication import ignored
 from leitong.deduplication.budget import Budget
+from leitong.deduplication.comparing import Likeness
 from leitong.deduplication.corpus import ENTRY, ROW_COST
-from leitong.deduplication.inputs import Piece
+from leitong.deduplication.inputs import SourceExtent
 from leitong.deduplication.keys import KeyWriter
-from leitong.deduplication.likeness import Likeness
-from leitong.deduplication.sources import Reading, Source
+from leitong.deduplication.sources import Reading, RowSource
 from leitong.deduplication.workspace import Task
-from leitong.errors import LeitongError
 from leitong.index import columns
-from leitong.index.runs import Written
-from leitong.progress import within
+from leitong.index.external_sort import Written
 from leitong.reading.records import rows as kinds
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
-from leitong.texts import Texts
-from leitong.threads import lazy_map
+from leitong.runtime.arrays import F64, I64, U64, blocks
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.progress import within
+from leitong.runtime.threads import lazy_map
+from leitong.text.texts import Texts
 
-MOST_PROBLEMS = 1000  # Listed of each kind. All are counted.
+MAX_PROBLEMS = 1000  # Listed of each kind. All are counted.
 HOPELESS_ROWS = 20_000  # With no text field in so many, the rest is not worth reading.
 
 
@@ -51,7 +51,7 @@ class Scanned:
         for kind, count in enumerate(np.bincount(rows.kinds).tolist()):
             if count and kind not in (kinds.TEXT, kinds.NOT_A_RECORD):
                 listed = np.flatnonzero(rows.kinds == kind)[
-                    : max(MOST_PROBLEMS - self.kinds[kind], 0)
+                    : max(MAX_PROBLEMS - self.kinds[kind], 0)
                 ]
                 self.problems += [(kind, first + row, rows.reason(row)) for row in listed.tolist()]
             self.kinds[kind] += count
@@ -62,8 +62,8 @@ class Scanned:
 
 @dataclass(frozen=True)
 class Scanner:
-    sources: list[Source]
-    parts: list[list[Piece]]
+    sources: list[RowSource]
+    parts: list[list[SourceExtent]]
     fields: Fields
     by_length: bool
     budget: Budget
@@ -128,7 +128,7 @@ class Scanner:
         for number, (source, extent) in enumerate(pieces):
             offset = self.sources[source].offset(extent)
             reading = Reading(
-                self.fields, self.budget.block, within(task.report, number, len(pieces))
+                self.fields, self.budget.block, within(task.on_progress, number, len(pieces))
             )
             for rows in self.sources[source].read(extent, reading):
                 yield number, offset, rows

@@ -13,18 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I64, Bool
 from leitong.deduplication.workspace import Task
-from leitong.document import Document, Origin
-from leitong.errors import LeitongError, UnreadableError
-from leitong.progress import Report
 from leitong.reading.files import disk_file
 from leitong.reading.loading import Loader
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, Rows
-from leitong.reading.side_files import SideFile
+from leitong.reading.submissions.side_files import SideFile
 from leitong.reading.workers import Workers
-from leitong.texts import Texts
+from leitong.runtime.arrays import I64, Bool
+from leitong.runtime.errors import LeitongError, UnreadableError
+from leitong.runtime.progress import ProgressCallback
+from leitong.text.document import Document, Origin
+from leitong.text.texts import Texts
 
 FILES_AT_A_TIME = 64
 
@@ -44,11 +44,11 @@ class Extent(NamedTuple):
 class Reading(NamedTuple):
     fields: Fields
     block: int
-    report: Report
+    on_progress: ProgressCallback
 
 
 @dataclass(frozen=True)
-class Source(ABC):
+class RowSource(ABC):
     name: str
     size: int
 
@@ -81,7 +81,7 @@ class Source(ABC):
 
 
 @dataclass(frozen=True)
-class FileSource(Source):
+class FileSource(RowSource):
     path: Path
     damage_notes: Path | None = field(default=None, kw_only=True)
     """The folder in which to note that it turned out unreadable. See `damage`."""
@@ -139,7 +139,7 @@ class DocumentFile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Documents(Source):
+class Documents(RowSource):
     """Files that are one row each."""
 
     files: tuple[DocumentFile, ...]
@@ -149,7 +149,7 @@ class Documents(Source):
     def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
         with Workers() as workers:
             for first in range(0, len(self.files), FILES_AT_A_TIME):
-                reading.report(first / len(self.files))
+                reading.on_progress(first / len(self.files))
                 loaded = [
                     (file, list(Loader(workers).load([disk_file(file.path, file.origin)])))
                     for file in self.files[first : first + FILES_AT_A_TIME]

@@ -4,7 +4,7 @@ import mmap
 import os
 from typing import IO
 
-from leitong.arrays import I64
+from leitong.runtime.arrays import I64
 
 CAN_COPY_SPANS = hasattr(os, "writev")  # Windows cannot.
 MAX_SPANS = 1024  # In one call, which is the limit on Linux and macOS.

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from leitong.errors import LeitongError
 from leitong.reading.files import is_clutter
+from leitong.runtime.errors import LeitongError
 
 SAMPLE_BYTES = 1 << 16  # Of each end of an output file. To read all would be another pass.
 

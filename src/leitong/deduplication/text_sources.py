@@ -9,19 +9,19 @@ from typing import TypeAlias
 
 import numpy as np
 
-from leitong.arrays import I64, U8, blocks, bounds_of
 from leitong.deduplication.sources import Extent, FileSource, Reading, Verdicts, created
 from leitong.deduplication.spans import CAN_COPY_SPANS, copy_spans
 from leitong.deduplication.workspace import Task
-from leitong.errors import UnreadableError
 from leitong.reading.kinds import TableKind
 from leitong.reading.records.cursors import Cursor, FileCursor
 from leitong.reading.records.json_arrays import rejoined
 from leitong.reading.records.rows import Rows
 from leitong.reading.records.streams import Storage
 from leitong.reading.records.tables import parse_blocks
-from leitong.texts import Texts
-from leitong.threads import lazy_map
+from leitong.runtime.arrays import I64, U8, blocks, bounds_of
+from leitong.runtime.errors import UnreadableError
+from leitong.runtime.threads import lazy_map
+from leitong.text.texts import Texts
 
 COPY_BLOCK = 1 << 21
 MAX_MAPPED_BYTES = 1 << 23  # More takes memory, and less waits more often for the other threads.
@@ -55,7 +55,7 @@ class TextTable(FileSource):
     def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
         cursor = self._cursor(stream, extent.start, extent.stop)
         for rows in parse_blocks(cursor, self.kind, reading.fields, reading.block):
-            reading.report((stream.tell() - extent.start) / extent.size)
+            reading.on_progress((stream.tell() - extent.start) / extent.size)
             yield rows
 
     def offset(self, extent: Extent) -> int | None:
@@ -64,7 +64,7 @@ class TextTable(FileSource):
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
         with self.opened() as stream, created(task.folder, self.name).open("wb") as file:
             cursor = self._cursor(stream, 0, self.size)
-            found = _blocks(cursor, verdicts, lambda: task.report(stream.tell() / self.size))
+            found = _blocks(cursor, verdicts, lambda: task.on_progress(stream.tell() / self.size))
             if self.storage.mark:
                 file.write(self.storage.opening())
             file.writelines(self._stored(cursor, found, task.threads))
@@ -93,7 +93,7 @@ class PlainTable(TextTable):
                     turns = np.diff(kept[rows], prepend=False, append=False)
                     edges = bounds[rows.start + np.flatnonzero(turns)]
                     copy_spans(stream, file, edges[::2], edges[1::2])
-                    task.report(int(bounds[rows.stop]) / max(self.size, 1))
+                    task.on_progress(int(bounds[rows.stop]) / max(self.size, 1))
                 at = int(bounds[-1])
 
 
@@ -128,7 +128,7 @@ def text_table(name: str, size: int, path: Path, kind: TableKind, storage: Stora
     return {"json": JsonArray, "wet": WetFile}.get(kind, usual)(name, size, path, kind, storage)
 
 
-def _blocks(cursor: Cursor, verdicts: Verdicts, report: Callable[[], None]) -> Iterator[Block]:
+def _blocks(cursor: Cursor, verdicts: Verdicts, on_progress: Callable[[], None]) -> Iterator[Block]:
     for kept, sizes in verdicts:
         bounds = bounds_of(sizes)
         for rows in blocks(bounds, COPY_BLOCK):
@@ -136,7 +136,7 @@ def _blocks(cursor: Cursor, verdicts: Verdicts, report: Callable[[], None]) -> I
             if len(data := cursor.peek(size)) != size:
                 raise UnreadableError("it changed during the run")
             cursor.skip(size)
-            report()
+            on_progress()
             yield data, bounds[rows][kept[rows]] - bounds[rows.start], sizes[rows][kept[rows]]
 
 

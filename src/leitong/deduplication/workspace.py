@@ -15,8 +15,8 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from leitong.deduplication.cluster import Cluster
-from leitong.errors import LeitongError
-from leitong.progress import Progress, Report, unheard
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.progress import Progress, ProgressCallback, no_progress
 
 Item = TypeVar("Item")
 RESULT = "result.json"
@@ -27,7 +27,7 @@ class Task(NamedTuple):
     folder: Path
     threads: int
     """More than one where a stage has too few tasks for the cores."""
-    report: Report
+    on_progress: ProgressCallback
 
 
 class Done(NamedTuple):
@@ -56,12 +56,12 @@ class Workspace(NamedTuple):
         due = [number for number, share in enumerate(shares) if not share]
         threads = max(self.threads // max(leading or len(due), 1), 1)
 
-        def report(number: int, share: float) -> None:
+        def on_progress(number: int, share: float) -> None:
             shares[number] = share
             self.progress(title, sum(shares) / len(shares))
 
         def attempt(number: int) -> Callable[[], None]:
-            heard = unheard if self.cluster else partial(report, number)
+            heard = no_progress if self.cluster else partial(on_progress, number)
             return partial(_attempt, work, Task(folders[number], threads, heard), items[number])
 
         if min(len(due), self.threads) < 2 and not self.cluster:
@@ -73,7 +73,7 @@ class Workspace(NamedTuple):
                 try:
                     for future in self._finishing(list(futures)):
                         future.result()
-                        report(futures[future], 1.0)
+                        on_progress(futures[future], 1.0)
                 finally:
                     for future in futures:
                         future.cancel()
@@ -82,7 +82,7 @@ class Workspace(NamedTuple):
     def once(self, step: str, work: Callable[[Path], Any]) -> Done:
         """A step that runs in this process."""
         folder = self.folder / step
-        _attempt(lambda task, _: work(task.folder), Task(folder, 1, unheard), None)
+        _attempt(lambda task, _: work(task.folder), Task(folder, 1, no_progress), None)
         return _done(folder)
 
     def _finishing(self, futures: list[Future[None]]) -> Iterator[Future[None]]:

@@ -8,23 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.arrays import I64, Bool
 from leitong.deduplication import ignored
 from leitong.deduplication.corpus import Corpus
-from leitong.deduplication.ledger import NO_KEEPER, Ledger
-from leitong.deduplication.outcome import Bin, DuplicateGroup
+from leitong.deduplication.row_states import NO_KEEPER, RowStates
 from leitong.deduplication.workspace import Task
 from leitong.index import columns
 from leitong.reading.files import LISTING
+from leitong.results.dedup import Bin, DuplicateGroup
+from leitong.runtime.arrays import I64, Bool
 
 LARGEST_GROUPS, BINS = 10, 50
 LINES_AT_A_TIME = 1 << 15
 
 
 @dataclass(frozen=True)
-class Writer:
+class OutputWriter:
     corpus: Corpus
-    ledger: Ledger
+    row_states: RowStates
 
     def __call__(self, task: Task, job: tuple[bool, range]) -> None:
         """Either some sources' kept rows, or the duplicates among some rows."""
@@ -38,21 +38,21 @@ class Writer:
     def verdicts(self, source: int) -> Iterator[tuple[Bool, I64]]:
         first, last = self.corpus.source_bounds[source : source + 2].tolist()
         for window in columns.windows(last, first):
-            kept = self.ledger.fates(window)["keeper"] == NO_KEEPER
+            kept = self.row_states.duplicate_of(window)["keeper"] == NO_KEEPER
             yield kept, self.corpus.window(window)["row_size"].astype(np.int64)
 
     def _list(self, path: Path, rows: range) -> None:
         quoted = encode_basestring
         with path.open("wb") as file:
             for window in columns.windows(rows.stop, rows.start):
-                fates = self.ledger.fates(window)
-                dropped = np.flatnonzero(fates["keeper"] != NO_KEEPER)
+                duplicate_of = self.row_states.duplicate_of(window)
+                dropped = np.flatnonzero(duplicate_of["keeper"] != NO_KEEPER)
                 for some in np.split(
                     dropped, range(LINES_AT_A_TIME, len(dropped), LINES_AT_A_TIME)
                 ):
                     sides = (
                         self.corpus.labels(window.start + some),
-                        self.corpus.labels(fates["keeper"][some]),
+                        self.corpus.labels(duplicate_of["keeper"][some]),
                     )
                     lines = [
                         f'{{"id": {quoted(id_)}, "duplicate_of": {quoted(kept_id)}, '
@@ -60,7 +60,7 @@ class Writer:
                         f'"duplicate_of_file": {quoted(kept_name)}, '
                         f'"duplicate_of_row": {kept_row}}}\n'
                         for (id_, name, row), (kept_id, kept_name, kept_row), score in zip(
-                            *sides, fates["score"][some].tolist(), strict=True
+                            *sides, duplicate_of["score"][some].tolist(), strict=True
                         )
                     ]
                     file.write("".join(lines).encode())
@@ -69,7 +69,7 @@ class Writer:
         """For each ignored field, the dropped rows that differ in it from their keepers."""
         counts = Counter[str]()
         for window in columns.windows(self.corpus.rows) if any(names) else ():
-            keepers = self.ledger.fates(window)["keeper"]
+            keepers = self.row_states.duplicate_of(window)["keeper"]
             dropped = np.flatnonzero(keepers != NO_KEEPER)
             counts.update(
                 ignored.differences(self.corpus, names, window.start + dropped, keepers[dropped])
@@ -81,11 +81,11 @@ class Writer:
         columns.fill(scratch, self.corpus.rows, np.int32(0))
         histogram, for_against = np.zeros(BINS + 1, np.int64), 0
         for window in columns.windows(self.corpus.rows):
-            fates = self.ledger.fates(window)
-            fates = fates[fates["keeper"] != NO_KEEPER]
-            bins = (fates["score"] * BINS).round(9).astype(np.int64)
+            duplicate_of = self.row_states.duplicate_of(window)
+            duplicate_of = duplicate_of[duplicate_of["keeper"] != NO_KEEPER]
+            bins = (duplicate_of["score"] * BINS).round(9).astype(np.int64)
             histogram += np.bincount(bins, minlength=BINS + 1)
-            keepers, counts = np.unique(fates["keeper"], return_counts=True)
+            keepers, counts = np.unique(duplicate_of["keeper"], return_counts=True)
             columns.mapped(scratch, np.int32, "r+")[keepers] += counts
             for_against += int(counts[keepers < self.corpus.first_own].sum())
         groups = list[tuple[int, int]]()

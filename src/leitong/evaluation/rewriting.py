@@ -4,7 +4,7 @@ import re
 from random import Random
 from typing import NamedTuple
 
-from leitong.document import paragraphs
+from leitong.text.document import paragraphs
 
 SENTENCE = re.compile(r"[^。！？.!?]+[。！？.!?”]*\s*|[。！？.!?]+\s*")
 CLAUSE = re.compile(r"[^，；,;]+[，；,;]?\s*|[，；,;]")

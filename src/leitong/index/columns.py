@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from leitong.arrays import Array
+from leitong.runtime.arrays import Array
 
 WINDOW = 1 << 17  # Rows that a pass over a column takes at a time.
 MAPPED_BYTES = 1 << 24  # At a time, since the pages that were touched count as memory.

@@ -5,10 +5,21 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from leitong.arrays import F32, I32, I64, U64, Array, blocks, bounds_of, join, join_bounds, rows_of
-from leitong.index.sorted_keys import Index, find
-from leitong.kernels import kernel
-from leitong.threads import thread_map
+from leitong.index.inverted import InvertedIndex, find
+from leitong.runtime.arrays import (
+    F32,
+    I32,
+    I64,
+    U64,
+    Array,
+    blocks,
+    bounds_of,
+    join,
+    join_bounds,
+    rows_of,
+)
+from leitong.runtime.kernels import kernel
+from leitong.runtime.threads import thread_map
 
 Result = TypeVar("Result")
 
@@ -45,12 +56,12 @@ class Keys(NamedTuple):
         return Keys(join(keys), join(weights), join_bounds(bounds), join(needs))
 
 
-class Postings:
-    def __init__(self, rows: Keys, fewest: int = 1) -> None:
-        """Keys that under `fewest` rows hold are left out; 2 is enough for `join_itself`."""
+class CandidateIndex:
+    def __init__(self, rows: Keys, min_entries: int = 1) -> None:
+        """Keys that under `min_entries` rows hold are left out; 2 is enough for `join_itself`."""
         self._rows = rows
-        self._index = Index.build(rows.keys, fewest)
-        self._holders = rows_of(rows.bounds)[self._index.entries]
+        self._index = InvertedIndex.build(rows.keys, min_entries)
+        self._posted_rows = rows_of(rows.bounds)[self._index.entries]
         self._weights = rows.weights[self._index.entries]
 
     @property
@@ -79,7 +90,7 @@ class Postings:
 
         def join_block(rows: slice) -> Result:
             found = np.empty((2, room[rows.stop] - room[rows.start] + 1), np.int32)
-            postings = (self._holders, self._weights, self._rows.needs)
+            postings = (self._posted_rows, self._weights, self._rows.needs)
             count = _collide(queries, rows.start, rows.stop, starts, ends, *postings, *found)
             return work(found[0, :count], found[1, :count])
 
@@ -93,7 +104,7 @@ def _collide(
     last: int,
     starts: I64,
     ends: I64,
-    holders: I32,
+    posted_rows: I32,
     weights: F32,
     needs: F32,
     found_queries: I32,
@@ -106,7 +117,7 @@ def _collide(
         for key in range(queries.bounds[query], queries.bounds[query + 1]):
             weight = np.float64(queries.weights[key])
             for at in range(starts[key], ends[key]):
-                row = np.uint32(holders[np.uint64(at)])
+                row = np.uint32(posted_rows[np.uint64(at)])
                 found_rows[np.uint64(touched)] = row
                 touched += totals[row] == 0
                 totals[row] += weight * weights[np.uint64(at)]

@@ -9,25 +9,24 @@ from pathlib import Path
 from statistics import median
 from typing import Any, get_args
 
-from leitong.errors import SettingsError
-from leitong.figures import cohort
-from leitong.figures.papers import compare_papers
-from leitong.figures.programs import compare_programs
-from leitong.figures.submissions import submissions_of, substantial_size
 from leitong.jobs.intake import Intake, take_in
-from leitong.jobs.stored import Stored, file_batch
-from leitong.language import Lang, language_of
+from leitong.jobs.stored import LibrarySources, file_batch
 from leitong.library.metadata import require_year
-from leitong.library.writing import ensure_usable
-from leitong.progress import Progress, unwatched
-from leitong.reading import Inputs
-from leitong.reading.batch import each_of
+from leitong.library.writer import ensure_usable
+from leitong.passages import cohort
+from leitong.passages.code.matcher import compare_programs
+from leitong.passages.prose.matcher import compare_papers
+from leitong.passages.submissions import submissions_of, substantial_size
+from leitong.reading.batch import Inputs, each_of
 from leitong.reading.records.fields import Fields, TextField
-from leitong.reading.side_files import Globs, Selection
+from leitong.reading.submissions.authors import AuthorRule, Authorship
+from leitong.reading.submissions.side_files import Globs, Selection
 from leitong.report.folder import report_folder, write_report
-from leitong.results import CheckResult
-from leitong.settings import require_choice
-from leitong.structure.authors import AuthorRule, Authorship
+from leitong.results.check import CheckResult
+from leitong.runtime.errors import SettingsError
+from leitong.runtime.messages import Lang, language_of
+from leitong.runtime.progress import Progress, no_progress
+from leitong.runtime.settings import require_choice
 
 HAN_IN_CODE = 20  # A few Chinese comments outweigh many keywords.
 
@@ -49,7 +48,7 @@ def check(
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
 ) -> CheckResult:
     """Seek each input's passages in every other input, and in `against`, which may be a library.
 
@@ -91,7 +90,7 @@ def check_intake(
     intake: Intake, authorship: Authorship, lang: Lang | None, progress: Progress
 ) -> CheckResult:
     checked, references, is_code = intake.checked, intake.references, intake.checked[0].is_code
-    stored = Stored.find(intake.libraries, authorship, references, progress)
+    stored = LibrarySources.find(intake.libraries, authorship, references, progress)
     documents = checked + references + stored.documents
     sources = authorship.of_sources(references, stored.documents)
     authors, grouping = {**authorship.authors, **sources}, authorship.grouping(sources)

@@ -6,27 +6,27 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.alignment.aligner import Aligner
-from leitong.document import Document
-from leitong.figures.programs import tally_program
-from leitong.figures.sheet import Sheet
-from leitong.figures.tally import Tally, tally
 from leitong.jobs.documents import comparable, notices, read_papers
-from leitong.programs.batch import Programs
-from leitong.programs.features import Program
-from leitong.programs.scores import Scorer
-from leitong.reading import Batch
-from leitong.reading.batch import Input
+from leitong.methods.bags import intersect
+from leitong.methods.base import Hamming, Jaccard, count_features
+from leitong.methods.options import settings_from
+from leitong.methods.simhash import distances
+from leitong.passages.code.features import Program
+from leitong.passages.code.matcher import program_overlap
+from leitong.passages.code.scores import Scorer
+from leitong.passages.code.tiling import Programs
+from leitong.passages.prose.aligner import Aligner
+from leitong.passages.prose.overlap import SourceOverlap, overlap_of
+from leitong.passages.ratios import DocumentScorer
+from leitong.reading.batch import Batch, Input
 from leitong.reading.programs import read_programs
-from leitong.results import Comparison, Notice, Scores
-from leitong.scoring.bags import intersect
-from leitong.settings import Options, Settings, Unit, WordList
-from leitong.similarity.measures import Hamming, Jaccard, count_features
-from leitong.similarity.options import settings_from
-from leitong.sketches.simhash import distances
-from leitong.structure.evasion import evasion_flags
+from leitong.reading.structure.evasion import evasion_flags
+from leitong.results import Notice
+from leitong.results.check import Comparison, Scores
+from leitong.runtime.settings import Options, Settings, Unit, WordList
+from leitong.text.document import Document
 
-Found = tuple[Aligner | Programs, Tally, Tally, float | None]
+Found = tuple[Aligner | Programs, SourceOverlap, SourceOverlap, float | None]
 """What places the matches, those of each side, and the score of two programs."""
 
 
@@ -63,7 +63,9 @@ def compare(
         similarity=max(ratio, source_ratio) if score is None else score,
         ratio=ratio,
         source_ratio=source_ratio,
-        passages=Sheet(aligner, [first, second], [first.id, second.id], 0, there).passages(),
+        passages=DocumentScorer(
+            aligner, [first, second], [first.id, second.id], 0, there
+        ).passages(),
         scores=_scores([first.text, second.text], settings),
         warnings=notices(
             replace(d, warnings=d.warnings + evasion_flags(d.text)) for d in (first, second)
@@ -81,7 +83,8 @@ def compare(
 def _of_papers(first: Document, second: Document) -> Found:
     aligner = Aligner([first.counted_text, second.counted_text])
     there, back = (
-        tally(aligner, n, np.arange(2), np.zeros(len(aligner.sizes(n)), np.bool_)) for n in (0, 1)
+        overlap_of(aligner, n, np.arange(2), np.zeros(len(aligner.sizes(n)), np.bool_))
+        for n in (0, 1)
     )
     return aligner, there, back, None
 
@@ -93,7 +96,7 @@ def _of_programs(first: Document, second: Document) -> Found:
         float(Scorer(programs, np.arange(2)).row(0)[1]),
     )
     there, back = (
-        tally_program(
+        program_overlap(
             batch, n, {1 - n: score}, np.zeros(2, np.bool_), np.zeros(len(batch.sizes(n)), np.bool_)
         )
         for n in (0, 1)

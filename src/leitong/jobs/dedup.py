@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,20 +14,27 @@ from leitong.deduplication.damage import read_around_damage
 from leitong.deduplication.destination import Destination, require_usable
 from leitong.deduplication.inputs import files_of, sources_of
 from leitong.deduplication.memory_sources import kept_of, source_of
-from leitong.deduplication.outcome import DedupResult, Problem
 from leitong.deduplication.pipeline import Plan
 from leitong.deduplication.pipes import Pipes, is_pipe
-from leitong.deduplication.sources import Source
+from leitong.deduplication.sources import RowSource
 from leitong.deduplication.stamps import InputFiles
 from leitong.deduplication.workspace import Workspace
-from leitong.errors import LeitongError, SettingsError, is_full_disk
 from leitong.jobs.shelves import split_libraries
-from leitong.progress import Progress, unwatched
+from leitong.methods.bands import MIN_RECALL, choose_banding
+from leitong.methods.options import settings_from
 from leitong.reading.files import LIBRARY_CATALOGUE, File
 from leitong.reading.records.fields import Fields, TextField
-from leitong.settings import DedupMethod, FeatureOptions, Settings, dedup_defaults, require_choice
-from leitong.similarity.options import settings_from
-from leitong.sketches.bands import PROMISED, choose_banding
+from leitong.results.dedup import DedupResult, Problem
+from leitong.runtime.errors import LeitongError, SettingsError, is_full_disk
+from leitong.runtime.progress import Progress, no_progress
+from leitong.runtime.settings import (
+    DedupMethod,
+    FeatureOptions,
+    Settings,
+    dedup_defaults,
+    require_choice,
+)
+from leitong.text.items import listed
 
 
 def dedup(
@@ -46,7 +53,7 @@ def dedup(
     dry_run: bool = False,
     memory: int | str | None = None,
     cluster: str | None = None,
-    progress: Progress = unwatched,
+    progress: Progress = no_progress,
     **options: Unpack[FeatureOptions],
 ) -> DedupResult:
     """Take rows in order, and drop each that is like an earlier kept one.
@@ -92,7 +99,7 @@ def dedup(
             workspace = Workspace(destination.work, budget.threads, executor, progress)
             workspace.discard_attempts()
             pipeline = read_around_damage(plan, workspace, budget, destination.restart)
-            pipeline.settle()
+            pipeline.resolve()
             result, written = pipeline.write(with_rows)
             problems = (*own.passed_over, *others.passed_over, *result.problems)
             result = destination.publish(replace(result, problems=problems), written)
@@ -124,7 +131,7 @@ class _Given:
             cause = "".join(f": {name}: {reason}" for name, reason in passed_over[:1])
             raise LeitongError(f"no files {purpose}{cause}")
 
-    def sources(self, name: str, others: list[File], fields: Fields) -> list[Source]:
+    def sources(self, name: str, others: list[File], fields: Fields) -> list[RowSource]:
         if self.data is not None:
             return [source_of(self.data, name, fields)]
         return sources_of(self.files, others, fields, are_own=not name)
@@ -147,10 +154,10 @@ def _settings(method: DedupMethod, threshold: float | None, options: FeatureOpti
         raise SettingsError(f"method exact takes no threshold, not {threshold}")
     chosen = dedup_defaults(1.0 if method == "exact" else threshold)
     settings = settings_from(options, unit="token", **chosen)
-    least = settings.least_similarity
+    least = settings.min_similarity
     banding = choose_banding(least, settings.num_perm, settings.bands, settings.rows)
     if not least or (
-        banding.probability(least) < PROMISED and not (settings.bands or settings.rows)
+        banding.probability(least) < MIN_RECALL and not (settings.bands or settings.rows)
     ):
         raise SettingsError(f"threshold {least} is too low for num-perm {settings.num_perm}")
     return settings
@@ -171,3 +178,8 @@ def _folder(output: Path | None) -> Iterator[Path]:
         raise LeitongError(
             f"the disk is full at {where} ({error.strerror}); make room, and run again to resume"
         ) from error
+
+
+def unique(texts: Iterable[str], **options: Any) -> list[str]:
+    """The texts that `dedup` keeps, with the same options."""
+    return list(dedup(listed(texts), **options).kept)

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from operator import attrgetter
 
-from leitong.document import Document
-from leitong.progress import Report, unheard
-from leitong.reading import Batch, Inputs, read_batches
+from leitong.reading.batch import Batch, Inputs, read_batches
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
-from leitong.reading.side_files import Selection
+from leitong.reading.structure.parts import divide
+from leitong.reading.submissions.side_files import Selection
 from leitong.results import Notice, Skipped
-from leitong.structure.parts import divide
+from leitong.runtime.progress import ProgressCallback, no_progress
+from leitong.text.document import Document
 
 ANY_WORD = re.compile(r"[^\W_]")
 
@@ -20,9 +20,9 @@ def read_papers(
     *groups: Inputs,
     fields: Fields = USUAL_FIELDS,
     selection: Selection | None = None,
-    report: Report = unheard,
+    on_progress: ProgressCallback = no_progress,
 ) -> list[Batch]:
-    batches = read_batches(*groups, fields=fields, selection=selection, report=report)
+    batches = read_batches(*groups, fields=fields, selection=selection, on_progress=on_progress)
     return list(map(divided, batches))
 
 

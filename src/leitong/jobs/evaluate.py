@@ -3,14 +3,22 @@
 from pathlib import Path
 from random import Random
 
-from leitong.errors import LeitongError
-from leitong.evaluation.contest import Contest
-from leitong.evaluation.outcomes import Evaluation, Outcome
-from leitong.evaluation.trial import Trial
+from leitong.evaluation.benchmark import Benchmark
+from leitong.evaluation.labelled_set import LabelledSet
 from leitong.jobs.documents import comparable
-from leitong.reading import Inputs, read_batch
-from leitong.settings import SAMPLE, THRESHOLD, Options, Settings, Unit, WordList, require_whole
-from leitong.similarity.options import settings_from
+from leitong.methods.options import settings_from
+from leitong.reading.batch import Inputs, read_batch
+from leitong.results.evaluation import Evaluation, Outcome
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.settings import (
+    SAMPLE,
+    THRESHOLD,
+    Options,
+    Settings,
+    Unit,
+    WordList,
+    require_whole,
+)
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 NUM_PERMS = (16, 32, 64, 128, 256)
@@ -40,30 +48,30 @@ def evaluate(
     if len(batch.documents) < 2:
         raise LeitongError("evaluate needs at least two documents")
     if known is None:
-        trial = Trial.of_rewrites(batch.documents, sample, Random(settings.seed))
+        labelled = LabelledSet.of_rewrites(batch.documents, sample, Random(settings.seed))
     else:
-        trial = Trial.of_csv(batch.documents, Path(known), Random(settings.seed))
+        labelled = LabelledSet.of_csv(batch.documents, Path(known), Random(settings.seed))
 
-    contest = Contest(trial, settings)
-    minhash, found = contest.lsh()
+    benchmark = Benchmark(labelled, settings)
+    minhash, found = benchmark.lsh()
     methods = [
         minhash,
-        contest.lsh(method="simhash", threshold=None)[0],
-        contest.lsh(method="cosine")[0],
+        benchmark.lsh(method="simhash", threshold=None)[0],
+        benchmark.lsh(method="cosine")[0],
     ]
-    methods += [contest.passages(), contest.brute_force()]
-    baseline = contest.difflib()
+    methods += [benchmark.passages(), benchmark.brute_force()]
+    baseline = benchmark.difflib()
     by_threshold = [
-        contest.lsh(method=method, threshold=value)[0]
+        benchmark.lsh(method=method, threshold=value)[0]
         for method in ("minhash", "cosine")
         for value in THRESHOLDS
     ]
     best = max(by_threshold, key=_merit)
-    swept = best.threshold if best.method == "minhash" else settings.least_similarity
-    by_num_perm = [contest.lsh(threshold=swept, num_perm=value)[0] for value in NUM_PERMS]
+    swept = best.threshold if best.method == "minhash" else settings.min_similarity
+    by_num_perm = [benchmark.lsh(threshold=swept, num_perm=value)[0] for value in NUM_PERMS]
     return Evaluation(
-        documents=len(trial.texts),
-        known_pairs=len(trial.known),
+        documents=len(labelled.texts),
+        known_pairs=len(labelled.known),
         methods=(*methods, baseline),
         reaches_baseline={
             outcome.method: outcome.recall["all"] >= BASELINE_SHARE * baseline.recall["all"]

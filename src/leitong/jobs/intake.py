@@ -5,20 +5,20 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from leitong.document import Document, Origin, shared_folders
-from leitong.errors import LeitongError
 from leitong.jobs.documents import comparable, read_papers
 from leitong.jobs.shelves import split_libraries
-from leitong.progress import Progress
-from leitong.reading import Batch, Inputs, read_batch
+from leitong.passages.templates import without_template
+from leitong.reading.batch import Batch, Inputs, read_batch
 from leitong.reading.ids import id_of
 from leitong.reading.programs import Level, read_programs
 from leitong.reading.records.fields import Fields
-from leitong.reading.side_files import Selection, summed_up
+from leitong.reading.submissions.authors import AuthorRule, Authorship
+from leitong.reading.submissions.names import clues_along, clues_in
+from leitong.reading.submissions.side_files import Selection, summed_up
 from leitong.results import SideFiles, Skipped
-from leitong.structure.authors import AuthorRule, Authorship
-from leitong.structure.names import clues_along, clues_in
-from leitong.structure.template import without_template
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.progress import Progress
+from leitong.text.document import Document, Origin, shared_folders
 
 
 class Intake(NamedTuple):
@@ -55,7 +55,7 @@ def take_in(
         )
     else:
         given, references = read_papers(
-            inputs, against, fields=fields, selection=selection, report=reading
+            inputs, against, fields=fields, selection=selection, on_progress=reading
         )
     checked = comparable(_without_templates(given, templates)).required("to check")
     references = comparable(references)

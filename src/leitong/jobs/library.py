@@ -6,21 +6,21 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from leitong.document import Document
-from leitong.errors import LeitongError, SettingsError
 from leitong.jobs.documents import divided, notices, with_words
 from leitong.library.catalogue import Catalogue
 from leitong.library.metadata import Metadata, require_year
-from leitong.library.outcomes import Listing, Removal, Verification
 from leitong.library.verifying import examine
-from leitong.library.writing import writing
-from leitong.progress import Progress, unwatched
-from leitong.reading import Batch, Inputs, read_gradually
+from leitong.library.writer import writing
+from leitong.reading.batch import Batch, Inputs, read_gradually
 from leitong.reading.programs import read_programs
 from leitong.reading.records.fields import Fields, TextField
-from leitong.reading.side_files import Globs, Selection, SideFile, summed_up
-from leitong.results import Filing, Notice, Skipped
-from leitong.structure.names import is_paperwork
+from leitong.reading.submissions.names import is_paperwork
+from leitong.reading.submissions.side_files import Globs, Selection, SideFile, summed_up
+from leitong.results import Notice, Skipped
+from leitong.results.library import AddResult, Listing, Removal, Verification
+from leitong.runtime.errors import LeitongError, SettingsError
+from leitong.runtime.progress import Progress, no_progress
+from leitong.text.document import Document
 
 
 class Library(os.PathLike[str]):
@@ -48,8 +48,8 @@ class Library(os.PathLike[str]):
         text_field: TextField = None,
         id_field: str | None = None,
         lines: bool = False,
-        progress: Progress = unwatched,
-    ) -> Filing:
+        progress: Progress = no_progress,
+    ) -> AddResult:
         """Store each document that is new. One whose id is taken gets another.
 
         `metadata` is a CSV file with the columns id, and author or year or both. Those correct
@@ -61,11 +61,11 @@ class Library(os.PathLike[str]):
         skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()
 
         def papers() -> Iterator[Document]:
-            report = partial(progress, "Adding")
+            on_progress = partial(progress, "Adding")
             batches = (
-                read_programs([(inputs, "entries")], code, selection, report)
+                read_programs([(inputs, "entries")], code, selection, on_progress)
                 if code
-                else map(divided, read_gradually(inputs, fields, selection, report))
+                else map(divided, read_gradually(inputs, fields, selection, on_progress))
             )
             for batch in map(with_words, batches):
                 skipped.extend(batch.skipped)
@@ -82,10 +82,10 @@ class Library(os.PathLike[str]):
             # A second 论文.docx with the same text, from another folder, is another student's.
             added, known = writer.add(
                 chain(first, rest),
-                lambda d: writer.catalogue.earlier_filings(d, by_id=not is_paperwork(d.id)),
+                lambda d: writer.catalogue.earlier_copies(d, by_id=not is_paperwork(d.id)),
             )
         warnings += [Notice(id_, "the metadata names no such document") for id_ in described.unused]
-        return Filing(
+        return AddResult(
             tuple(added), tuple(known), tuple(skipped), summed_up(side_files), tuple(warnings)
         )
 

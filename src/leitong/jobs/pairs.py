@@ -5,19 +5,20 @@ from typing import Unpack
 
 import numpy as np
 
-from leitong.document import Document
-from leitong.errors import SettingsError
 from leitong.jobs.documents import notices
-from leitong.programs.features import Program
-from leitong.programs.scores import Scorer
-from leitong.reading import Inputs, read_batch
+from leitong.methods.base import count_features, measure_for
+from leitong.methods.options import settings_from
+from leitong.methods.pairing import find_pairs
+from leitong.passages.code.features import Program
+from leitong.passages.code.scores import Scorer
+from leitong.reading.batch import Inputs, read_batch
 from leitong.reading.programs import read_programs
 from leitong.reading.records.fields import Fields, TextField
-from leitong.results import Pair, PairsResult
-from leitong.settings import Options, Settings
-from leitong.similarity.measures import count_features, measure_for
-from leitong.similarity.options import settings_from
-from leitong.similarity.pairing import find_pairs
+from leitong.results import Pair
+from leitong.results.similarity import PairsResult
+from leitong.runtime.errors import SettingsError
+from leitong.runtime.settings import Options, Settings
+from leitong.text.document import Document
 
 
 def pairs(
@@ -63,5 +64,5 @@ def _of_programs(documents: list[Document], settings: Settings) -> Iterator[tupl
     scorer = Scorer(list(map(Program.of, documents)), np.arange(len(documents)))
     for a in range(len(documents)):
         later = scorer.row(a)[a + 1 :]
-        for b in np.flatnonzero(later >= settings.least_similarity).tolist():
+        for b in np.flatnonzero(later >= settings.min_similarity).tolist():
             yield -float(later[b]), a, a + 1 + b

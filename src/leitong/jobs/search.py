@@ -6,30 +6,30 @@ from typing import Unpack
 
 import numpy as np
 
-from leitong.alignment.aligner import Aligner
-from leitong.arrays import F64, U64, bounds_of
-from leitong.document import Document, paragraphs
-from leitong.errors import LeitongError
-from leitong.index.sorted_keys import Index
+from leitong.index.inverted import InvertedIndex
 from leitong.jobs.documents import notices
 from leitong.jobs.shelves import beside, split_libraries
-from leitong.library.ranking import contenders, is_indexed, whole
-from leitong.library.shelf import Shelf
+from leitong.library.ranking import is_indexed, top_candidates, whole
+from leitong.library.reader import LibraryReader
 from leitong.library.sources import sources_of
-from leitong.progress import unheard
-from leitong.reading import Batch, Inputs, read_batches
-from leitong.reading.batch import Input
+from leitong.methods.bags import Bags, intersect
+from leitong.methods.base import Cosine, Measure, count_features, measure_for
+from leitong.methods.idf import Idf
+from leitong.methods.options import settings_from
+from leitong.passages.prose.aligner import Aligner
+from leitong.reading.batch import Batch, Input, Inputs, read_batches
 from leitong.reading.records.fields import Fields, TextField
-from leitong.results import Hit, Paragraph, SearchResult, Skipped
-from leitong.scoring.bags import Bags, intersect
-from leitong.scoring.idf import Idf
-from leitong.settings import TOP, Options, Settings, require_whole
-from leitong.similarity.measures import Cosine, Measure, count_features, measure_for
-from leitong.similarity.options import settings_from
-from leitong.structure.parts import divide, only_sections
-from leitong.texts import Texts
-from leitong.tokens.features import units_of
-from leitong.tokens.stream import tokenize
+from leitong.reading.structure.parts import divide, only_sections
+from leitong.results import Skipped
+from leitong.results.similarity import Hit, Paragraph, SearchResult
+from leitong.runtime.arrays import F64, U64, bounds_of
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.progress import no_progress
+from leitong.runtime.settings import TOP, Options, Settings, require_whole
+from leitong.text.document import Document, paragraphs
+from leitong.text.features import units_of
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import tokenize
 
 NOT_WORDS = " (stop words, single characters and numbers do not count)"
 HOLDS = 0.5  # The share of the query that a document must have to be said to hold it.
@@ -68,20 +68,20 @@ def search(
         )
     query_counts = count_features([text], settings)
     with ExitStack() as stack:
-        shelves = [stack.enter_context(Shelf.opened(folder)) for folder in libraries]
+        readers = [stack.enter_context(LibraryReader.opened(folder)) for folder in libraries]
         if section or not is_indexed(settings):
-            every = (whole(document) for shelf in shelves for document in shelf.documents())
+            every = (whole(document) for reader in readers for document in reader.documents())
             batch.documents.extend(beside(every, (d.id for d in batch.documents)))
-            shelves = []
-        if not shelves:
+            readers = []
+        if not readers:
             batch = _sections_of(batch.required("to search in"), section).required(
                 "with such a section"
             )
-        documents, searched = batch.documents, len(batch.documents) + sum(s.size for s in shelves)
+        documents, searched = batch.documents, len(batch.documents) + sum(s.size for s in readers)
         counts, idf = count_features([d.counted_text for d in documents], settings), None
-        if shelves:
-            stored, counts, idf = _with_contenders(
-                shelves, counts, text, query_counts, settings, top
+        if readers:
+            stored, counts, idf = _with_top_candidates(
+                readers, counts, text, query_counts, settings, top
             )
             documents = documents + beside(stored, (document.id for document in documents))
 
@@ -91,8 +91,8 @@ def search(
     held = _held(text, query_counts, documents, counts)
     # As a whole, a thesis is less like its own paragraph than a short paper on that subject is.
     is_ranked_by_score = options.get("method") or settings.containment
-    leads = np.where((held < HOLDS) | bool(is_ranked_by_score), 0, held.round(1))
-    best = np.lexsort((-scores, -leads))
+    candidates = np.where((held < HOLDS) | bool(is_ranked_by_score), 0, held.round(1))
+    best = np.lexsort((-scores, -candidates))
     best = best[scores[best] >= measure.threshold if is_limited else scores[best] > 0][
         :top
     ].tolist()
@@ -114,23 +114,25 @@ def search(
     )
 
 
-def _with_contenders(
-    shelves: list[Shelf], counts: Bags, text: str, query: Bags, settings: Settings, top: int
+def _with_top_candidates(
+    readers: list[LibraryReader], counts: Bags, text: str, query: Bags, settings: Settings, top: int
 ) -> tuple[list[Document], Bags, Idf]:
     """The libraries' best documents, the counts with theirs, and the IDF of all there are."""
     given = Idf.fit(counts)
 
     def idf_for(terms: U64) -> Idf:
-        terms = Index.build(terms).keys
-        holders = sum((shelf.holders(terms) for shelf in shelves), given.holders_of(terms))
-        return Idf(terms, holders.astype(np.int32), counts.rows + sum(s.size for s in shelves))
+        terms = InvertedIndex.build(terms).keys
+        frequencies = sum(
+            (reader.frequencies(terms) for reader in readers), given.frequencies_of(terms)
+        )
+        return Idf(terms, frequencies.astype(np.int32), counts.rows + sum(s.size for s in readers))
 
     idf = idf_for(query.terms)
     stored = list[Document]()
-    for shelf in shelves:
-        sources = sources_of(shelf, [Document("", text)], unheard) if _is_passage(text) else {}
-        numbers = sorted({*contenders(shelf, query, idf, settings, top), *sources})
-        stored += map(whole, shelf.catalogue.documents(numbers))
+    for reader in readers:
+        sources = sources_of(reader, [Document("", text)], no_progress) if _is_passage(text) else {}
+        numbers = sorted({*top_candidates(reader, query, idf, settings, top), *sources})
+        stored += map(whole, reader.catalogue.documents(numbers))
     every = Bags.join([counts, count_features([document.text for document in stored], settings)])
     return stored, every, idf_for(np.r_[every.terms, query.terms])
 

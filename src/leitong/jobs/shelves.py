@@ -7,10 +7,9 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from leitong.document import Document
-from leitong.reading import Inputs
-from leitong.reading.batch import each_of
+from leitong.reading.batch import Inputs, each_of
 from leitong.reading.files import LIBRARY_CATALOGUE
+from leitong.text.document import Document
 
 
 def split_libraries(inputs: Inputs | None) -> tuple[list[Path], Any]:

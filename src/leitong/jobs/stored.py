@@ -7,27 +7,28 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from leitong.document import Document, shared_folders
 from leitong.jobs.shelves import beside
-from leitong.library.catalogue import Catalogue, Twin, digest_of, place_of
-from leitong.library.shelf import Shelf
+from leitong.library.catalogue import Catalogue, ExactCopy, digest_of, place_of
+from leitong.library.reader import LibraryReader
 from leitong.library.sources import sources_of
-from leitong.library.writing import was_given_as, writing
-from leitong.progress import Progress
+from leitong.library.writer import was_given_as, writing
 from leitong.reading.ids import printable
-from leitong.results import CheckedDocument, Filing
-from leitong.structure.authors import Authorship
+from leitong.reading.submissions.authors import Authorship
+from leitong.results.check import CheckedDocument
+from leitong.results.library import AddResult
+from leitong.runtime.progress import Progress
+from leitong.text.document import Document, shared_folders
 
 MAX_CHANCE_NAMESAKES = 4  # So many may have copied a stored file whole, name and all.
 
 
-class Stored(NamedTuple):
+class LibrarySources(NamedTuple):
     documents: list[Document]
     """Those that may be sources."""
     total: int
     selves: dict[str, Document]
     """By a checked document's id: that document itself, filed earlier. It is no source."""
-    copies: dict[str, Twin]
+    identical: dict[str, ExactCopy]
     """By a checked document's id: another with the very same text."""
 
     @classmethod
@@ -37,21 +38,24 @@ class Stored(NamedTuple):
         authorship: Authorship,
         references: list[Document],
         progress: Progress,
-    ) -> "Stored":
+    ) -> "LibrarySources":
         checked, stored = authorship.checked, cls([], 0, {}, {})
         ids, total = [document.id for document in (*checked, *references)], 0
         for folder in libraries:
-            with Shelf.opened(folder) as shelf:
-                catalogue, report = shelf.catalogue, partial(progress, "Searching the library")
+            with LibraryReader.opened(folder) as reader:
+                catalogue, on_progress = (
+                    reader.catalogue,
+                    partial(progress, "Searching the library"),
+                )
                 is_code = checked[0].is_code
-                found = shelf.programs() if is_code else sources_of(shelf, checked, report)
-                total += len(found) if is_code else shelf.size
-                twins = _twins(catalogue, checked)
-                selves = _selves(catalogue, twins, authorship)
-                filed = {twin.number for twin in selves.values()}
+                found = reader.programs() if is_code else sources_of(reader, checked, on_progress)
+                total += len(found) if is_code else reader.size
+                copies = _exact_copies(catalogue, checked)
+                selves = _selves(catalogue, copies, authorship)
+                filed = {copy.number for copy in selves.values()}
                 filed |= _earlier_drafts(catalogue, selves, checked)
                 others = {
-                    id_: [t for t in some if t.number not in filed] for id_, some in twins.items()
+                    id_: [t for t in some if t.number not in filed] for id_, some in copies.items()
                 }
                 missing = {
                     *filed,
@@ -68,26 +72,26 @@ class Stored(NamedTuple):
             )
             for id_, some in others.items():
                 if some and (copy := found.get(some[0].number)):
-                    stored.copies[id_] = some[0]._replace(id=copy.id)
+                    stored.identical[id_] = some[0]._replace(id=copy.id)
         return stored._replace(total=total)
 
     def noted(self, document: CheckedDocument) -> CheckedDocument:
-        twin, own = self.copies.get(document.id), {s.id for s in document.sources if s.own}
-        if twin and twin.id not in own:
+        copy, own = self.identical.get(document.id), {s.id for s in document.sources if s.own}
+        if copy and copy.id not in own:
             warning = (
-                f"the very same text is already in the library, as {twin.id}, added on {twin.added}"
+                f"the very same text is already in the library, as {copy.id}, added on {copy.added}"
             )
-            return replace(document, warnings=(warning, *document.warnings), in_library=twin.id)
-        itself = self.selves.get(document.id) or twin
+            return replace(document, warnings=(warning, *document.warnings), in_library=copy.id)
+        itself = self.selves.get(document.id) or copy
         return replace(document, in_library=itself.id) if itself else document
 
 
 def file_batch(
     documents: Sequence[Document], authorship: Authorship, year: int | None, library: Path
-) -> Filing:
+) -> AddResult:
     """What the user said of authors and the year corrects the library. A guess only fills a gap."""
     with writing(library, create=True) as writer:
-        selves = _selves(writer.catalogue, _twins(writer.catalogue, documents), authorship)
+        selves = _selves(writer.catalogue, _exact_copies(writer.catalogue, documents), authorship)
 
         def described(document: Document) -> Document:
             itself, author = selves.get(document.id), authorship.authors[document.id]
@@ -101,33 +105,35 @@ def file_batch(
         added, known = writer.add(
             map(described, documents), lambda d: [selves[d.id]] if d.id in selves else []
         )
-    return Filing(tuple(added), tuple(known), (), (), ())
+    return AddResult(tuple(added), tuple(known), (), (), ())
 
 
-def _twins(catalogue: Catalogue, documents: Sequence[Document]) -> dict[str, list[Twin]]:
+def _exact_copies(
+    catalogue: Catalogue, documents: Sequence[Document]
+) -> dict[str, list[ExactCopy]]:
     """By each document's id, the stored ones with its very text."""
-    twins_of = cache(catalogue.twins)
-    return {d.id: twins for d in documents if (twins := twins_of(digest_of(d.text)))}
+    copies_of = cache(catalogue.copies)
+    return {d.id: copies for d in documents if (copies := copies_of(digest_of(d.text)))}
 
 
 def _selves(
-    catalogue: Catalogue, twins: dict[str, list[Twin]], authorship: Authorship
-) -> dict[str, Twin]:
+    catalogue: Catalogue, copies: dict[str, list[ExactCopy]], authorship: Authorship
+) -> dict[str, ExactCopy]:
     """The twin that is a document itself: from its path, by its author, or in a batch that recurs.
 
     A file's name alone is not enough, since next year's copy may be called 论文.docx too.
     """
-    every = {twin.number: twin for some in twins.values() for twin in some}
+    every = {copy.number: copy for some in copies.values() for copy in some}
     outlines = beside(map(catalogue.outline, every.values()), authorship.authors)
     authors = dict(zip(every, authorship.of_sources([], outlines).values(), strict=True))
     checked, names = authorship.checked, _names(authorship.checked)
-    selves, namesakes = dict[str, Twin](), dict[str, Twin]()
-    for document in (document for document in checked if document.id in twins):
-        some, place = twins[document.id], place_of(document)
+    selves, namesakes = dict[str, ExactCopy](), dict[str, ExactCopy]()
+    for document in (document for document in checked if document.id in copies):
+        some, place = copies[document.id], place_of(document)
         name, author = names[document.id], authorship.authors[document.id]
-        named = [twin for twin in reversed(some) if was_given_as(twin.id, name)]
-        own = [twin for twin in some if twin.place == place]
-        own += [twin for twin in named + some if authors[twin.number] == author]
+        named = [copy for copy in reversed(some) if was_given_as(copy.id, name)]
+        own = [copy for copy in some if copy.place == place]
+        own += [copy for copy in named + some if authors[copy.number] == author]
         if own:
             selves[document.id] = own[0]
         if named:
@@ -140,7 +146,7 @@ def _recurs(stored: Sized, checked: Sized) -> bool:
 
 
 def _earlier_drafts(
-    catalogue: Catalogue, selves: dict[str, Twin], checked: Sequence[Document]
+    catalogue: Catalogue, selves: dict[str, ExactCopy], checked: Sequence[Document]
 ) -> set[int]:
     """In a batch that recurs, what was filed with it under the names of files that have changed."""
     changed = [document for document in checked if document.id not in selves]
@@ -148,7 +154,7 @@ def _earlier_drafts(
         return set()
     numbers, dates = {t.number for t in selves.values()}, {t.added for t in selves.values()}
     near = catalogue.numbered(min(numbers) - len(changed), max(numbers) + len(changed))
-    near = [twin for twin in near if twin.added in dates and twin.number not in numbers]
+    near = [copy for copy in near if copy.added in dates and copy.number not in numbers]
     names = _names(checked)
     drafts = ([t.number for t in near if was_given_as(t.id, names[d.id])] for d in changed)
     return {max(some) for some in drafts if some}

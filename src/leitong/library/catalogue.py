@@ -10,11 +10,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from leitong.document import Document, Origin, Span
-from leitong.errors import LeitongError, is_full_disk
-from leitong.library.outcomes import StoredDocument
 from leitong.library.segment import Layout
 from leitong.reading.files import LIBRARY_CATALOGUE
+from leitong.results.library import StoredDocument
+from leitong.runtime.errors import LeitongError, is_full_disk
+from leitong.text.document import Document, Origin, Span
 
 FORMAT = 2
 BUSY_SECONDS = 300
@@ -49,7 +49,7 @@ CREATE TABLE segments (
 """
 
 
-class Entry(NamedTuple):
+class NewDocument(NamedTuple):
     """A document on its way in, under the id that it will have."""
 
     number: int
@@ -58,7 +58,7 @@ class Entry(NamedTuple):
     document: Document
 
 
-class Twin(NamedTuple):
+class ExactCopy(NamedTuple):
     """A stored document with some text."""
 
     number: int
@@ -69,7 +69,7 @@ class Twin(NamedTuple):
     added: str
 
 
-TWIN = ", ".join(Twin._fields)
+EXACT_COPY = ", ".join(ExactCopy._fields)
 
 
 def digest_of(text: str) -> bytes:
@@ -89,7 +89,7 @@ class Catalogue:
     """Any thread may read. Transactions are short, since a commit waits for the readers."""
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
-        self.folder, self._connection, self._turn = folder, connection, threading.Lock()
+        self.folder, self._connection, self._lock = folder, connection, threading.Lock()
         self._name = folder.resolve().name
 
     @staticmethod
@@ -155,27 +155,30 @@ class Catalogue:
         rows = self._rows("SELECT number FROM documents WHERE id = ?", id_)
         return rows[0][0] if rows else None
 
-    def twins(self, digest: bytes) -> list[Twin]:
+    def copies(self, digest: bytes) -> list[ExactCopy]:
         """Oldest first."""
-        query = f"SELECT {TWIN} FROM documents WHERE digest = ? ORDER BY number"
-        return [Twin(*row) for row in self._rows(query, digest)]
+        query = f"SELECT {EXACT_COPY} FROM documents WHERE digest = ? ORDER BY number"
+        return [ExactCopy(*row) for row in self._rows(query, digest)]
 
-    def numbered(self, first: int, last: int) -> list[Twin]:
-        query = f"SELECT {TWIN} FROM documents WHERE number BETWEEN ? AND ?"
-        return [Twin(*row) for row in self._rows(query, first, last)]
+    def numbered(self, first: int, last: int) -> list[ExactCopy]:
+        query = f"SELECT {EXACT_COPY} FROM documents WHERE number BETWEEN ? AND ?"
+        return [ExactCopy(*row) for row in self._rows(query, first, last)]
 
-    def earlier_filings(self, document: Document, by_id: bool) -> list[Twin]:
+    def earlier_copies(self, document: Document, by_id: bool) -> list[ExactCopy]:
         """This text from the same path, and then under its id if no author or year conflicts."""
-        digest, query = digest_of(document.text), f"SELECT {TWIN} FROM documents WHERE digest = ?"
+        digest, query = (
+            digest_of(document.text),
+            f"SELECT {EXACT_COPY} FROM documents WHERE digest = ?",
+        )
         rows = self._rows(f"{query} AND place = ?", digest, place_of(document))
         if by_id:
             query += " AND id = ? AND ifnull(author = ?, 1) AND ifnull(year = ?, 1)"
             rows += self._rows(query, digest, document.id, document.author, document.year)
-        return [Twin(*row) for row in rows]
+        return [ExactCopy(*row) for row in rows]
 
-    def outline(self, twin: Twin) -> Document:
+    def outline(self, copy: ExactCopy) -> Document:
         """The stored document without its text."""
-        return Document(twin.id, "", self._origin(twin.id), author=twin.author, year=twin.year)
+        return Document(copy.id, "", self._origin(copy.id), author=copy.author, year=copy.year)
 
     def document(self, number: int) -> Document | None:
         """None if it has been removed."""
@@ -216,7 +219,7 @@ class Catalogue:
         """What SQLite finds wrong with its own file."""
         return [fault for (fault,) in self._rows("PRAGMA integrity_check(5)") if fault != "ok"]
 
-    def insert(self, entries: Sequence[Entry], layout: Layout) -> None:
+    def insert(self, entries: Sequence[NewDocument], layout: Layout) -> None:
         """With their key file, in one commit."""
         texts = [_encoded(entry.document.text) for entry in entries]
         stored = [
@@ -256,7 +259,7 @@ class Catalogue:
         return Origin((self._name, *id_.split("/")), id_.count("/") + 1)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._turn:
+        with self._lock:
             return self._connection.execute(query, values).fetchall()
 
 

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import F64, I64, U64, Array, blocks, bounds_of, rows_of
-from leitong.document import Document
-from leitong.scoring.bags import Bags
-from leitong.seeds.rarity import background_rarity
-from leitong.seeds.selection import LONG, Seeds, select_seeds
-from leitong.settings import Settings
-from leitong.sketches import minhash
-from leitong.sketches.bands import Banding
-from leitong.texts import Texts
-from leitong.tokens.features import BLOCK_SIZE, shingles_of
-from leitong.tokens.stream import locate
+from leitong.methods import minhash
+from leitong.methods.bags import Bags
+from leitong.methods.bands import Banding
+from leitong.passages.prose.rarity import background_rarity
+from leitong.passages.prose.seeds import LONG, Seeds, select_seeds
+from leitong.runtime.arrays import F64, I64, U64, Array, blocks, bounds_of, rows_of
+from leitong.runtime.settings import Settings
+from leitong.text.document import Document
+from leitong.text.features import BLOCK_SIZE, shingles_of
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import locate
 
 HASHES = 1  # Raise it with any change to what keys a text has, other than those that `scheme` sees.
 PAYLOAD_BITS = 28
@@ -36,7 +36,7 @@ SHORT_TEXT = 64  # Tokens. Such a text keeps all its seeds.
 # A term's payload is its document's place in the segment, above the level of its count.
 LEVEL_BITS, LEVELS_PER_DOUBLING = 6, 7
 COUNTS: F64 = 2 ** (np.arange(1 << LEVEL_BITS) / LEVELS_PER_DOUBLING)
-MOST_DOCUMENTS = 1 << (PAYLOAD_BITS - LEVEL_BITS)
+MAX_DOCUMENTS = 1 << (PAYLOAD_BITS - LEVEL_BITS)
 WORDS = Settings(unit="word")
 
 # Bands lie among the seeds, at their document's first stretch.
@@ -49,7 +49,7 @@ ROSTER = np.dtype([("number", "<i8"), ("stretches", "<i8"), ("terms", "<i8"), ("
 @cache
 def scheme() -> str:
     """All that keys depend on. Key files of another scheme are made again."""
-    tables = ("tokens/folding.npz", "tokens/stopwords.txt", "seeds/background.npz")
+    tables = ("text/folding.npz", "text/stopwords.txt", "passages/prose/background.npz")
     return json.dumps(
         {
             "hashes": HASHES,

@@ -8,24 +8,24 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.arrays import I64, U64, Array, bounds_of
-from leitong.errors import LeitongError
-from leitong.index.runs import Run, Runs
+from leitong.index.external_sort import Run, Runs
 from leitong.library.keys import (
     COUNTS,
     LEVEL_BITS,
-    MOST_DOCUMENTS,
+    MAX_DOCUMENTS,
     PAYLOAD,
     PAYLOAD_BITS,
     packed,
     scheme,
 )
 from leitong.library.segment import KEY_FOLDER, Layout, Segment
-from leitong.scoring.idf import idf_of
-from leitong.threads import lazy_map, thread_count
+from leitong.methods.idf import idf_of
+from leitong.runtime.arrays import I64, U64, Array, bounds_of
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.threads import lazy_map, thread_count
 
 VALUES_AT_A_TIME = 1 << 21
-MOST_THREADS = 4  # Each holds its own values.
+MAX_THREADS = 4  # Each holds its own values.
 SMALL_SEGMENT = 1 << 19  # Values. So few are merged on every add, in a few milliseconds.
 GROWTH = 2  # A segment is merged once the smaller ones have this share of its size, inverted.
 REMOVED = -1
@@ -39,7 +39,7 @@ def write_segment(
     others: Sequence[Segment],
 ) -> Layout:
     """From sorted pieces that part no key. Norms are by the IDF of these documents and `others`."""
-    if len(roster) > MOST_DOCUMENTS or roster["stretches"].sum() > int(PAYLOAD):
+    if len(roster) > MAX_DOCUMENTS or roster["stretches"].sum() > int(PAYLOAD):
         raise LeitongError("the library is at its limit of size; begin another")
     documents = len(roster) + sum(other.layout.documents for other in others)
     vocabulary, roster, sizes, checksum = list[U64](), roster.copy(), [], 0
@@ -48,13 +48,15 @@ def write_segment(
     def weighed() -> Iterator[U64]:
         for values in filter(len, terms):
             firsts = np.flatnonzero(np.r_[True, values[1:] ^ values[:-1] > PAYLOAD])
-            holders, payloads = (
+            frequencies, payloads = (
                 np.diff(firsts, append=len(values)),
                 (values & PAYLOAD).view(np.int64),
             )
-            vocabulary.append(packed(values[firsts], holders))
-            everywhere = sum((other.holders(values[firsts]) for other in others), holders)
-            weights = COUNTS[payloads % len(COUNTS)] * idf_of(everywhere, documents).repeat(holders)
+            vocabulary.append(packed(values[firsts], frequencies))
+            everywhere = sum((other.frequencies(values[firsts]) for other in others), frequencies)
+            weights = COUNTS[payloads % len(COUNTS)] * idf_of(everywhere, documents).repeat(
+                frequencies
+            )
             roster["norm"] += np.bincount(payloads >> LEVEL_BITS, weights**2, len(roster))
             yield values
         roster["norm"] **= 0.5
@@ -115,7 +117,7 @@ def merge(
             return values
 
         pieces = Runs(runs, PAYLOAD_BITS).read((0, 1 << (64 - PAYLOAD_BITS)), VALUES_AT_A_TIME)
-        return lazy_map(together, pieces, min(thread_count(), MOST_THREADS))
+        return lazy_map(together, pieces, min(thread_count(), MAX_THREADS))
 
     layouts = [segment.layout for segment in segments]
     seeds = moved([(0, one.seeds) for one in layouts], roster["stretches"])

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from leitong.document import Document
-from leitong.errors import LeitongError, UnreadableError
 from leitong.reading.kinds import table_kind_of
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.tables import read_records
-from leitong.settings import require_whole
+from leitong.runtime.errors import LeitongError, UnreadableError
+from leitong.runtime.settings import require_whole
+from leitong.text.document import Document
 
 YEAR = re.compile(r"\D*(\d{4})(?:\D.*)?")
 

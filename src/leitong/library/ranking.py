@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from leitong.arrays import F64, I64, U64
-from leitong.document import Document
-from leitong.kernels import kernel
 from leitong.library.keys import COUNTS, LEVEL_BITS, PAYLOAD, WORDS
+from leitong.library.reader import LibraryReader
 from leitong.library.segment import KEYS_AT_A_TIME, Segment
-from leitong.library.shelf import Shelf
-from leitong.scoring.bags import Bags
-from leitong.scoring.idf import Idf
-from leitong.settings import Settings
+from leitong.methods.bags import Bags
+from leitong.methods.idf import Idf
+from leitong.runtime.arrays import F64, I64, U64
+from leitong.runtime.kernels import kernel
+from leitong.runtime.settings import Settings
+from leitong.text.document import Document
 
 # A stored count is rounded and a norm is by an earlier IDF, so documents this close to the last
 # of the best are scored exactly too, up to so many.
-CLOSE, MOST_CLOSE = 0.94, 20
+CLOSE, MAX_CLOSE = 0.94, 20
 
 
 def is_indexed(settings: Settings) -> bool:
@@ -24,16 +24,18 @@ def is_indexed(settings: Settings) -> bool:
     return chosen == (WORDS.unit, WORDS.shingle_size, (), ()) and settings.method != "simhash"
 
 
-def contenders(shelf: Shelf, query: Bags, idf: Idf, settings: Settings, top: int) -> list[int]:
+def top_candidates(
+    reader: LibraryReader, query: Bags, idf: Idf, settings: Settings, top: int
+) -> list[int]:
     """The numbers of the `top` best and a few more."""
     order = np.argsort(query.terms)
     terms = query.terms[order]
     weights = np.asarray(query.weights[order] * np.square(idf.of(terms)), np.float64)
-    scores = np.concatenate([_scores(one, terms, weights, settings) for one in shelf.segments])
-    numbers = np.concatenate([segment.roster["number"] for segment in shelf.segments])
+    scores = np.concatenate([_scores(one, terms, weights, settings) for one in reader.segments])
+    numbers = np.concatenate([segment.roster["number"] for segment in reader.segments])
     rank = min(top, len(scores))
     close = np.flatnonzero((scores > 0) & (scores >= CLOSE * np.partition(scores, -rank)[-rank]))
-    best = close[np.lexsort((numbers[close], -scores[close]))[: top + MOST_CLOSE]]
+    best = close[np.lexsort((numbers[close], -scores[close]))[: top + MAX_CLOSE]]
     return list(numbers[best].tolist())
 
 

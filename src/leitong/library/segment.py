@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I64, U64, Array, bounds_of, ranges
 from leitong.library.keys import PAYLOAD, ROSTER, scheme
+from leitong.runtime.arrays import I64, U64, Array, bounds_of, ranges
 
 KEY_FOLDER, VALUE = "keys", np.dtype("<u8")
 # Pages that were touched count as memory, so those of a large file are given back as work goes on.
@@ -75,14 +75,14 @@ class Segment:
     def stretch_bounds(self) -> I64:
         return bounds_of(self.roster["stretches"])
 
-    def having(self, keys: U64) -> I64:
+    def documents_with(self, keys: U64) -> I64:
         """The numbers of the documents with any of these keys among their seeds."""
         stretches = (self.seeds.values[ranges(*self.seeds.places(keys))] & PAYLOAD).view(np.int64)
         return np.unique(
             self.roster["number"][self.stretch_bounds[1:-1].searchsorted(stretches, "right")]
         )
 
-    def holders(self, terms: U64) -> I64:
+    def frequencies(self, terms: U64) -> I64:
         """How many documents have each term."""
         if not len(self.vocabulary):
             return np.zeros(len(terms), np.int64)

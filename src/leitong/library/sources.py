@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from leitong.alignment.aligner import Aligner
-from leitong.alignment.weights import WEIGHTS
-from leitong.arrays import covering, runs_of
-from leitong.document import Document, Span
+from leitong.library.candidates import find_candidates
 from leitong.library.keys import STRETCH
-from leitong.library.leads import find_leads
-from leitong.library.shelf import Shelf
-from leitong.progress import Report
-from leitong.texts import Texts
-from leitong.threads import watched_map
-from leitong.tokens.stream import locate
+from leitong.library.reader import LibraryReader
+from leitong.passages.prose.aligner import Aligner
+from leitong.passages.prose.weights import WEIGHTS
+from leitong.runtime.arrays import covering, runs_of
+from leitong.runtime.progress import ProgressCallback
+from leitong.runtime.threads import watched_map
+from leitong.text.document import Document, Span
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import locate
 
 AROUND = 2 * STRETCH  # Tokens on each side of a lead.
 # Sources are aligned in full up to so many characters, or as many as the batch has. Past that,
@@ -27,16 +27,20 @@ LENIENT = WEIGHTS._replace(reworded_evidence=WEIGHTS.reworded_evidence._replace(
 Excerpts = list[tuple[int, int]]
 
 
-def sources_of(shelf: Shelf, documents: Sequence[Document], report: Report) -> dict[int, Document]:
+def sources_of(
+    reader: LibraryReader, documents: Sequence[Document], on_progress: ProgressCallback
+) -> dict[int, Document]:
     """By their numbers."""
-    confirmed = watched_map(lambda one: _confirmed(shelf, one.counted_text), documents, report)
+    confirmed = watched_map(
+        lambda one: _confirmed(reader, one.counted_text), documents, on_progress
+    )
     excerpts = defaultdict[int, Excerpts](list)
     for found in confirmed:
         for number, spans in found.items():
             excerpts[number] += spans
     room, sources = max(WHOLE_SOURCES, sum(len(document.text) for document in documents)), {}
     for number in sorted(excerpts, key=lambda n: sum(start - end for start, end in excerpts[n])):
-        if source := shelf.catalogue.document(number):
+        if source := reader.catalogue.document(number):
             if (room := room - len(source.text)) < 0:
                 rest = runs_of(~covering(len(source.text), *np.array(excerpts[number]).T))
                 source = source.leaving_out(Span(*span, "far from any lead") for span in rest)
@@ -44,11 +48,11 @@ def sources_of(shelf: Shelf, documents: Sequence[Document], report: Report) -> d
     return sources
 
 
-def _confirmed(shelf: Shelf, text: str) -> dict[int, Excerpts]:
+def _confirmed(reader: LibraryReader, text: str) -> dict[int, Excerpts]:
     """Most leads are chance. Aligning the text with the excerpts around them tells which."""
     texts, excerpts = [text], list[tuple[int, Excerpts]]()
-    for number, tokens in find_leads(shelf.segments, text).items():
-        if source := shelf.catalogue.document(number):
+    for number, tokens in find_candidates(reader.segments, text).items():
+        if source := reader.catalogue.document(number):
             spans = _around(counted := source.counted_text, tokens)
             texts.append("\n\n".join(counted[start:end] for start, end in spans))
             excerpts.append((number, spans))

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from leitong.errors import LeitongError
 from leitong.library.catalogue import Catalogue
 from leitong.library.segment import Layout, Segment, fault_of
+from leitong.runtime.errors import LeitongError
 
 
-class Findings(NamedTuple):
+class Faults(NamedTuple):
     documents: int
     of_catalogue: list[str]
     of_keys: list[str]
@@ -15,7 +15,7 @@ class Findings(NamedTuple):
     unsound: list[Layout]
 
 
-def examine(catalogue: Catalogue) -> Findings:
+def examine(catalogue: Catalogue) -> Faults:
     with catalogue.transaction():
         numbers, layouts = catalogue.numbers(), catalogue.layouts()
         faults = {layout: fault_of(catalogue.folder, layout) for layout in layouts}
@@ -33,4 +33,4 @@ def examine(catalogue: Catalogue) -> Findings:
             catalogue.document(number)
         except LeitongError as error:
             of_catalogue.append(str(error))
-    return Findings(len(numbers), of_catalogue, of_keys, unsound)
+    return Faults(len(numbers), of_catalogue, of_keys, unsound)

@@ -7,17 +7,17 @@ from itertools import count, groupby, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from leitong.document import Document, Origin
-from leitong.errors import LeitongError
-from leitong.items import is_null, listed
-from leitong.progress import Report, unheard
 from leitong.reading.files import File, on_disk
 from leitong.reading.ids import distinct_ids, id_of
 from leitong.reading.loading import Loader, Loading
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
-from leitong.reading.side_files import Selection, SideFile
+from leitong.reading.submissions.side_files import Selection, SideFile
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.progress import ProgressCallback, no_progress
+from leitong.text.document import Document, Origin
+from leitong.text.items import is_null, listed
 
 DOCUMENTS_AT_A_TIME = 128
 
@@ -64,14 +64,16 @@ def read_batches(
     *groups: Inputs,
     fields: Fields = USUAL_FIELDS,
     selection: Selection | None = None,
-    report: Report = unheard,
+    on_progress: ProgressCallback = no_progress,
 ) -> list[Batch]:
     """Read groups of inputs, with ids distinct across them. A file named twice is read once."""
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
         loader = Loader(workers, fields, selection)
         loadings = [
-            list(_load_all(inputs, numbers, seen, loader, report if group == 0 else unheard))
+            list(
+                _load_all(inputs, numbers, seen, loader, on_progress if group == 0 else no_progress)
+            )
             for group, inputs in enumerate(groups)
         ]
     ids = iter(
@@ -81,12 +83,12 @@ def read_batches(
 
 
 def read_gradually(
-    inputs: Inputs, fields: Fields, selection: Selection, report: Report
+    inputs: Inputs, fields: Fields, selection: Selection, on_progress: ProgressCallback
 ) -> Iterator[Batch]:
     """For more than memory holds. Ids may repeat."""
     with Workers() as workers:
         loadings = _load_all(
-            inputs, count(), set(), Loader(workers, fields, selection, is_gradual=True), report
+            inputs, count(), set(), Loader(workers, fields, selection, is_gradual=True), on_progress
         )
         while some := list(islice(loadings, DOCUMENTS_AT_A_TIME)):
             yield _batch(some, (id_of(one.origin) for one in some if not _is_side(one)))
@@ -111,7 +113,11 @@ def _batch(loadings: list[Loading | Document], ids: Iterator[str]) -> Batch:
 
 
 def _load_all(
-    inputs: Inputs, numbers: Iterator[int], seen: set[str | None], loader: Loader, report: Report
+    inputs: Inputs,
+    numbers: Iterator[int],
+    seen: set[str | None],
+    loader: Loader,
+    on_progress: ProgressCallback,
 ) -> Iterator[Loading | Document]:
     if isinstance(inputs, Mapping):
         yield from (from_text(str(id_), text) for id_, text in inputs.items())
@@ -120,7 +126,7 @@ def _load_all(
     for are_paths, run in groupby(each_of(inputs), key=lambda item: isinstance(item, os.PathLike)):
         if are_paths:
             found = (file for path in run for file in on_disk(Path(path)))
-            yield from loader.load(list(unseen(found, seen)), report)
+            yield from loader.load(list(unseen(found, seen)), on_progress)
         else:
             yield from (from_text(str(next(numbers)), text) for text in run)
 

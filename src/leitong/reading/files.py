@@ -12,11 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from leitong.document import Origin
-from leitong.errors import LeitongError, UnreadableError
-from leitong.reading import limits
+from leitong.reading import limits, saved_datasets
 from leitong.reading.kinds import open_zip
-from leitong.reading.records import saved_datasets
+from leitong.runtime.errors import LeitongError, UnreadableError
+from leitong.text.document import Origin
 
 REPORT_MARKER, LIBRARY_CATALOGUE = ".leitong-report", "leitong-library.sqlite"
 REPORT_LOCK = ".leitong-lock"
@@ -179,15 +178,15 @@ class Allowance:
 
     def require_kept(self) -> None:
         limits.require_within(self.spent, self.size, "unpacked, the archive")
-        if self.members > limits.MOST_MEMBERS:
+        if self.members > limits.MAX_MEMBERS:
             raise UnreadableError(
-                f"the archive has more files than the limit of {limits.MOST_MEMBERS:,}"
+                f"the archive has more files than the limit of {limits.MAX_MEMBERS:,}"
             )
 
 
 def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance, nesting: int) -> list[File]:
     """Members are read into memory and never written out, so no name can lead anywhere."""
-    if nesting == limits.MOST_NESTING:
+    if nesting == limits.MAX_NESTING:
         raise UnreadableError(f"archives nest deeper than the limit of {nesting}")
     archive = open_zip(stream)
     members = sorted(archive.infolist(), key=lambda member: member.filename)
@@ -216,7 +215,7 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # Python unpacks the other methods without a bound on memory.
         raise UnreadableError("packed by an unusual method; unpack the archive first")
-    limits.require_within(member.file_size, limits.MOST_FILE_BYTES, "the file")
+    limits.require_within(member.file_size, limits.MAX_FILE_BYTES, "the file")
     try:
         with archive.open(member) as stream:
             return io.BytesIO(stream.read(member.file_size))

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from leitong.document import Origin
+from leitong.text.document import Origin
 
 RAW_NAME = re.compile("(?<![^/])[^/]*?[\udc80-\udcff][^/]*")
 
@@ -20,10 +20,10 @@ def distinct_ids(origins: Sequence[Origin]) -> list[str]:
         ids = [
             printable("/".join(n.parts[-count:])) for n, count in zip(origins, shown, strict=True)
         ]
-        holders = defaultdict(list)
+        by_id = defaultdict(list)
         for number, id_ in enumerate(ids):
-            holders[id_].append(number)
-        clashes = [numbers for numbers in holders.values() if len(numbers) > 1]
+            by_id[id_].append(number)
+        clashes = [numbers for numbers in by_id.values() if len(numbers) > 1]
         longer = [n for numbers in clashes for n in numbers if shown[n] < len(origins[n].parts)]
         if not longer:
             break

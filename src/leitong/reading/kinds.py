@@ -4,9 +4,9 @@ import re
 import zipfile
 from typing import IO, Literal, TypeAlias
 
-from leitong.errors import UnreadableError
 from leitong.reading import limits
 from leitong.reading.records.compression import COMPRESSIONS, compression_of, decompressed
+from leitong.runtime.errors import UnreadableError
 
 Kind: TypeAlias = Literal[
     "text", "markdown", "html", "latex", "rtf", "doc", "docx", "pdf", "zip", "code"
@@ -138,9 +138,9 @@ def _kind_of_zip(stream: IO[bytes]) -> Kind:
     members = {member.filename: member for member in open_zip(stream).infolist()}
     if "[Content_Types].xml" in members and any(name.startswith("word/") for name in members):
         size = sum(member.file_size for name, member in members.items() if name.endswith(".xml"))
-        limits.require_within(size, limits.MOST_XML_BYTES, "its unpacked text")
+        limits.require_within(size, limits.MAX_XML_BYTES, "its unpacked text")
         limits.require_within(
-            sum(m.file_size for m in members.values()), 2 * limits.MOST_FILE_BYTES, "unpacked, it"
+            sum(m.file_size for m in members.values()), 2 * limits.MAX_FILE_BYTES, "unpacked, it"
         )
         return "docx"
     if members.keys() & {"[Content_Types].xml", "mimetype", "Index/Document.iwa", "OFD.xml"}:

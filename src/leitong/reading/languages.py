@@ -6,7 +6,7 @@ from functools import cache
 from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
 from pygments.util import ClassNotFound
 
-from leitong.errors import SettingsError, UnreadableError
+from leitong.runtime.errors import SettingsError, UnreadableError
 
 # Where Pygments has several for one extension. C is read as C++, so that the two can match.
 PREFERRED = {"c": "cpp", "h": "cpp", "sql": "sql", "m": "matlab", "v": "verilog", "pl": "perl"}

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from leitong.document import Origin
-from leitong.errors import UnreadableError
 from leitong.reading import limits
 from leitong.reading.files import File, disk_file
 from leitong.reading.plain import read_text
+from leitong.runtime.errors import UnreadableError
+from leitong.text.document import Origin
 
 # Comments, and in groups 1 and 4 what stays: places where % is none, and escaped characters.
 COMMENT = re.compile(
@@ -32,8 +32,8 @@ BY_PRODUCTS = re.compile(
     r"|sty|synctex\.gz|toc|ttf|xdv|jpe?g|png)$|^(makefile|latexmkrc)$",
     re.IGNORECASE,
 )
-MOST_DEPTH = 20
-MOST_INCLUDES = 10_000
+MAX_DEPTH = 20
+MAX_INCLUDES = 10_000
 
 Parts = tuple[str, ...]
 
@@ -53,10 +53,10 @@ class Project:
         return self._expand(self.main, ())
 
     def _expand(self, file: File, within: tuple[Parts, ...]) -> str:
-        data = file.read(limits.MOST_TEXT_BYTES)
+        data = file.read(limits.MAX_TEXT_BYTES)
         self._size, self._includes = self._size + len(data), self._includes + 1
-        limits.require_within(self._size, limits.MOST_TEXT_BYTES, "with its includes, the file")
-        if len(within) > MOST_DEPTH or self._includes > MOST_INCLUDES:
+        limits.require_within(self._size, limits.MAX_TEXT_BYTES, "with its includes, the file")
+        if len(within) > MAX_DEPTH or self._includes > MAX_INCLUDES:
             raise UnreadableError("its files include one another too often")
         within += (file.origin.parts,)
 
@@ -101,7 +101,7 @@ def without_project_parts(files: list[File]) -> Iterator[File]:
     for file in files:
         if file.origin.parts[-1].lower().endswith(".tex"):
             with suppress(UnreadableError):  # It will fail again when it is read, and be reported.
-                if MAIN.search(read_text(file.read(limits.MOST_TEXT_BYTES))):
+                if MAIN.search(read_text(file.read(limits.MAX_TEXT_BYTES))):
                     project = Project(file, listed)
                     shown = GRAPHIC.findall(project.source())
                     if file.origin.parts not in included:

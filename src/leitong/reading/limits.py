@@ -1,21 +1,21 @@
 """Limits on input. Each is far above any real hand-in; docs/input.md lists them."""
 
-from leitong.errors import UnreadableError
+from leitong.runtime.errors import UnreadableError
 
 MB = 1 << 20
-MOST_FILE_BYTES = 512 * MB
-MOST_TEXT_BYTES = 64 * MB
+MAX_FILE_BYTES = 512 * MB
+MAX_TEXT_BYTES = 64 * MB
 """Of a text, HTML, Markdown or LaTeX file, and of the text in any file."""
-MOST_SOURCE_BYTES = 4 * MB
-MOST_XML_BYTES = 256 * MB
+MAX_SOURCE_BYTES = 4 * MB
+MAX_XML_BYTES = 256 * MB
 """Inside a .docx file."""
 UNPACKED_BYTES_ALLOWED, UNPACKED_TIMES_ALLOWED = 256 * MB, 50
 """An archive may unpack to so much, or to so many times its size if that is more."""
-MOST_ROW_BYTES = 128 * MB
-MOST_TABLE_BYTES, RECORD_BYTES = 4096 * MB, 400
+MAX_ROW_BYTES = 128 * MB
+MAX_TABLE_BYTES, RECORD_BYTES = 4096 * MB, 400
 """Of a file of records that is held in memory, where each record costs so much besides its text."""
-MOST_MEMBERS = 100_000
-MOST_NESTING = 4
+MAX_MEMBERS = 100_000
+MAX_NESTING = 4
 READER_SECONDS = 120.0
 READER_MEMORY_BYTES = 4096 * MB
 

@@ -5,9 +5,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import IO
 
-from leitong.document import Document, Origin
-from leitong.errors import UnreadableError
-from leitong.progress import Report, unheard, within
 from leitong.reading import limits
 from leitong.reading.files import Allowance, File, in_archive, read_within, with_hidden_refused
 from leitong.reading.kinds import (
@@ -20,8 +17,11 @@ from leitong.reading.kinds import (
 from leitong.reading.latex_projects import Project, without_project_parts
 from leitong.reading.plain import read_text
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
-from leitong.reading.side_files import Selection, SideFile
+from leitong.reading.submissions.side_files import Selection, SideFile
 from leitong.reading.workers import Workers
+from leitong.runtime.errors import UnreadableError
+from leitong.runtime.progress import ProgressCallback, no_progress, within
+from leitong.text.document import Document, Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +52,11 @@ class Loader:
     allowance: Allowance | None = None
     nesting: int = 0
 
-    def load(self, files: list[File], report: Report = unheard) -> Iterator[Loading]:
+    def load(
+        self, files: list[File], on_progress: ProgressCallback = no_progress
+    ) -> Iterator[Loading]:
         if not self.selection:
-            yield from self._load_each(list(with_hidden_refused(files)), report)
+            yield from self._load_each(list(with_hidden_refused(files)), on_progress)
             return
         selection, wanted = self.selection.among([file.origin for file in files]), []
         for file in files:
@@ -62,22 +64,26 @@ class Loader:
                 yield Loading(file.origin, side)
             else:
                 wanted.append(file)
-        yield from replace(self, selection=selection)._load_each(wanted, report)
+        yield from replace(self, selection=selection)._load_each(wanted, on_progress)
 
-    def _load_each(self, files: list[File], report: Report) -> Iterator[Loading]:
+    def _load_each(self, files: list[File], on_progress: ProgressCallback) -> Iterator[Loading]:
         listed = {file.origin.parts: file for file in files}
         for number, file in enumerate(wanted := list(without_project_parts(files))):
-            (report_within := within(report, number, len(wanted)))(0)
+            (file_progress := within(on_progress, number, len(wanted)))(0)
             try:
                 with file.open() as stream:
-                    yield from self._load_one(file, stream, listed, report_within)
+                    yield from self._load_one(file, stream, listed, file_progress)
             except UnreadableError as error:
                 yield Loading(file.origin, str(error))
             except OSError as error:
                 yield Loading(file.origin, f"cannot be read: {error.strerror}")
 
     def _load_one(
-        self, file: File, stream: IO[bytes], listed: dict[tuple[str, ...], File], report: Report
+        self,
+        file: File,
+        stream: IO[bytes],
+        listed: dict[tuple[str, ...], File],
+        on_progress: ProgressCallback,
     ) -> Iterable[Loading]:
         side = self.selection and self.selection.by_name(file.origin)
         if side and not is_binary_document(stream, file.origin.parts[-1]):
@@ -86,8 +92,8 @@ class Loader:
             records = _records(stream, file.origin, table, self.fields)
             return records if self.is_gradual else list(records)
         if (kind := kind_of(stream, file.origin.parts[-1])) == "zip":
-            return self._unpack(stream, file.origin, report)
-        limit = limits.MOST_FILE_BYTES if kind in BINARY_KINDS else limits.MOST_TEXT_BYTES
+            return self._unpack(stream, file.origin, on_progress)
+        limit = limits.MAX_FILE_BYTES if kind in BINARY_KINDS else limits.MAX_TEXT_BYTES
         if not (data := read_within(stream, limit)):
             raise UnreadableError("the file is empty")
         if kind == "text":
@@ -105,12 +111,14 @@ class Loader:
             return [Loading(file.origin, answer, tuple(unread))]
         return [Loading(file.origin, self.workers.submit(kind, data))]
 
-    def _unpack(self, stream: IO[bytes], origin: Origin, report: Report) -> list[Loading]:
+    def _unpack(
+        self, stream: IO[bytes], origin: Origin, on_progress: ProgressCallback
+    ) -> list[Loading]:
         """An archive that passes its allowance, at whatever depth, is refused as a whole."""
         allowance, loadings = self.allowance or Allowance.for_archive(stream), []
         members = in_archive(stream, origin, allowance, self.nesting)
         inside = replace(self, allowance=allowance, nesting=self.nesting + 1)
-        for loading in inside.load(members, report):
+        for loading in inside.load(members, on_progress):
             allowance.require_kept()
             loadings.append(loading)
         return loadings

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from leitong.errors import LeitongError
 from leitong.reading.files import on_disk
+from leitong.runtime.errors import LeitongError
 
 
 def require_spared(target: Path, inputs: Iterable[Path | None], is_ours: bool = False) -> None:

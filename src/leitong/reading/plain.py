@@ -6,9 +6,9 @@ from pathlib import Path
 
 import cchardet
 
-from leitong.errors import LeitongError, UnreadableError
+from leitong.runtime.errors import LeitongError, UnreadableError
 
-MOST_GARBLED = 0.2  # The share of bad characters above which a file was misread, not damaged.
+MAX_GARBLED = 0.2  # The share of bad characters above which a file was misread, not damaged.
 BAD_CHARACTERS = re.compile(r"[\ufffd\x00-\x08\x0e-\x19\x1c-\x1f]+")
 
 
@@ -30,7 +30,7 @@ def encoding_of(data: bytes) -> str:
 def read_text(data: bytes) -> str:
     text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
     visible = text.rstrip("\0")  # Downloads are sometimes padded.
-    if sum(map(len, BAD_CHARACTERS.findall(visible))) > MOST_GARBLED * len(visible):
+    if sum(map(len, BAD_CHARACTERS.findall(visible))) > MAX_GARBLED * len(visible):
         raise UnreadableError(
             "not text, or in an encoding that was not recognised; save it as UTF-8"
         )

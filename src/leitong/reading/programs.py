@@ -11,9 +11,6 @@ from itertools import count
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from leitong.document import CODE_FILE, Document, Origin, Span
-from leitong.errors import SettingsError, UnreadableError
-from leitong.progress import Report, unheard
 from leitong.reading import limits
 from leitong.reading.batch import Batch, Inputs, each_of, from_text, unseen
 from leitong.reading.files import HIDDEN, Allowance, File, hidden_root, in_archive, on_disk
@@ -22,9 +19,12 @@ from leitong.reading.ids import distinct_ids, printable
 from leitong.reading.kinds import BINARY_KINDS, HEAD_BYTES, kind_of
 from leitong.reading.languages import cells_of, language_by_name, require_language
 from leitong.reading.plain import read_text
-from leitong.reading.side_files import USUAL_SELECTION, Selection
+from leitong.reading.submissions.side_files import USUAL_SELECTION, Selection
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
+from leitong.runtime.errors import SettingsError, UnreadableError
+from leitong.runtime.progress import ProgressCallback, no_progress
+from leitong.text.document import CODE_FILE, Document, Origin, Span
 
 Level: TypeAlias = Literal["whole", "entries", "unwrapped"]
 """What one submission is: each path given, each entry of it, or each below any lone wrapper."""
@@ -53,7 +53,7 @@ def read_programs(
     groups: Sequence[tuple[Inputs, Level]],
     code: bool | str,
     selection: Selection = USUAL_SELECTION,
-    report: Report = unheard,
+    on_progress: ProgressCallback = no_progress,
 ) -> list[Batch]:
     """`code` may name the language of texts, and of files whose extension names none."""
     language = code if isinstance(code, str) else None
@@ -66,7 +66,7 @@ def read_programs(
             (group, *submission)
             for group, (inputs, level) in enumerate(groups)
             for submission in reader.submissions(
-                inputs, level, numbers, seen, report if group == 0 else unheard
+                inputs, level, numbers, seen, on_progress if group == 0 else no_progress
             )
         ]
     batches = [Batch([], []) for _ in groups]
@@ -89,7 +89,7 @@ class _Reader:
         level: Level,
         numbers: Iterator[int],
         seen: set[str | None],
-        report: Report,
+        on_progress: ProgressCallback,
     ) -> Iterator[tuple[Origin, list[Piece]]]:
         items = [] if isinstance(inputs, Mapping) else each_of(inputs)
         paths = [Path(item) for item in items if isinstance(item, os.PathLike)]
@@ -116,7 +116,7 @@ class _Reader:
             # Of several archives each is a student's, but a lone one holds the class.
             depth = root + (level != "whole" and (path.is_dir() or len(paths) == 1))
             for number, file in enumerate(files):
-                report(number / len(files))
+                on_progress(number / len(files))
                 pieces += self._pieces(file, depth, None, 0)
             yield from _grouped(pieces, depth, level == "unwrapped" and len(paths) == 1)
 
@@ -162,7 +162,7 @@ class _Reader:
             raise UnreadableError(BINARY)
         if not language and not is_notebook:
             raise UnreadableError("not source code, by its extension")
-        data = file.read(limits.MOST_TEXT_BYTES if is_notebook else limits.MOST_SOURCE_BYTES)
+        data = file.read(limits.MAX_TEXT_BYTES if is_notebook else limits.MAX_SOURCE_BYTES)
         texts = {"": read_text(data)}
         if is_notebook:
             language, cells = cells_of(texts[""])

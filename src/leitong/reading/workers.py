@@ -12,11 +12,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Self
 
-from leitong.document import Document
-from leitong.errors import UnreadableError
 from leitong.reading import limits
 from leitong.reading.kinds import Kind
-from leitong.threads import thread_count
+from leitong.runtime.errors import UnreadableError
+from leitong.runtime.threads import thread_count
+from leitong.text.document import Document
 
 COMMAND = [sys.executable, "-P", "-m", "leitong.reading.formats"]
 

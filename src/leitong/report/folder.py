@@ -7,15 +7,15 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from leitong.document import shared_folders
-from leitong.errors import LeitongError
-from leitong.progress import Report
 from leitong.reading.files import REPORT_LOCK, REPORT_MARKER, is_vacant
 from leitong.reading.overwriting import require_spared
 from leitong.report.pages import Pages, script
 from leitong.report.wording import file_name, title
 from leitong.report.workbook import workbook
-from leitong.results import CheckResult, Submission
+from leitong.results.check import CheckResult, Submission
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.progress import ProgressCallback
+from leitong.text.document import shared_folders
 
 INDEX, WORKBOOK = "index.html", "summary.xlsx"
 OURS = re.compile(r"(papers|handouts)/[^/\\:]+\.html")
@@ -70,7 +70,9 @@ def _ensure_writable(folder: Path) -> None:
         ) from error
 
 
-def write_report(result: CheckResult, folder: Path, handouts: bool, report: Report) -> None:
+def write_report(
+    result: CheckResult, folder: Path, handouts: bool, on_progress: ProgressCallback
+) -> None:
     _ensure_writable(folder)
     files, marker = dict(_files(result, handouts)), folder / REPORT_MARKER
     try:
@@ -83,7 +85,7 @@ def write_report(result: CheckResult, folder: Path, handouts: bool, report: Repo
             parent.mkdir(parents=True, exist_ok=True)
         marker.write_bytes("\n".join(files).encode())
         for done, (name, make) in enumerate(files.items()):
-            report(done / len(files))
+            on_progress(done / len(files))
             content = make()
             data = content.encode("utf-8", "replace") if isinstance(content, str) else content
             (folder / name).write_bytes(data)

@@ -11,18 +11,18 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from leitong.arrays import covering, runs_of
-from leitong.index.sorted_keys import find
-from leitong.language import Language
+from leitong.index.inverted import find
 from leitong.reading.ids import printable
+from leitong.reading.submissions.names import clues_in
 from leitong.report.paper import PaperView
-from leitong.report.programs import Listings
+from leitong.report.source_code import SourceCodes
 from leitong.report.wording import title
-from leitong.results import CheckedDocument, CheckResult, Passage, Submission
-from leitong.structure.names import clues_in
-from leitong.texts import Texts
-from leitong.tokens.shingles import shingle
-from leitong.tokens.stream import locate
+from leitong.results.check import CheckedDocument, CheckResult, Passage, Submission
+from leitong.runtime.arrays import covering, runs_of
+from leitong.runtime.messages import Language
+from leitong.text.shingles import shingle
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import locate
 
 SAME_RUN = 3  # So many tokens in a row are marked as the source's very words.
 OPENING = 40  # Characters by which a passage is named.
@@ -37,8 +37,8 @@ class Row(NamedTuple):
 
 
 class HandoutView(PaperView):
-    def __init__(self, result: CheckResult, paper: CheckedDocument, listings: Listings) -> None:
-        super().__init__(result, paper, listings)
+    def __init__(self, result: CheckResult, paper: CheckedDocument, codes: SourceCodes) -> None:
+        super().__init__(result, paper, codes)
         self.paper, self.warnings = paper, [STORED_ID.sub("", text) for text in paper.warnings]
         self._same = np.zeros(len(self.document.text), np.bool_)
         for passage in () if self.document.is_code else self._leading():

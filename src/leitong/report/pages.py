@@ -6,12 +6,12 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from leitong.language import Language
-from leitong.report import figures, wording
+from leitong.report import charts, wording
 from leitong.report.handout import HandoutView, file_names
 from leitong.report.paper import PaperView, key_of
-from leitong.report.programs import Listings
-from leitong.results import CheckedDocument, CheckResult, Submission
+from leitong.report.source_code import SourceCodes
+from leitong.results.check import CheckedDocument, CheckResult, Submission
+from leitong.runtime.messages import Language
 
 SCRIPTS = (
     "elements.js",
@@ -54,21 +54,21 @@ def templates(package: str, say: Language) -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {"percent": wording.percent, "grouped": "{:,}".format, "say": say}
-    environment.globals |= {"say": say, "wording": wording, "figures": figures, "key_of": key_of}
+    environment.globals |= {"say": say, "wording": wording, "charts": charts, "key_of": key_of}
     return environment
 
 
 class Pages:
     def __init__(self, result: CheckResult) -> None:
         self.say, self._result = Language(result.language), result
-        self._listings, self._roll = Listings(result.read), wording.Roll(result)
+        self._codes, self._roll = SourceCodes(result.read), wording.Roll(result)
         self.names = {paper.id: f"{rank}.html" for rank, paper in enumerate(result.documents, 1)}
 
     def overview(self) -> str:
         return self._render("overview.html", roll=self._roll, pages=self.names, root="")
 
     def paper(self, paper: CheckedDocument) -> str:
-        view = PaperView(self._result, paper, self._listings)
+        view = PaperView(self._result, paper, self._codes)
         return self._render(
             "paper.html", paper=paper, view=view, roll=self._roll, pages=self.names, root="../"
         )
@@ -78,7 +78,7 @@ class Pages:
         papers = (
             self._roll.papers[i] for i in submission.documents if i not in submission.versions
         )
-        views = [HandoutView(self._result, paper, self._listings) for paper in papers]
+        views = [HandoutView(self._result, paper, self._codes) for paper in papers]
         names = file_names(self._result, submission, self.say)
         return self._render(
             "handout.html", submission=submission, views=views, names=names, style=style()

@@ -8,16 +8,16 @@ from typing import Any
 
 from markupsafe import Markup
 
-from leitong.report.programs import Listings
+from leitong.report.source_code import SourceCodes
 from leitong.report.wording import telling_sources
-from leitong.results import CheckedDocument, CheckResult, Passage
+from leitong.results.check import CheckedDocument, CheckResult, Passage
 
 CONTEXT, CONTEXT_LINES = 60, 3
 
 
 class PaperView:
-    def __init__(self, result: CheckResult, paper: CheckedDocument, listings: Listings) -> None:
-        self._read, self._paper, self._listings = result.read, paper, listings
+    def __init__(self, result: CheckResult, paper: CheckedDocument, codes: SourceCodes) -> None:
+        self._read, self._paper, self._codes = result.read, paper, codes
         self.document, self.sources = result.read[paper.id], telling_sources(paper)
         self._ranks = {source.id: rank for rank, source in enumerate(self.sources)}
         self._own = {source.id for source in self.sources if source.own}
@@ -83,7 +83,7 @@ class PaperView:
 
     def _html(self, start: int, end: int) -> str:
         if self.document.is_code:
-            return "".join(self._listings.of(self._paper.id).stretch(start, end))
+            return "".join(self._codes.of(self._paper.id).stretch(start, end))
         return escape(self.document.text[start:end], quote=False)
 
     def _passage(self, passage: Passage) -> dict[str, Any]:
@@ -97,7 +97,7 @@ class PaperView:
         }
         start, end = passage.source_start, passage.source_end
         if self.document.is_code:
-            lines = self._listings.of(passage.source).between(start, end)
+            lines = self._codes.of(passage.source).between(start, end)
             return described | {"lines": [lines.start, lines.stop]}
         # What is left out, such as a cover with its names, is no part of the context.
         first = max(start - CONTEXT, 0)
@@ -112,22 +112,22 @@ class PaperView:
 
     def _source_lines(self, id_: str) -> dict[str, Any]:
         """Runs of lines: each one's file, first line in the program and in the file, and HTML."""
-        listing, near = self._listings.of(id_), set[int]()
+        code, near = self._codes.of(id_), set[int]()
         for passage in (p for p in self._passages if p.source == id_):
-            lines = listing.between(passage.source_start, passage.source_end)
+            lines = code.between(passage.source_start, passage.source_end)
             near.update(range(lines.start - CONTEXT_LINES, lines.stop + CONTEXT_LINES))
-        shown = sorted(near.intersection(range(len(listing.lines))))
+        shown = sorted(near.intersection(range(len(code.lines))))
         runs = []
         for (_, file), run in groupby(
-            enumerate(shown), lambda at: (at[1] - at[0], listing.lines[at[1]].file)
+            enumerate(shown), lambda at: (at[1] - at[0], code.lines[at[1]].file)
         ):
             numbers = [line for _, line in run]
             runs.append(
                 [
                     file,
                     numbers[0],
-                    listing.lines[numbers[0]].number,
-                    list(map(listing.line, numbers)),
+                    code.lines[numbers[0]].number,
+                    list(map(code.line, numbers)),
                 ]
             )
         return {"runs": runs}

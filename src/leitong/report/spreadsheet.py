@@ -5,7 +5,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from leitong.errors import LeitongError
+from leitong.runtime.errors import LeitongError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -3,16 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from leitong.language import Language
-from leitong.results import (
-    CheckedDocument,
-    CheckResult,
-    CommonPassage,
-    SideFiles,
-    Source,
-    Submission,
-)
-from leitong.settings import Settings
+from leitong.results import SideFiles
+from leitong.results.check import CheckedDocument, CheckResult, CommonPassage, Source, Submission
+from leitong.runtime.messages import Language
+from leitong.runtime.settings import Settings
 
 SUSPECTED, WORTH_A_LOOK = 0.6, 0.4
 SOURCES_NAMED, MAX_DOCUMENTS_NAMED = 3, 30
@@ -96,7 +90,9 @@ class Roll:
         notes = self.notes(paper)
         return [text for text in paper.warnings if text not in notes]
 
-    def having(self, warnings: Callable[[CheckedDocument], list[str]]) -> list[CheckedDocument]:
+    def papers_with(
+        self, warnings: Callable[[CheckedDocument], list[str]]
+    ) -> list[CheckedDocument]:
         """Signs of evasion come first, so that they do not scroll out of sight."""
         papers = filter(warnings, self._result.documents)
         return sorted(
@@ -161,7 +157,7 @@ def set_aside(side_files: Sequence[SideFiles], say: Language) -> str:
     return say("Side files, not read: {kinds}. --include reads them.", kinds=kinds)
 
 
-def holders(passage: CommonPassage, result: CheckResult, say: Language) -> str:
+def sharing(passage: CommonPassage, result: CheckResult, say: Language) -> str:
     return say(
         "Authors who have it: {count} of {total}. Characters: {characters}.",
         count=len(passage.authors),

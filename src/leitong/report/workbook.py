@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from io import BytesIO
 from typing import Any
 
-from leitong.language import Language
 from leitong.report import wording
-from leitong.results import CheckResult, Submission
+from leitong.results.check import CheckResult, Submission
+from leitong.runtime.messages import Language
 
 Cell = str | float | int | None
 TEXT_WIDTH, FIGURE_WIDTH = 34, 16

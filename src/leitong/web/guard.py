@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
-from leitong.reading.limits import MB, MOST_FILE_BYTES
+from leitong.reading.limits import MAX_FILE_BYTES, MB
 
-MOST_JSON_BYTES = 32 * MB
+MAX_JSON_BYTES = 32 * MB
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -40,7 +40,7 @@ class Guard:
             return refusal(403, "only this machine's own page may ask")
         if "transfer-encoding" in headers:
             return refusal(411, "a request must state its length")
-        limit = MOST_FILE_BYTES if request.method == "PUT" else MOST_JSON_BYTES
+        limit = MAX_FILE_BYTES if request.method == "PUT" else MAX_JSON_BYTES
         if int(headers.get("content-length", 0)) > limit + MB:  # With room for names.
             return refusal(413, f"the file is larger than the limit of {limit // MB:,} MB")
         return None

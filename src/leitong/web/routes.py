@@ -8,14 +8,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Depends, FastAPI, Form, Request, Response, UploadFile
 from fastapi.responses import FileResponse, HTMLResponse
 
-from leitong.errors import LeitongError
 from leitong.jobs.library import Library
 from leitong.jobs.search import search
 from leitong.jobs.shelves import split_libraries
-from leitong.language import Lang, Language
-from leitong.reading.limits import MOST_FILE_BYTES
+from leitong.reading.limits import MAX_FILE_BYTES
 from leitong.report.pages import asset, templates
 from leitong.report.wording import set_aside
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Lang, Language
 from leitong.web.guard import Guard, refusal
 from leitong.web.upload import Role, Upload
 
@@ -74,7 +74,7 @@ def page(desk: TheDesk, say: Say) -> str:
         .render(
             library=desk.library,
             library_size=desk.library_size(),
-            most_bytes=MOST_FILE_BYTES,
+            max_bytes=MAX_FILE_BYTES,
         )
     )
 

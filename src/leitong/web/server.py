@@ -9,9 +9,9 @@ from pathlib import Path
 
 import uvicorn
 
-from leitong.errors import LeitongError
-from leitong.language import Lang, Language
-from leitong.library.writing import ensure_usable
+from leitong.library.writer import ensure_usable
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Lang, Language
 from leitong.web.routes import application
 
 HOST = "127.0.0.1"

@@ -12,22 +12,22 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Literal, TypeAlias, get_args
 
-from leitong.errors import LeitongError
 from leitong.jobs.check import check_intake
 from leitong.jobs.intake import Intake, take_in
 from leitong.jobs.stored import file_batch
-from leitong.language import Lang
-from leitong.reading.limits import MB, MOST_MEMBERS
+from leitong.reading.limits import MAX_MEMBERS, MB
 from leitong.reading.records.fields import USUAL_FIELDS
-from leitong.reading.side_files import USUAL_SELECTION
+from leitong.reading.submissions.authors import Authorship
+from leitong.reading.submissions.side_files import USUAL_SELECTION
 from leitong.report.folder import write_report
-from leitong.results import Filing
-from leitong.structure.authors import Authorship
+from leitong.results.library import AddResult
+from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Lang
 
 Role: TypeAlias = Literal["papers", "template", "earlier"]
 Stage: TypeAlias = Literal["uploading", "working", "read", "done", "failed"]
 
-MOST_BYTES = 8192 * MB
+MAX_BYTES = 8192 * MB
 # What Windows would take for a drive, a folder or a device, or would drop from a name.
 UNFIT = re.compile(r'[\x00-\x1f<>:"\\|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|com\d|lpt\d)\s*(?:\.|$))')
 UNFIT_ANYWHERE = re.compile(r"\x00|^\.{0,2}$")
@@ -47,10 +47,10 @@ class Upload:
         """Within the uploads, whatever the name, and never that of another file."""
         self._require("uploading")
         self._bytes, self._files = self._bytes + size, self._files + 1
-        if self._bytes > MOST_BYTES:
-            raise LeitongError(f"the batch is larger than the limit of {MOST_BYTES // MB:,} MB")
-        if self._files > MOST_MEMBERS:
-            raise LeitongError(f"the batch has more files than the limit of {MOST_MEMBERS:,}")
+        if self._bytes > MAX_BYTES:
+            raise LeitongError(f"the batch is larger than the limit of {MAX_BYTES // MB:,} MB")
+        if self._files > MAX_MEMBERS:
+            raise LeitongError(f"the batch has more files than the limit of {MAX_MEMBERS:,}")
         unfit = UNFIT if os.name == "nt" else UNFIT_ANYWHERE
         path = wanted = self._uploads(role).joinpath(
             *(unfit.sub("_", step) or "_" for step in name.split("/"))
@@ -116,7 +116,7 @@ class Upload:
             shutil.make_archive(str(self.folder / "leitong-report"), "zip", self.folder / "report")
         )
 
-    def file_in(self, library: Path) -> Filing:
+    def file_in(self, library: Path) -> AddResult:
         intake, authorship = self.as_read()
         return file_batch(intake.as_read, authorship, None, library)
 

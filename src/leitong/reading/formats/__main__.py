@@ -6,9 +6,9 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from leitong.document import Document
-from leitong.errors import UnreadableError
 from leitong.reading import limits
+from leitong.runtime.errors import UnreadableError
+from leitong.text.document import Document
 
 MODULES = {"doc": "word", "docx": "word"}
 
@@ -17,7 +17,7 @@ def answer(kind: str, data: bytes) -> Document | str:
     reader = import_module(f"{__package__}.{MODULES.get(kind, kind)}")
     try:
         document: Document = reader.read(data)
-        limits.require_within(len(document.text), limits.MOST_TEXT_BYTES, "its text")
+        limits.require_within(len(document.text), limits.MAX_TEXT_BYTES, "its text")
     except UnreadableError as error:
         return str(error)
     except MemoryError:

@@ -7,7 +7,7 @@ from typing import Any
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Literal, Name, Number, Operator, String
 
-from leitong.document import Document, Style
+from leitong.text.document import Document, Style
 
 STYLES = {
     Comment: Style.COMMENT,

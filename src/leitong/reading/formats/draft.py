@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from leitong.document import Document, Span
 from leitong.reading.formats.hidden import Hidden, hidden_text_warnings
+from leitong.text.document import Document, Span
 
 WHITE = 240  # On every channel, or more: too pale to read on paper.
 TINY_POINTS = 3.0

@@ -4,9 +4,9 @@ import re
 
 from lxml import etree
 
-from leitong.document import Document
 from leitong.reading.formats.draft import Draft
 from leitong.reading.plain import read_text
+from leitong.text.document import Document
 
 UNSHOWN = {"head", "script", "style", "template", "noscript", "rt", "rp", "del"}
 HEADINGS = {f"h{level}": level for level in range(1, 7)}

@@ -6,8 +6,8 @@ from typing import Any
 from pylatexenc import latex2text, latexwalker
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
-from leitong.document import Document
 from leitong.reading.formats.draft import Draft
+from leitong.text.document import Document
 
 # Control characters carry headings and hidden text through the library's plain-text output.
 MARKED = re.compile("\x01(\\d)([^\x01\x02]*)\x02")

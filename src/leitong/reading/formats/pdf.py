@@ -8,13 +8,13 @@ from itertools import groupby
 
 import pypdfium2
 
-from leitong.document import Document
-from leitong.errors import UnreadableError
 from leitong.reading.formats.draft import Draft
 from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf_fonts import StandInFonts
 from leitong.reading.formats.pdf_page import Line, Page, read_page
 from leitong.reading.formats.watermarks import tiled, watermarks
+from leitong.runtime.errors import UnreadableError
+from leitong.text.document import Document
 
 MOSTLY = 0.8  # A file with this share of its pages unread is skipped.
 FEW_CHARACTERS = 50  # No more than a caption.

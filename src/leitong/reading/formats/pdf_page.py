@@ -16,7 +16,7 @@ PICTURE_SHARE = 0.3  # Of the page's area.
 OUTLINED_TEXT_PATHS = 300
 SPARSE = 400  # Characters. A page with more is not a picture.
 FEW_OBJECTS, SAMPLE_STRIDE = 16, 41
-MOST_FORM_DEPTH = 15
+MAX_FORM_DEPTH = 15
 MIN_OVERLAY_LIGHTNESS = 120  # Of 255, on white paper. Lower takes in the greys of ordinary text.
 MIN_OVERLAY_SLANT = 5  # Degrees. Less is a page that was scanned askew.
 
@@ -123,7 +123,7 @@ def _objects(parent: Any, scale: float = 1.0, depth: int = 0) -> Iterator[tuple[
         kind = pdfium.FPDFPageObj_GetType(handle)
         if kind != pdfium.FPDF_PAGEOBJ_FORM:
             yield kind, handle, scale
-        elif depth < MOST_FORM_DEPTH:
+        elif depth < MAX_FORM_DEPTH:
             yield from _objects(handle, scale * _scale(handle), depth + 1)
 
 

@@ -2,7 +2,7 @@
 
 from striprtf.striprtf import rtf_to_text
 
-from leitong.document import Document
+from leitong.text.document import Document
 
 
 def read(data: bytes) -> Document:

@@ -10,11 +10,11 @@ from typing import Any
 
 import office_oxide
 
-from leitong.document import Document
-from leitong.errors import UnreadableError
 from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Draft, is_white
 from leitong.reading.formats.hidden import Hidden
 from leitong.reading.formats.watermarks import tiled, watermarks
+from leitong.runtime.errors import UnreadableError
+from leitong.text.document import Document
 
 NOTE_MARK = "†"  # Punctuation, so it splits no passage, yet shows that the sentence cites.
 VANISH = re.compile(r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>')

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from leitong.arrays import I64, U32, Array, blocks, bounds_of
 from leitong.reading.records.fields import Fields, distinct_names
 from leitong.reading.records.rows import NO_FIELD, TEXT, Rows, rank_of, value_hashes
 from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
-from leitong.texts import Texts
+from leitong.runtime.arrays import I64, U32, Array, blocks, bounds_of
+from leitong.text.texts import Texts
 
 
 def needed_columns(names: Sequence[str], fields: Fields) -> list[str]:

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import numpy as np
 import pyarrow as pa
 
-from leitong.arrays import Bool, runs_of
-from leitong.errors import UnreadableError
 from leitong.reading.records.arrow_rows import batch_rows, needed_columns
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
+from leitong.runtime.arrays import Bool, runs_of
+from leitong.runtime.errors import UnreadableError
 
 MAX_BATCH_ROWS = 1 << 14  # More would be no faster, and each may become a Python object.
 UNVIEWED = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}

@@ -8,8 +8,8 @@ from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from leitong.arrays import U8
-from leitong.kernels import step
+from leitong.runtime.arrays import U8
+from leitong.runtime.kernels import step
 
 LANES = 16
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import IO, Any, NamedTuple
 
-from leitong.errors import UnreadableError
+from leitong.runtime.errors import UnreadableError
 
 READ_BYTES = 1 << 16
 GZIP_LEVEL = 3  # A tenth larger than gzip's usual 6, and four times as fast.

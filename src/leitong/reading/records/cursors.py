@@ -6,7 +6,7 @@ from io import BufferedReader
 
 import numpy as np
 
-from leitong.arrays import U8
+from leitong.runtime.arrays import U8
 
 
 class Cursor(ABC):

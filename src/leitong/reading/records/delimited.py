@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.arrays import I64, U8, Bool, bounds_of
-from leitong.kernels import kernel, step
 from leitong.reading.records.byte_search import next_of
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, QUOTE, RETURN, SPACE
@@ -21,7 +19,9 @@ from leitong.reading.records.rows import (
     value_hashes,
 )
 from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
-from leitong.texts import Texts
+from leitong.runtime.arrays import I64, U8, Bool, bounds_of
+from leitong.runtime.kernels import kernel, step
+from leitong.text.texts import Texts
 
 DELIMITERS = b",\t;|"
 HEADER_WITHIN = 20  # Rows. Titles and notes may stand above the header.

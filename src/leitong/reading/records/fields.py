@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from leitong.errors import SettingsError
-from leitong.items import is_null
+from leitong.runtime.errors import SettingsError
+from leitong.text.items import is_null
 
 TextField: TypeAlias = str | Sequence[str] | None
 

@@ -10,9 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from leitong.arrays import I64, U8
-from leitong.errors import UnreadableError
-from leitong.kernels import kernel, step
 from leitong.reading.records.byte_search import next_of
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import (
@@ -28,6 +25,9 @@ from leitong.reading.records.json_scan import (
 )
 from leitong.reading.records.lines import JsonParser
 from leitong.reading.records.rows import Rows
+from leitong.runtime.arrays import I64, U8
+from leitong.runtime.errors import UnreadableError
+from leitong.runtime.kernels import kernel, step
 
 NO_LEAD = 0
 LEAD = re.compile(rb"\s*[\[,]?\s*")

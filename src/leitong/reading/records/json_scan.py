@@ -5,10 +5,10 @@ The scanner takes only lines that are plainly right. It leaves any other to Pyth
 
 import numpy as np
 
-from leitong.arrays import I64, U8, Bool, bounds_of
-from leitong.kernels import kernel, step
 from leitong.reading.records.byte_search import next_of
-from leitong.texts import Texts
+from leitong.runtime.arrays import I64, U8, Bool, bounds_of
+from leitong.runtime.kernels import kernel, step
+from leitong.text.texts import Texts
 
 QUOTE, BACKSLASH, COMMA, COLON, SPACE, TAB, RETURN, NEWLINE = b'"\\,: \t\r\n'
 OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST, LETTER_U = b"{}[]u"

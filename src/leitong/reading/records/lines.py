@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from leitong.arrays import I64, U8
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, RETURN, find_fields, line_ends, unescaped
 from leitong.reading.records.rows import NO_TEXT, NOT_A_RECORD, TEXT, Rows, rank_of, value_hashes
 from leitong.reading.records.schemas import document_field, ignored_fields
 from leitong.reading.records.utf8 import MISENCODED
-from leitong.texts import Texts
+from leitong.runtime.arrays import I64, U8
+from leitong.text.texts import Texts
 
 DECODER = json.JSONDecoder(strict=False)
 MAX_SCANNED_FIELDS = 64  # Each costs memory for every line of a block.

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leitong.arrays import I64
-from leitong.errors import UnreadableError
 from leitong.reading.records.arrow_rows import batch_rows, needed_columns, numbers_in
 from leitong.reading.records.batches import MAX_BATCH_ROWS, damage_explained, field_without_views
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
+from leitong.runtime.arrays import I64
+from leitong.runtime.errors import UnreadableError
 
 FIRST_BATCH_ROWS = 16
 # Hadoop's framing of LZ4 has no name in pyarrow, which writes only the standard one.

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from leitong.arrays import F64, I64, U8, U32
-from leitong.kernels import chain, kernel
 from leitong.reading.records.fields import Fields, field_names, id_of, values_at, words_of
 from leitong.reading.records.schemas import Record, ignored_fields, record_of
-from leitong.texts import Texts
+from leitong.runtime.arrays import F64, I64, U8, U32
+from leitong.runtime.kernels import chain, kernel
+from leitong.text.texts import Texts
 
 # What a row is. Only the first kind is compared.
 TEXT, NO_TEXT, NO_FIELD, MALFORMED, NOT_A_RECORD = range(5)

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from leitong.items import is_null
 from leitong.reading.records.fields import SPEAKER_KEYS, SYSTEM_SPEAKERS, Fields, values_at
+from leitong.text.items import is_null
 
 # No UTF-8 text has these bytes. The first also opens the record.
 PART, SYSTEM_PART = b"\xff", b"\xfe"

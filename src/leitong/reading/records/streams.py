@@ -3,11 +3,11 @@
 import codecs
 from typing import IO, NamedTuple
 
-from leitong.errors import UnreadableError
 from leitong.reading.kinds import TableKind
 from leitong.reading.plain import encoding_of
 from leitong.reading.records.compression import compressed, compression_of, decompressed
 from leitong.reading.records.cursors import Cursor, StreamCursor
+from leitong.runtime.errors import UnreadableError
 
 MARKS = {
     codecs.BOM_UTF8: "utf-8",

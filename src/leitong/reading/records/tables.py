@@ -5,9 +5,6 @@ from typing import IO
 
 import numpy as np
 
-from leitong.arrays import U8
-from leitong.document import Document
-from leitong.errors import UnreadableError
 from leitong.reading import limits
 from leitong.reading.kinds import TableKind
 from leitong.reading.records.cursors import Cursor
@@ -19,6 +16,9 @@ from leitong.reading.records.rows import NO_FIELD, NOT_A_RECORD, TEXT, Rows
 from leitong.reading.records.streams import Storage
 from leitong.reading.records.utf8 import utf8_only
 from leitong.reading.records.wet import WetParser
+from leitong.runtime.arrays import U8
+from leitong.runtime.errors import UnreadableError
+from leitong.text.document import Document
 
 BLOCK_BYTES = 1 << 20
 
@@ -36,7 +36,7 @@ def parse_blocks(cursor: Cursor, kind: TableKind, fields: Fields, block: int) ->
         elif len(data) < size:  # What is left closes the file, as a bracket does.
             return
         else:
-            limits.require_within(size + 1, limits.MOST_ROW_BYTES, "a row")
+            limits.require_within(size + 1, limits.MAX_ROW_BYTES, "a row")
             size *= 2
 
 
@@ -77,7 +77,7 @@ def read_records(
     malformed, fault = 0, ""
     for rows in _blocks(stream, kind, fields):
         size += len(rows.texts.data) + limits.RECORD_BYTES * len(rows.kinds)
-        limits.require_within(size, limits.MOST_TABLE_BYTES, "its text")
+        limits.require_within(size, limits.MAX_TABLE_BYTES, "its text")
         columns = zip(rows.kinds.tolist(), rows.ids.strings(), rows.texts.strings(), strict=True)
         records += [
             (first + row, id_, Document("", text) if row_kind == TEXT else rows.reason(row))

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from leitong.arrays import U8
-from leitong.kernels import kernel
 from leitong.reading.records.json_scan import follows_leads
 from leitong.reading.records.rows import MALFORMED, TEXT, Rows
-from leitong.texts import Texts
+from leitong.runtime.arrays import U8
+from leitong.runtime.kernels import kernel
+from leitong.text.texts import Texts
 
 MISENCODED = "it has bytes that are not in the file's encoding"
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from leitong.arrays import U8
-from leitong.errors import UnreadableError
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
 from leitong.reading.records.utf8 import MISENCODED
+from leitong.runtime.arrays import U8
+from leitong.runtime.errors import UnreadableError
 
 HEADER = re.compile(rb"WARC/\d\.\d+\r?\n((?:[^\r\n]+\r?\n)*+)\r?\n")
 GAP = re.compile(rb"[\r\n]*")

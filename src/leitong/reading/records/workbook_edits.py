@@ -17,9 +17,9 @@ from xml.etree import ElementTree
 
 from openpyxl.formula.translate import Translator
 
-from leitong.errors import UnreadableError
 from leitong.reading.kinds import open_zip
 from leitong.reading.records.workbooks import damage_explained
+from leitong.runtime.errors import UnreadableError
 
 WORKBOOK = "xl/workbook.xml"
 CALCULATION_ORDER = "calcChain.xml"  # It lists cells, and Excel makes it anew if it is missing.

@@ -11,12 +11,12 @@ from typing import IO, Any, NamedTuple
 
 import openpyxl
 
-from leitong.errors import LeitongError, UnreadableError, is_full_disk
 from leitong.reading import limits
 from leitong.reading.kinds import open_zip
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import TEXT, Rows
-from leitong.texts import Texts
+from leitong.runtime.errors import LeitongError, UnreadableError, is_full_disk
+from leitong.text.texts import Texts
 
 MAX_HEADER_ROW = 20  # Titles and notes may stand above the header; further down it is data.
 ROWS_AT_A_TIME = 512
@@ -35,7 +35,7 @@ def tables_in(stream: IO[bytes], fields: Fields) -> Iterator[list[Table]]:
     archive, has_values = open_zip(stream), True
     for member in archive.infolist():
         is_streamed = member.filename.startswith("xl/worksheets/")
-        limit = limits.MOST_TABLE_BYTES if is_streamed else limits.MOST_XML_BYTES
+        limit = limits.MAX_TABLE_BYTES if is_streamed else limits.MAX_XML_BYTES
         limits.require_within(member.file_size, limit, "its unpacked text")
         if is_streamed and fields.in_parts:  # Formulas with no value would all be equal.
             with damage_explained(), archive.open(member) as sheet:

@@ -66,7 +66,7 @@ async function forget() {
 
 async function upload() {
   const files = Object.entries(chosen).flatMap(([role, some]) => named(some).map((file) => ({ role, ...file })));
-  const large = files.find(({ file }) => file.size > Number(words.mostBytes));
+  const large = files.find(({ file }) => file.size > Number(words.maxBytes));
   if (large) throw new Error(words.tooLarge.replace("#", () => large.name));
   await forget();
   const { id } = await ask("POST", "batches");

@@ -1,0 +1,138 @@
+"""Ruling out pairs of rows without a look at their texts.
+
+Each row is split into the boilerplate that it holds, as a bitmap, and its rest, as a MinHash
+signature. The bitmaps show how much two rows differ at least in the one; that fixes how much they
+must share of the other to reach the threshold, and the signatures tell whether they may. This holds
+whatever is taken for boilerplate, so a poor guess at it costs only time.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from leitong.methods import minhash
+from leitong.methods.bags import Bags
+from leitong.runtime.arrays import F64, I64, U16, U32, U64, Array
+from leitong.runtime.kernels import kernel, step
+
+SLOTS, BITMAP_WORDS = 128, 16
+DEVIATIONS = 3.7  # One pair in 10,000 that is just at the threshold agrees in fewer slots.
+MIN_OF_EXPECTED = 1 / 3  # Where so few slots are due that the deviation would allow none.
+THIN = 0.04  # Rests that need have no more in common than this may share no key.
+MAX_TABLE_BITS = 22
+SKETCH = np.dtype(
+    [
+        ("signature", np.uint16, SLOTS),
+        ("bitmap", np.uint64, BITMAP_WORDS),
+        ("size", np.int64),
+        ("rest", np.int64),
+        ("is_thin", np.bool_),
+    ],
+    align=True,
+)
+RULED_OUT, POSSIBLE, LIKELY = range(3)
+
+
+class Sketcher:
+    def __init__(self, boilerplate: U64, min_jaccard: float, seed: int) -> None:
+        bits = min(max((64 * len(boilerplate)).bit_length(), 1), MAX_TABLE_BITS)
+        self._shift, self._table = np.uint64(64 - bits), np.zeros(1 << bits, np.uint16)
+        # One more than each shingle's bit. A boilerplate of up to 1,024 shares none.
+        self._table[boilerplate >> self._shift] = 1 + np.arange(len(boilerplate)) % (
+            64 * BITMAP_WORDS
+        )
+        self._min_jaccard, self._seed = min_jaccard, seed
+
+    def sketch(self, bags: Bags) -> tuple[Array, U32]:
+        """Each row's `SKETCH`, and the signature of its rest in full."""
+        rests, bounds = np.empty_like(bags.terms), np.zeros_like(bags.bounds)
+        bitmaps = np.zeros((bags.rows, BITMAP_WORDS), np.uint64)
+        _split(bags.terms, bags.bounds, self._table, self._shift, rests, bounds, bitmaps)
+        signatures = minhash.signatures(rests, bounds, SLOTS, self._seed)
+        sketches = np.zeros(bags.rows, SKETCH)
+        sketches["signature"], sketches["bitmap"] = signatures, bitmaps
+        sketches["size"], sketches["rest"] = np.diff(bags.bounds), np.diff(bounds)
+        sketches["is_thin"] = self._rest_jaccard(sketches["size"], sketches["rest"]) < THIN
+        return sketches, signatures
+
+    def _rest_jaccard(self, sizes: I64, rests: I64) -> F64:
+        """Of two rows' rests, if the rows reach the threshold: at least the lower of their two."""
+        needed = (rests - leeway(self._min_jaccard) * sizes).clip(0)
+        return np.asarray(needed / np.maximum(2 * rests - needed, 1))
+
+
+def leeway(jaccard: float) -> float:
+    """The share of two sets' sizes, added up, that may be in only one of them."""
+    return (1 - jaccard) / (1 + jaccard)
+
+
+class PairFilter(NamedTuple):
+    signatures: U16
+    bitmaps: U64
+    sizes: I64
+    rests: I64
+    leeway: float
+
+    @classmethod
+    def of(cls, sketches: Array, min_jaccard: float) -> "PairFilter":
+        signatures, bitmaps, sizes, rests = (
+            np.ascontiguousarray(sketches[name]) for name in ("signature", "bitmap", "size", "rest")
+        )
+        return cls(signatures, bitmaps, sizes, rests, leeway(min_jaccard))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _bits_set(_: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+@step
+def prospect(pair_filter: PairFilter, a: np.uint64, b: np.uint64) -> int:
+    """`LIKELY` if the two may reach the threshold by their boilerplate alone."""
+    sizes, rests = pair_filter.sizes, pair_filter.rests
+    allowed, both_rests = pair_filter.leeway * (sizes[a] + sizes[b]) + 1e-6, rests[a] + rests[b]
+    apart, differing = abs(sizes[a] - rests[a] - sizes[b] + rests[b]), 0
+    if apart + abs(rests[a] - rests[b]) > allowed:
+        return RULED_OUT
+    for word in range(BITMAP_WORDS):
+        differing += _bits_set(pair_filter.bitmaps[a, word] ^ pair_filter.bitmaps[b, word])
+    needed = (max(apart, differing) + both_rests - allowed) / 2
+    if needed <= 0 or needed > min(rests[a], rests[b]):
+        return LIKELY if needed <= 0 else RULED_OUT
+    agreeing = np.uint16(0)
+    for slot in range(pair_filter.signatures.shape[1]):
+        agreeing = np.uint16(
+            agreeing + (pair_filter.signatures[a, slot] == pair_filter.signatures[b, slot])
+        )
+    expected = SLOTS * needed / (both_rests - needed)
+    if agreeing < MIN_OF_EXPECTED * expected:
+        return RULED_OUT
+    deviation = np.sqrt(max(expected * (1 - expected / SLOTS), 0))
+    return POSSIBLE if agreeing >= expected - DEVIATIONS * deviation - 0.5 else RULED_OUT
+
+
+@kernel
+def _split(
+    terms: U64,
+    bounds: I64,
+    table: U16,
+    shift: np.uint64,
+    rests: U64,
+    rest_bounds: I64,
+    bitmaps: U64,
+) -> None:
+    count, parity = 0, np.zeros(64 * BITMAP_WORDS + 1, np.uint8)
+    for row in range(len(bitmaps)):
+        for term in terms[bounds[row] : bounds[row + 1]]:
+            entry, rests[np.uint64(count)] = table[term >> shift], term
+            parity[entry] ^= 1
+            count += entry == 0
+        rest_bounds[row + 1] = count
+        for word in range(BITMAP_WORDS):
+            bits = np.uint64(0)
+            for bit in range(64):
+                bits |= np.uint64(parity[1 + 64 * word + bit]) << np.uint64(bit)
+            bitmaps[row, word] = bits
+        parity[:] = 0

@@ -1,0 +1,214 @@
+"""From keys to each row's fate, in rounds.
+
+In the first round each row meets only the first row of its buckets, which settles most. Dropped
+rows then leave their buckets, and each later round lets the rows that are still pending meet more
+of the rest. So 100,000 copies of one text cost 100,000 comparisons, and make no chain.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leitong.deduplication.boilerplate import (
+    REST_BANDING,
+    Sample,
+    SketchFiles,
+    boilerplate_of,
+    largest,
+    samples_of,
+)
+from leitong.deduplication.buckets import (
+    EARLIER_BITS,
+    REACH_GROWTH,
+    Buckets,
+    Members,
+    later_pairs,
+    unpacked,
+)
+from leitong.deduplication.budget import Budget
+from leitong.deduplication.comparing import Likeness
+from leitong.deduplication.corpus import ROW_COST, Corpus
+from leitong.deduplication.keys import ROW_BITS, KeyWriter, collisions
+from leitong.deduplication.pair_filter import PairFilter, Sketcher
+from leitong.deduplication.row_states import DROPPED, EDGE, MORE, PENDING, RowStates, edges_of
+from leitong.deduplication.workspace import Done, Task, Workspace
+from leitong.index import columns
+from leitong.index.external_sort import Range, Runs, RunWriter, Written
+from leitong.runtime.arrays import F64, I32, Bool, blocks, bounds_of
+
+SIZE_BITS = 32
+NEVER_OVERSIZED = 1 << 31
+PROPOSING, VERIFYING = "Finding candidates", "Verifying"
+
+
+def runs_of(tasks: Sequence[Done], payload_bits: int) -> Runs:
+    return Runs.of(((task.folder, task.result["runs"], 0) for task in tasks), payload_bits)
+
+
+@dataclass(frozen=True)
+class Resolver:
+    """The methods that take a task may run on any machine."""
+
+    corpus: Corpus
+    row_states: RowStates
+    likeness: Likeness
+    budget: Budget
+
+    def resolve(self, workspace: Workspace, keys: Runs) -> None:
+        first = workspace.run(
+            "collide", PROPOSING, partial(self.collide, keys, True), keys.ranges()
+        )
+        if not self._round(workspace, 1, first):
+            return
+        stored, sketches = self._split_oversized(workspace, [task.folder for task in first])
+        reach = REACH_GROWTH
+        while True:
+            propose = partial(self.propose, sketches, reach)
+            proposed = workspace.run(f"propose-{reach}", PROPOSING, propose, stored)
+            if not self._round(workspace, reach, proposed):
+                return
+            reach *= REACH_GROWTH
+
+    def _round(self, workspace: Workspace, reach: int, proposed: list[Done]) -> int:
+        """Returns how many rows are still pending."""
+        pairs = runs_of(proposed, EARLIER_BITS)
+        ranges = self._row_ranges(pairs)
+        verified = workspace.run(f"verify-{reach}", VERIFYING, partial(self.verify, pairs), ranges)
+
+        def decide(_: Path) -> int:
+            self.row_states.begin_round(self.corpus.rows)
+            return sum(
+                self.row_states.decide(columns.read(task.folder / "edges", EDGE, slice(*written)))
+                for task in verified
+                for written in task.result
+            )
+
+        return int(workspace.once(f"decide-{reach}", decide).result)
+
+    def _split_oversized(
+        self, workspace: Workspace, folders: list[Path]
+    ) -> tuple[list[tuple[Path, int]], SketchFiles]:
+        """Returns the folders of open buckets, each with the size from which one is a crowd."""
+        pruned = workspace.run("prune", PROPOSING, self.prune, folders)
+        samples = largest([tuple(s) for task in pruned for s in task.result["samples"]])
+        oversized_from = samples[-1][0] if samples else NEVER_OVERSIZED
+
+        def find_boilerplate(folder: Path) -> None:
+            rows = self.row_states.rows(np.array([positions for _, positions in samples], np.int32))
+            columns.append(folder / "terms", boilerplate_of(rows, self.corpus, self.likeness))
+
+        boilerplate = workspace.once("boilerplate", find_boilerplate).folder / "terms"
+        members = runs_of(pruned, SIZE_BITS)
+        sketch = partial(self.sketch_again, members, boilerplate, oversized_from)
+        sketched = workspace.run("sketch-again", PROPOSING, sketch, self._row_ranges(members))
+        keys = runs_of(sketched, ROW_BITS)
+        rests = workspace.run("rests", PROPOSING, partial(self.collide, keys, False), keys.ranges())
+        stored = [(t.folder, oversized_from) for t in pruned] + [
+            (t.folder, NEVER_OVERSIZED) for t in rests
+        ]
+        return stored, SketchFiles([task.folder for task in sketched])
+
+    def _row_ranges(self, runs: Runs) -> list[Range]:
+        return runs.ranges(self.corpus.rows, min_tasks=len(self.corpus.parts) // 2)
+
+    def collide(self, keys: Runs, proposes: bool, task: Task, span: Range) -> dict[str, Written]:
+        writer = RunWriter(task.folder, self.budget.values)
+        for number, pieces in enumerate(keys.read(span, self.budget.values)):
+            rows, bounds = collisions(pieces)
+            buckets = Buckets(self.row_states.positions(rows), bounds)
+            buckets = buckets.in_order() if self.row_states.is_reordered else buckets
+            if self.corpus.first_own:
+                buckets = buckets.only(
+                    buckets.with_any_later(buckets.positions >= self.corpus.first_own)
+                )
+            buckets.save(task.folder, number)
+            if proposes:
+                writer.add(buckets.first_pairs(self.corpus.first_own))
+        return {"runs": writer.flush()}
+
+    def verify(self, pairs: Runs, task: Task, span: Range) -> list[tuple[int, int]]:
+        """Returns the bounds of batches of edges, none of which parts a row's."""
+        batches, size = [], 0
+        for values in pairs.merged(span, self.budget.values):
+            later, earlier, has_more = unpacked(values)
+            scores = self._scores(self.row_states.rows(later), self.row_states.rows(earlier))
+            # Each pair gives its edge if it verifies, and then `MORE` if its row has more.
+            both = (
+                np.column_stack([earlier, np.full_like(earlier, MORE)]).ravel(),
+                scores.repeat(2),
+            )
+            due = np.column_stack([scores >= self.likeness.threshold, has_more]).ravel()
+            edges = edges_of(later.repeat(2), *both)[due]
+            columns.append(task.folder / "edges", edges)
+            batches.append((size, size + len(edges)))
+            size += len(edges)
+        return batches
+
+    def _scores(self, a: I32, b: I32) -> F64:
+        rows, places = np.unique(np.r_[a, b], return_inverse=True)
+        entries, places = self.corpus.entries(rows), places.reshape(2, -1)
+        scores, sizes = np.empty(len(a)), (entries["size"] + ROW_COST)[places].sum(axis=0)
+        for block in blocks(bounds_of(sizes), 2 * self.budget.block):
+            needed, within = np.unique(places[:, block].ravel(), return_inverse=True)
+            texts = self.corpus.texts(entries[needed])
+            scores[block] = self.likeness.scores(texts, *within.astype(np.int32).reshape(2, -1))
+        return scores
+
+    def prune(self, task: Task, folder: Path) -> dict[str, Any]:
+        """Keep the buckets that are still open. List their members, each with its bucket's size."""
+        writer, samples = RunWriter(task.folder, self.budget.values), list[Sample]()
+        for number, buckets in enumerate(Buckets.load(folder, self.budget.values)):
+            buckets = self._still_open(buckets)[0]
+            buckets.save(task.folder, number)
+            samples = largest(samples + samples_of(buckets))
+            rows = self.row_states.rows(buckets.positions).astype(np.int64)
+            writer.add((rows << SIZE_BITS | buckets.sizes.repeat(buckets.sizes)).view(np.uint64))
+        return {"runs": writer.flush(), "samples": samples}
+
+    def sketch_again(
+        self, members: Runs, boilerplate: Path, oversized_from: int, task: Task, span: Range
+    ) -> dict[str, Written]:
+        terms, likeness = columns.read(boilerplate, np.uint64), self.likeness
+        sketcher = Sketcher(terms, likeness.min_jaccard, likeness.settings.seed ^ 1)
+        writer = KeyWriter(task.folder, self.budget.values)
+        (task.folder / "rows").touch()
+        for values in members.merged(span, self.budget.values):
+            rows, sizes = np.divmod(values.view(np.int64), 1 << SIZE_BITS)
+            is_last = np.diff(rows, append=-1) != 0  # A row's last bucket is its largest.
+            rows, in_oversized = rows[is_last].astype(np.int32), sizes[is_last] >= oversized_from
+            for block, texts in self.corpus.blocks(rows, self.budget.block):
+                sketches, signatures = sketcher.sketch(likeness.bags(texts))
+                columns.append(task.folder / "rows", block)
+                columns.append(task.folder / "sketches", sketches)
+                keyed = in_oversized[rows.searchsorted(block)] & ~sketches["is_thin"]
+                writer.add_keys(block[keyed], REST_BANDING.keys(signatures[keyed]))
+        return {"runs": writer.flush()}
+
+    def propose(
+        self, sketches: SketchFiles, reach: int, task: Task, stored: tuple[Path, int]
+    ) -> dict[str, Written]:
+        (folder, oversized_from), limit = stored, self.budget.values
+        writer = RunWriter(task.folder, limit)
+        for saved in Buckets.load(folder, limit // 8):
+            buckets, is_open = self._still_open(saved)
+            if len(buckets.positions):
+                found, places = sketches.of(self.row_states.rows(buckets.positions))
+                members = Members(
+                    self.row_states.states(buckets.positions), found["is_thin"][places], places
+                )
+                pair_filter = PairFilter.of(found, self.likeness.min_jaccard)
+                is_oversized = saved.sizes[is_open] >= oversized_from
+                for pairs in later_pairs(buckets, members, is_oversized, pair_filter, reach, limit):
+                    writer.add(pairs)
+        return {"runs": writer.flush()}
+
+    def _still_open(self, buckets: Buckets) -> tuple[Buckets, Bool]:
+        """Those where a pending row has a candidate, without dropped rows; and which they are."""
+        states = self.row_states.states(buckets.positions)
+        buckets, states = buckets.where(states < DROPPED), states[states < DROPPED]
+        is_open = buckets.with_any_later(states == PENDING)
+        return buckets.only(is_open), is_open

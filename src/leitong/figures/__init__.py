@@ -1,1 +1,0 @@
-"""Matches to the figures that a university asks for."""

@@ -1,0 +1,122 @@
+"""The places in a library that share several rare seeds with one stretch of a text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.library.keys import PAYLOAD, STRETCH, sampled_seeds
+from leitong.library.segment import KEYS_AT_A_TIME, Segment
+from leitong.runtime.arrays import F32, I32, I64, U8, U64, Array
+from leitong.runtime.kernels import kernel, step
+from leitong.text.texts import Texts
+
+# A seed is followed to all its holders, or if they are too many, to the earliest few: so text
+# that thousands have is still found. More is slower, and finds fainter passages.
+MAX_POSTINGS, EARLIEST_POSTINGS = 8000, 24
+CHANCE_BITS = 4.0  # What a seed's rarity is short of evidence, since any of many might have met.
+DRIFT = 0.04  # Bits lost for each token between two seeds.
+DEPTH = 12  # Documents for any one stretch of the text.
+MIN_CANDIDATES, TOKENS_PER_CANDIDATE = 30, 30  # These too trade faint passages against time.
+# Two stretches in a row: their running score, and where in the text their last seed ended.
+CELL = np.dtype([("score", np.float32), ("end", np.int32)])
+
+
+class Best(NamedTuple):
+    """For each stretch of the text, the best cells of different documents, best first."""
+
+    scores: F32
+    cells: I64
+    owners: I64
+
+
+def find_candidates(segments: list[Segment], text: str) -> dict[int, list[int]]:
+    """By document's number, roughly the tokens there."""
+    (keys, positions, lengths), (_, tokens) = sampled_seeds(Texts.of([text]))
+    keys, seeds, uses = np.unique(keys & ~PAYLOAD, return_inverse=True, return_counts=True)
+    places = [segment.seeds.places(keys) for segment in segments]
+    frequencies = np.maximum(sum(counts for _, counts in places), 1)
+    stretches = sum(int(segment.stretch_bounds[-1]) for segment in segments)
+    bits = (
+        (np.log2(stretches / (frequencies * uses)) - CHANCE_BITS).clip(1).astype(np.float32)[seeds]
+    )
+    limit = np.where(frequencies * uses > MAX_POSTINGS, EARLIEST_POSTINGS, MAX_POSTINGS)
+
+    found = []
+    for segment, (starts, counts) in zip(segments, places, strict=True):
+        shape, bounds = (tokens // STRETCH + 1, DEPTH), segment.stretch_bounds
+        best = Best(np.zeros(shape, np.float32), np.zeros(shape, np.int64), np.full(shape, -1))
+        columns = (positions, lengths, bits, starts[seeds], np.minimum(counts, limit)[seeds])
+        cells = np.zeros(bounds[-1] + 1, CELL)
+        for first in range(0, len(seeds), KEYS_AT_A_TIME):
+            some: list[Array] = [column[first : first + KEYS_AT_A_TIME] for column in columns]
+            _follow(segment.seeds.values, cells, bounds, best, *some)
+            segment.seeds.release()
+        numbers = segment.roster["number"][best.owners]
+        found.append((best.scores, numbers, (best.cells - bounds[best.owners]) * STRETCH))
+
+    scores, numbers, theres = map(np.hstack, zip(*found, strict=True))
+    scores[scores < np.sort(scores)[:, -DEPTH, None]] = 0
+    candidates = dict[int, list[int]]()
+    ranked = np.argsort(-scores.ravel(), kind="stable")[: np.count_nonzero(scores)]
+    for number, there in zip(
+        numbers.take(ranked).tolist(), theres.take(ranked).tolist(), strict=True
+    ):
+        if (
+            number not in candidates
+            and len(candidates) >= MIN_CANDIDATES + tokens // TOKENS_PER_CANDIDATE
+        ):
+            break
+        candidates.setdefault(number, []).append(there)
+    return candidates
+
+
+@kernel
+def _follow(
+    values: U64,
+    cells: Array,
+    bounds: I64,
+    best: Best,
+    positions: I32,
+    lengths: U8,
+    bits: F32,
+    starts: I64,
+    counts: I64,
+) -> None:
+    """Take some more of the text's seeds, in its order."""
+    last = np.uint64(len(cells) - 2)  # A file may be damaged.
+    for seed, here in enumerate(positions):
+        end, row = here + lengths[seed], here // STRETCH
+        per_token, bar = bits[seed] / np.float32(lengths[seed]), best.scores[row, -1]
+        for value in values[starts[seed] : starts[seed] + counts[seed]]:
+            stretch = min(value & PAYLOAD, last)
+            # A hit counts in two cells, so that no passage falls between them.
+            for number in (stretch, stretch + np.uint64(1)):
+                cell = cells[number]
+                kept = max(
+                    cell["score"] - np.float32(DRIFT) * np.float32(max(here - cell["end"], 0)),
+                    np.float32(0),
+                )
+                # Overlapping seeds count for what they add.
+                score = kept + per_token * np.float32(max(end - max(here, cell["end"]), 0))
+                cell["score"], cell["end"] = score, max(end, cell["end"])
+                if score > bar:
+                    bar = _rank(best, row, bounds, np.int64(number), score)
+
+
+@step
+def _rank(best: Best, row: int, bounds: I64, cell: np.int64, score: float) -> float:
+    """Returns the score that the next must beat."""
+    owner, high = 0, len(bounds) - 1
+    while high - owner > 1:
+        middle = (owner + high) // 2
+        owner, high = (middle, high) if bounds[middle] <= cell else (owner, middle)
+    scores, cells, owners = best.scores[row], best.cells[row], best.owners[row]
+    at = 0
+    while at < len(scores) - 1 and owners[at] != owner:
+        at += 1
+    if score > scores[at]:
+        while at and scores[at - 1] < score:
+            scores[at], cells[at], owners[at] = scores[at - 1], cells[at - 1], owners[at - 1]
+            at -= 1
+        scores[at], cells[at], owners[at] = score, cell, owner
+    return scores[-1]  # type: ignore[no-any-return]

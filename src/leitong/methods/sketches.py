@@ -1,0 +1,125 @@
+"""MinHash signatures and SimHash fingerprints, for callers who build on them."""
+
+from dataclasses import dataclass, replace
+from typing import Self, Unpack
+
+import numpy as np
+
+from leitong.methods import storage
+from leitong.methods.bags import Bags
+from leitong.methods.base import Hamming, count_features
+from leitong.methods.idf import Idf
+from leitong.methods.minhash import signatures
+from leitong.methods.options import settings_from
+from leitong.methods.simhash import distances
+from leitong.runtime.arrays import F64, I64, U32, U64, Array, join
+from leitong.runtime.errors import SettingsError
+from leitong.runtime.settings import Options, Settings, Unit
+from leitong.text.features import map_shingles
+from leitong.text.items import Items, Kind, checked
+
+HASH_SETTINGS = (
+    *("method", "unit", "shingle_size", "stopwords", "user_dict"),
+    *("seed", "num_perm", "bits", "weights", "heaviest", "short_text"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Sketches:
+    """A row of `values` for each text. Indexing gives a smaller batch; one row broadcasts."""
+
+    values: Array
+    settings: Settings
+    kind: Kind
+    idf: Idf | None = None
+    has_weights: bool = True
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: int | slice | list[int] | Array) -> Self:
+        return replace(self, values=np.atleast_2d(self.values[rows]))
+
+    def save(self, file: storage.File) -> None:
+        stored = storage.SavedFile(
+            self.settings, self.idf, {"items": self.kind}, {"values": self.values}, self.has_weights
+        )
+        storage.save(file, type(self).__name__, stored)
+
+    @classmethod
+    def load(cls, file: storage.File) -> Self:
+        stored = storage.load(file, cls.__name__)
+        return cls(
+            stored.arrays["values"],
+            stored.settings,
+            stored.notes["items"],
+            stored.idf,
+            stored.has_weights,
+        )
+
+    def _require_comparable(self, other: "Sketches") -> None:
+        if len(self) != len(other) and 1 not in (len(self), len(other)):
+            raise SettingsError(f"cannot compare {len(self)} rows with {len(other)}, row by row")
+        # A list of tokens is the same as its counts, but format 1 took a dict for its keys alone.
+        mixes = "texts" not in (self.kind, other.kind) and self.has_weights and other.has_weights
+        if self.kind != other.kind and not mixes:
+            raise SettingsError(f"cannot compare {self.kind} with {other.kind}")
+        for name in HASH_SETTINGS:
+            ours, theirs = getattr(self.settings, name), getattr(other.settings, name)
+            if ours != theirs:
+                raise SettingsError(f"cannot compare {name} {ours!r} with {name} {theirs!r}")
+        if self.idf and other.idf and not self.idf.equals(other.idf):
+            raise SettingsError("these were weighed with different IDFs; pass idf=earlier.idf")
+
+
+class Signatures(Sketches):
+    values: U32
+
+    def jaccard(self, other: "Signatures") -> F64:
+        """An unbiased estimate, row by row."""
+        self._require_comparable(other)
+        return np.asarray((self.values == other.values).mean(axis=1))
+
+
+class Fingerprints(Sketches):
+    values: U64
+
+    def distance(self, other: "Fingerprints") -> I64:
+        """The bits that differ, row by row."""
+        self._require_comparable(other)
+        return distances(self.values, other.values)
+
+
+def minhash(items: Items, **options: Unpack[Options]) -> Signatures:
+    """A signature for each text (of token 5-grams, by default), or for each list of tokens."""
+    items, kind = checked(items)
+    settings = _settings({**options, "method": "minhash"}, kind, "token")
+    parts = map_shingles(
+        items, settings, lambda s: signatures(*s, settings.num_perm, settings.seed)
+    )
+    return Signatures(join(parts), settings, "texts" if kind == "texts" else "token lists")
+
+
+def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options]) -> Fingerprints:
+    """A fingerprint for each text (of words, by default), or for each list of tokens.
+
+    TF-IDF weights come from these items, unless the `idf` of earlier fingerprints is given.
+    """
+    items, kind = checked(items)
+    settings = _settings({**options, "method": "simhash"}, kind, Settings.unit)
+    measure = Hamming(settings, idf)
+    if settings.weights == "count" and not settings.heaviest and kind != "weighted features":
+        # Each occurrence votes for itself.
+        parts = map_shingles(
+            items,
+            settings,
+            lambda s: measure.encode(Bags(s.ids, np.ones(len(s.ids), np.float32), s.bounds)),
+        )
+        rows = Bags.join(parts)
+    else:
+        rows = measure.encode(count_features(items, settings))
+    return Fingerprints(measure.fingerprints(rows), settings, kind, measure.idf)
+
+
+def _settings(options: Options, kind: Kind, unit: Unit) -> Settings:
+    return settings_from(options, unit=unit, ngram=1 if kind != "texts" else None)

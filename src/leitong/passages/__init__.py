@@ -1,0 +1,1 @@
+"""Matchers find the passages that documents share, and these become ratios."""

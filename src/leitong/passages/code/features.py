@@ -1,0 +1,100 @@
+"""What a program is scored on. `benchmarks/programs.py` cross-validates the constants."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leitong.methods.bags import Bags
+from leitong.passages.code.lexemes import Lexemes, ids_of
+from leitong.passages.code.unused import unused_tokens
+from leitong.runtime.arrays import U64, Array, rows_of
+from leitong.text.document import Document, Style
+from leitong.text.shingles import shingle
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import Tokens, tokenize
+
+# Symbols. A short run outlasts rearranging, but a large program has nearly every one.
+SHINGLES = (5, 10)
+UNUSED_WEIGHT = 0.15
+STRING_WEIGHT = 3.0  # For each character past a stock word such as "Yes", up to a line's worth.
+STOCK_STRING, LONGEST_STRING = 6, 42
+STRING_SHARE = 0.7  # The most of a program that its strings may be, since a task may dictate them.
+TELLTALE_WEIGHT, ODD_NAME, ODD_NUMBER, COMMENT_SHINGLE = 1.0, 5, 4, 3
+SHAPE, STRING, TELLTALE = range(3)
+"""Kinds of feature. The last counts only if shared: a comment, an odd name or a rare number."""
+KIND = np.uint64(3)  # The bits of a key that hold it.
+
+
+class Program(NamedTuple):
+    structure: Lexemes
+    symbols: U64
+    features: Bags
+    """One row."""
+
+    @classmethod
+    def of(cls, document: Document) -> "Program":
+        lexemes = Lexemes.of(document)
+        use = np.where(unused_tokens(document.text, lexemes), UNUSED_WEIGHT, 1.0)
+        structure = lexemes.take(is_structure := lexemes.is_structure)
+        symbols = structure.symbols
+        shapes = [_shapes(symbols, use[is_structure], size) for size in SHINGLES]
+        shape = _heaviest_uses(*map(np.concatenate, zip(*shapes, strict=True)))
+        strings = _heaviest_uses(*_strings(document.text, lexemes, use))
+        room = shape[1].sum() * STRING_SHARE / (1 - STRING_SHARE)
+        scale = min(room / max(strings[1].sum(), 1), 1)
+        telltales = np.unique(_telltales(document.text, lexemes))
+        terms = np.concatenate(
+            [
+                keys & ~KIND | np.uint64(kind)
+                for kind, keys in enumerate((shape[0], strings[0], telltales))
+            ]
+        )
+        weights = np.r_[shape[1], strings[1] * scale, np.full(len(telltales), TELLTALE_WEIGHT)]
+        return cls(
+            structure, symbols, Bags(terms, weights.astype(np.float32), np.array([0, len(terms)]))
+        )
+
+
+def runs_of_symbols(symbols: U64, size: int) -> U64:
+    """A key for the run from each symbol. A shorter program is one run."""
+    return shingle(Tokens(symbols, np.array([0, len(symbols)])), size).ids[: len(symbols)]
+
+
+def _shapes(symbols: U64, use: Array, size: int) -> tuple[U64, Array]:
+    keys = runs_of_symbols(symbols, size)
+    return keys, use[: len(keys)] / len(SHINGLES)
+
+
+def _strings(text: str, lexemes: Lexemes, use: Array) -> tuple[U64, Array]:
+    """Without their quotation marks, which a formatter may change."""
+    sizes = lexemes.ends - lexemes.starts
+    chosen = np.flatnonzero(lexemes.are(Style.STRING) & (sizes > STOCK_STRING))
+    keys = ids_of(*(string.strip("\"'`") for string in _written(text, lexemes.take(chosen))))
+    weights = STRING_WEIGHT * (sizes[chosen].clip(max=LONGEST_STRING) - STOCK_STRING) * use[chosen]
+    return keys, weights
+
+
+def _telltales(text: str, lexemes: Lexemes) -> U64:
+    sizes, is_member = lexemes.ends - lexemes.starts, np.roll(lexemes.spell("."), 1)
+    # A name that the program defines or assigns to is its own choice, not a library's.
+    is_chosen = lexemes.are(Style.DEFINED) | lexemes.are(Style.NAME) & np.roll(
+        lexemes.spell("="), -1
+    )
+    is_odd = is_chosen & ~is_member & (sizes >= ODD_NAME) | lexemes.are(Style.NUMBER) & (
+        sizes >= ODD_NUMBER
+    )
+    words = tokenize(Texts.of(_written(text, lexemes.take(lexemes.are(Style.COMMENT)))))
+    phrases = shingle(words, COMMENT_SHINGLE)
+    is_whole = (np.diff(words.bounds) >= COMMENT_SHINGLE)[rows_of(phrases.bounds)]
+    return np.asarray(np.r_[lexemes.ids[is_odd], phrases.ids[is_whole]])
+
+
+def _written(text: str, lexemes: Lexemes) -> list[str]:
+    return [text[a:b] for a, b in zip(lexemes.starts.tolist(), lexemes.ends.tolist(), strict=True)]
+
+
+def _heaviest_uses(terms: U64, weights: Array) -> tuple[U64, Array]:
+    distinct, places = np.unique(terms, return_inverse=True)
+    heaviest = np.zeros(len(distinct))
+    np.maximum.at(heaviest, places, weights)
+    return distinct, heaviest

@@ -1,0 +1,1 @@
+"""The matcher for prose. It aligns texts by seed and extend."""

@@ -1,0 +1,49 @@
+"""Leaving out the text of a template, wherever it stands and whatever was done to the rest."""
+
+import numpy as np
+
+from leitong.index.inverted import find
+from leitong.passages.code.lexemes import Lexemes
+from leitong.runtime.arrays import I32, I64, U64, covering, runs_of
+from leitong.runtime.threads import thread_map
+from leitong.text.document import Document, Span
+from leitong.text.shingles import hash_runs, shingle
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import Tokens, locate
+
+RUN = 8  # So many tokens in a row are the template's. Fewer are, if they are a whole line of both.
+
+
+def without_template(documents: list[Document], templates: list[Document]) -> list[Document]:
+    if not templates:
+        return documents
+    known = np.unique(np.concatenate([_pieces(t.text, *_tokens(t)[:2])[0] for t in templates]))
+
+    def stripped(document: Document) -> Document:
+        ids, token_starts, token_ends = _tokens(document)
+        keys, starts, ends = _pieces(document.text, ids, token_starts)
+        found = find(known, keys) >= 0
+        runs = runs_of(covering(len(ids), starts[found], ends[found]))
+        return document.leaving_out(
+            Span(int(token_starts[first]), int(token_ends[last - 1]), "template")
+            for first, last in runs
+        )
+
+    return thread_map(stripped, documents)
+
+
+def _tokens(document: Document) -> tuple[U64, I32, I32]:
+    if document.is_code:
+        lexemes = Lexemes.of(document)
+        return lexemes.ids, lexemes.starts, lexemes.ends
+    tokens, places = locate(Texts.of([document.counted_text]))
+    return tokens.ids, places.starts, places.ends
+
+
+def _pieces(text: str, ids: U64, starts: I32) -> tuple[U64, I64, I64]:
+    """The key, first token and end of every run and every line."""
+    count, tokens = len(ids), Tokens(ids, np.array([0, len(ids)]))
+    breaks = np.cumsum([0, *map(len, text.splitlines(keepends=True))])
+    lines, runs = np.unique(starts.searchsorted(breaks)), np.arange(max(count - RUN + 1, 0))
+    keys = [hash_runs(tokens.ids, lines[:-1], lines[1:]), shingle(tokens, RUN).ids[: len(runs)]]
+    return np.concatenate(keys), np.r_[lines[:-1], runs], np.r_[lines[1:], runs + RUN]

@@ -1,1 +1,0 @@
-"""Programs as token streams, their one score, and the passages that two share."""

@@ -1,0 +1,1 @@
+"""What a thesis is made of, and which of its text counts."""

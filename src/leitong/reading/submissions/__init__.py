@@ -1,0 +1,1 @@
+"""Which files are one student's, and which are only side files."""

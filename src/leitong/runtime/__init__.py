@@ -1,0 +1,1 @@
+"""What every layer stands on: Numba, threads, arrays, settings, errors and messages."""

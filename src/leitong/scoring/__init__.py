@@ -1,1 +1,0 @@
-"""Exact arithmetic on bags of features. Hashing proposes; this decides."""

@@ -1,1 +1,0 @@
-"""Tokens to anchors: places where two documents agree on something rare."""

@@ -1,1 +1,0 @@
-"""Whole-document similarity: each method's candidates, decided by its exact score."""

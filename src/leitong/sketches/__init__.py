@@ -1,1 +1,0 @@
-"""Shingles to short summaries whose keys collide when the texts are alike."""

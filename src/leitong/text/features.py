@@ -1,0 +1,77 @@
+"""Texts, or a caller's token lists, to the shingles that settings ask for."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+
+from leitong.runtime.arrays import Bool, blocks, bounds_of
+from leitong.runtime.settings import Settings
+from leitong.runtime.threads import thread_map
+from leitong.text.canonical import canonical_hashes
+from leitong.text.items import Items, checked
+from leitong.text.shingles import hash_token_lists, shingle
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import Tokens, tokenize
+
+Result = TypeVar("Result")
+
+BLOCK_SIZE = 1 << 17  # Characters. A block's tokens and shingles stay in the processor's cache.
+
+
+def map_shingles(
+    items: Items, settings: Settings, work: Callable[[Tokens], Result]
+) -> list[Result]:
+    """Apply `work` to the shingles of each block of items, on every core."""
+    rows, kind = checked(items)
+
+    def work_on(block: slice) -> Result:
+        if kind != "texts":
+            return work(shingle(hash_token_lists(rows[block]), settings.ngram or 1))
+        return work(shingles_of(Texts.of(rows[block]), settings))
+
+    return thread_map(work_on, blocks(bounds_of(list(map(len, rows))), BLOCK_SIZE))
+
+
+def units_of(texts: Texts, settings: Settings) -> Tokens:
+    return _producer(settings.unit, settings.stopwords, settings.user_dict)(texts)
+
+
+def shingles_of(texts: Texts, settings: Settings) -> Tokens:
+    if settings.short_text:
+        return shingles_or_wholes(texts, settings)[0]
+    return shingle(units_of(texts, settings), settings.shingle_size, texts)
+
+
+def shingles_or_wholes(
+    texts: Texts, settings: Settings, wholes: Bool | bool = False
+) -> tuple[Tokens, Bool]:
+    """Also returns which texts are taken as wholes: the short ones, and those of `wholes`.
+
+    Such a text has one shingle, the hash of its canonical form, so it scores 1 or 0.
+    """
+    is_whole = (texts.sizes < settings.short_text) | wholes
+    if is_whole.all():
+        return Tokens(canonical_hashes(texts), np.arange(len(is_whole) + 1)), is_whole
+    units = units_of(texts, settings)
+    tokens = units if settings.unit == "token" or settings.short_text == 1 else tokenize(texts)
+    is_whole |= np.diff(tokens.bounds) < settings.short_text
+    is_whole |= np.diff(units.bounds) < settings.shingle_size
+    shingles = shingle(units, settings.shingle_size, unread=is_whole)
+    if is_whole.any():
+        shingles.ids[shingles.bounds[:-1][is_whole]] = canonical_hashes(
+            texts.take(np.flatnonzero(is_whole))
+        )
+    return shingles, is_whole
+
+
+@lru_cache(maxsize=8)
+def _producer(
+    unit: str, stopwords: tuple[str, ...], user_dict: tuple[str, ...]
+) -> Callable[[Texts], Tokens]:
+    if unit != "word":
+        return lambda texts: tokenize(texts, by_character=unit == "char")
+    from leitong.text.words import WordCutter
+
+    return WordCutter(stopwords, user_dict).words

@@ -1,1 +1,0 @@
-"""Text to one stream of tokens, and tokens to shingles."""
