@@ -16,7 +16,7 @@ import corpora
 import numpy as np
 from corpora import Extent
 
-from leitong.passages.matches import Match
+from leitong.passages.matcher import Match
 from leitong.passages.prose.aligner import Aligner
 from leitong.passages.prose.weights import WEIGHTS, Weights
 from leitong.runtime.threads import thread_map

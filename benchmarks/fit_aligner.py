@@ -18,7 +18,7 @@ import numpy as np
 from accuracy import PanTrial, PlantedTrial, share_under, touching
 from sklearn.linear_model import LogisticRegression
 
-from leitong.passages.matches import Match
+from leitong.passages.matcher import Match
 from leitong.passages.prose.evidence import Evidence
 from leitong.passages.prose.spans import find_spans
 from leitong.passages.prose.weights import WEIGHTS, Weights

@@ -4,6 +4,9 @@ import re
 from pathlib import Path
 from random import Random
 
+from leitong.reading.batch import read_batches
+from leitong.reading.inputs import Given
+
 EXAMPLES = Path(__file__).parents[1] / "examples" / "papers"
 PAPERS = {path.name[:2]: path.read_text(encoding="utf-8") for path in sorted(EXAMPLES.iterdir())}
 CHARACTERS = sorted(
@@ -24,3 +27,7 @@ def paragraph(paper, number):
 
 def by_id(result):
     return {document.id: document for document in result.documents}
+
+
+def read_batch(inputs):
+    return read_batches(Given.of(inputs))[0]

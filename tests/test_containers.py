@@ -31,10 +31,9 @@ from pyarrow import feather
 
 import leitong
 from leitong.deduplication import budget
-from leitong.reading.records.compression import COMPRESSIONS
-from leitong.reading.records.cursors import StreamCursor
+from leitong.reading.compression import COMPRESSIONS
 from leitong.reading.records.fields import Fields
-from leitong.reading.records.tables import parse_blocks
+from leitong.reading.records.tables import Table
 
 A, B, C = (han(random.Random(seed), 150) for seed in range(3))
 TEXTS, KEPT_ROWS = [A, B, A, C, B], [0, 1, 3]
@@ -142,7 +141,8 @@ def test_an_array_keeps_its_layout(layout, against, rows, kept):
 def test_the_array_splitter_agrees_with_plain_python(texts, block, is_indented):
     records = [{"meta": [{"x": text}], "text": text} for text in texts]
     data = json.dumps(records, ensure_ascii=False, indent=is_indented or None).encode()
-    found = parse_blocks(StreamCursor(io.BytesIO(data).read), "json", Fields(), block)
+    table = Table.of(stream := io.BytesIO(data), "json", Fields())
+    found = table.rows(stream, table.whole, block)
     assert [text for rows in found for text in rows.texts.strings()] == texts
 
 

@@ -7,11 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 from handins import SCAN, column, docx, para, paras, pdf, run, shown, zipped
-from samples import PAPERS, by_id, filler, paragraph
+from samples import PAPERS, by_id, filler, paragraph, read_batch
 
 import leitong
 from leitong.reading import limits, workers
-from leitong.reading.batch import read_batch
 from leitong.reading.formats import word
 from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf import AS_TYPED

@@ -278,7 +278,7 @@ def test_removal_takes_the_text_and_its_keys_off_the_disk(library):
 
 
 def test_an_unknown_id_removes_nothing(library):
-    with pytest.raises(LeitongError, match="has no 99; nothing was removed"):
+    with pytest.raises(LeitongError, match="has no 99; nothing was changed"):
         library.remove(["01", "99"])
     library.remove(list(PAPERS))
     assert not library.verify().faults and not key_files(library)

@@ -3,11 +3,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from samples import PAPERS, by_id
+from samples import PAPERS, by_id, read_batch
 
 import leitong
 from leitong.reading import limits
-from leitong.reading.batch import read_batch, read_batches
+from leitong.reading.batch import read_batches
+from leitong.reading.inputs import Given
 
 TEXT = PAPERS["01"]
 TRADITIONAL = (
@@ -74,7 +75,7 @@ def test_ids_keep_enough_of_the_path_to_differ(folder):
 
 def test_a_file_named_twice_is_not_its_own_source(folder):
     root = folder({"a.txt": TEXT, "b.txt": PAPERS["02"]})
-    checked, others = read_batches(root / "a.txt", root)
+    checked, others = read_batches(Given.of(root / "a.txt"), Given.of(root))
     assert [d.id for d in checked.documents + others.documents] == ["a.txt", "b.txt"]
 
 

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import leitong
-from leitong.reading.records.cursors import StreamCursor
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import find_fields, unescaped
-from leitong.reading.records.tables import parse_blocks
+from leitong.reading.records.streams import Storage
+from leitong.reading.records.tables import Table
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import tokenize
 
@@ -35,14 +35,17 @@ VALUE = st.recursive(
 
 
 def parsed(data, kind, block=1 << 20, **fields):
-    blocks = list(parse_blocks(StreamCursor(io.BytesIO(data).read), kind, Fields(**fields), block))
+    table = Table.of(stream := io.BytesIO(data), kind, Fields(**fields))
+    table.storage = Storage(None, "utf-8", b"")
+    blocks = list(table.rows(stream, table.whole, block))
     assert sum(int(rows.ends[-1]) for rows in blocks) == len(data)
     return [text for rows in blocks for text in rows.texts.strings()]
 
 
 def scanned(line):
     data = np.frombuffer(line, np.uint8)
-    starts, sizes, understood = find_fields(data, np.array([len(line)]), Texts.utf8(["text"]))
+    names = Texts.utf8(["text", "a", "b"])
+    starts, sizes, understood = find_fields(data, np.array([len(line)]), names, 1)
     return unescaped(data, starts[0], sizes[0]).strings()[0] if understood[0] else None
 
 

@@ -1,9 +1,7 @@
 """The report's files. `test_report_in_browser.py` has what a reader does with them."""
 
-import ast
 import re
 from pathlib import Path
-from string import Formatter
 
 import openpyxl
 import pytest
@@ -11,9 +9,6 @@ from handins import thesis
 from samples import EXAMPLES, PAPERS, filler, paragraph
 
 import leitong
-from leitong.runtime.messages import Language, catalogue
-
-SOURCE = Path(leitong.__file__).parent
 
 
 def read(path):
@@ -119,28 +114,3 @@ def test_the_language_is_that_of_the_documents_unless_one_is_chosen(run):
     assert leitong.check([thesis(1), thesis(2)]).language == "zh"
     assert "最高重合" in run("check", EXAMPLES).stdout
     assert "Closest" in run("check", EXAMPLES, "--lang", "en").stdout
-
-
-def test_the_catalogue_has_just_the_words_that_are_said():
-    sources = (read(path) for kind in ("py", "html") for path in SOURCE.rglob(f"*.{kind}"))
-    asked = re.compile(r"""(?:\bsay|Language\([\w.]+\))\(\s*(?:"([^"]+)"|'([^']+)')""")
-    sources = (re.sub(r"""("[^"\n]+"|'[^'\n]+') \| say""", r"say(\1)", text) for text in sources)
-    assert {a or b for text in sources for a, b in asked.findall(text)} == set(catalogue()["words"])
-    for english, chinese in (catalogue()["words"] | catalogue()["messages"]).items():
-        ours, theirs = (
-            {slot[1] for slot in Formatter().parse(t) if slot[1]} for t in (english, chinese)
-        )
-        assert theirs == ours or "shingle" in english
-
-
-def test_every_plain_cause_of_an_unread_file_is_translated():
-    trees = (ast.parse(read(path)) for path in (SOURCE / "reading").rglob("*.py"))
-    calls = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call))
-    causes = [call.args[0] for call in calls if getattr(call.func, "id", "") == "UnreadableError"]
-    causes = [cause.value for cause in causes if isinstance(cause, ast.Constant)]
-    assert len(causes) > 10 and [c for c in causes if Language("zh").message(c) == c] == []
-
-
-def test_a_message_is_translated_but_not_the_names_in_it():
-    message = "cannot read the template cover: the file is larger than the limit of 64 MB"
-    assert Language("zh").message(message) == "无法读取模板 cover：文件超过了 64 MB 的上限"

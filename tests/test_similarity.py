@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from samples import CHARACTERS, EXAMPLES, PAPERS, filler, paragraph
 
 import leitong
-from leitong.methods.base import Cosine
+from leitong.methods.cosine import TfidfCosine
 
 SINGLES = {"unit": "token", "ngram": 1}
 
@@ -69,7 +69,7 @@ def test_pairs_are_those_of_brute_force(score, options, threshold):
 
 def test_hyperplanes_find_what_postings_do(monkeypatch):
     monkeypatch.setattr("leitong.index.join.CandidateIndex.join_cost", float("inf"))
-    monkeypatch.setattr(Cosine, "UNINDEXED", 2)  # Postings would now find nothing.
+    monkeypatch.setattr(TfidfCosine, "UNINDEXED", 2)  # Postings would now find nothing.
     assert found(TEXTS, threshold=0.9, method="cosine", **SINGLES) == pytest.approx(
         brute_force(cosine, 0.9)
     )
@@ -120,7 +120,7 @@ def test_any_text_is_like_itself(texts, unit):
         ({"threshold": float("nan")}, "not nan"),
         ({"method": "simhash", "distance": 65}, "not 65"),
         ({"method": "simhash", "bits": 32}, "not 32"),
-        ({"distance": 3}, "applies to method simhash"),
+        ({"distance": 3}, "does not apply to method minhash"),
         ({"method": "lsh"}, "not 'lsh'"),
         ({"ngram": 0}, "not 0"),
     ],

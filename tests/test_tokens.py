@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 import leitong
 from leitong.runtime.settings import Settings
+from leitong.text import tokenizer
 from leitong.text.features import map_shingles
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import locate, tokenize

@@ -19,7 +19,7 @@ from leitong.report.spreadsheet import is_own_csv, write_csv
 from leitong.runtime import settings
 from leitong.runtime.errors import SettingsError
 from leitong.runtime.messages import Lang, Language
-from leitong.runtime.settings import DedupMethod, Method, Settings
+from leitong.runtime.settings import Settings
 
 PAIR_HEADINGS, HIT_HEADINGS = ("a", "b", "similarity"), ("id", "similarity", "paragraph")
 
@@ -94,7 +94,7 @@ def check(
     show(result, as_json, tables.show_check)
     for line in added_lines(result.filing) if result.filing else ():
         note(line)
-    note(Language(result.language)("Report: {path}", path=output / "index.html"))
+    note(Language(result.language)("overview.written", path=output / "index.html"))
 
 
 @app.command()
@@ -108,6 +108,9 @@ def compare(
     ngram: shared.Ngram = None,
     stopwords: shared.Stopwords = None,
     user_dict: shared.UserDict = None,
+    text_field: shared.TextField = None,
+    id_field: shared.IdField = None,
+    lines: shared.Lines = False,
     as_json: shared.Json = False,
 ) -> None:
     """Show the passages that two documents share, and how alike they are as wholes."""
@@ -162,7 +165,8 @@ def search(
     ] = "",
     top: Annotated[int, Option(help="The most documents to list.")] = settings.TOP,
     method: Annotated[
-        Method | None, Option(help="How to rank.", show_default="cosine; minhash for --containment")
+        shared.MethodName | None,
+        Option(help="How to rank.", show_default="cosine; minhash for --containment"),
     ] = None,
     containment: shared.Containment = False,
     unit: shared.UnitOption = Settings.unit,
@@ -194,10 +198,7 @@ def search(
 @app.command()
 def dedup(
     context: Context,
-    paths: Annotated[
-        list[Path],
-        Argument(metavar="PATH...", help="Files, folders, or - for a pipe.", readable=False),
-    ],
+    paths: shared.Paths,
     output: Annotated[Path, Option("--output", "-o", help="A new or empty folder.")],
     threshold: Annotated[
         float | None,
@@ -206,9 +207,7 @@ def dedup(
             show_default=f"{settings.DEDUP_THRESHOLD} for documents; other rows must say the same",
         ),
     ] = None,
-    method: Annotated[
-        DedupMethod, Option(help="minhash and simhash score Jaccard; exact needs the same bytes.")
-    ] = "minhash",
+    method: shared.MethodOption = Settings.method,
     against: Annotated[
         list[Path] | None,
         Option(help="Also drop what duplicates this corpus or library. Repeatable."),
@@ -245,6 +244,9 @@ def dedup(
     num_perm: shared.NumPerm = Settings.num_perm,
     bands: shared.Bands = None,
     rows: shared.Rows = None,
+    bits: shared.Bits = Settings.bits,
+    distance: shared.Distance = None,
+    weights: shared.WeightsOption = Settings.weights,
     seed: shared.Seed = Settings.seed,
     as_json: shared.Json = False,
 ) -> None:
@@ -312,6 +314,9 @@ def evaluate(
     stopwords: shared.Stopwords = None,
     user_dict: shared.UserDict = None,
     seed: shared.Seed = Settings.seed,
+    text_field: shared.TextField = None,
+    id_field: shared.IdField = None,
+    lines: shared.Lines = False,
     as_json: shared.Json = False,
 ) -> None:
     """Measure every method on your own documents, and recommend settings."""

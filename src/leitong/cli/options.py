@@ -1,17 +1,19 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias
 
 from typer import Argument, Context, Option
 
+from leitong.methods import METHODS
 from leitong.runtime.messages import Lang
-from leitong.runtime.settings import Method, Options, Unit, Weighting
+from leitong.runtime.settings import Options, Unit, Weighting
 
 RECORDS, FEATURES, MINHASH, SIMHASH = "Records", "Features", "MinHash", "SimHash"
 
 Paths = Annotated[
-    list[Path], Argument(metavar="PATH...", help="Files and folders.", readable=False)
+    list[Path],
+    Argument(metavar="PATH...", help="Files, folders, libraries, or - for a pipe.", readable=False),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, not a table.")]
 LangOption = Annotated[
@@ -33,7 +35,8 @@ Exclude = Annotated[
     Option(metavar="GLOB", help="Do not read these files or folders. Repeatable."),
 ]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result as CSV.")]
-MethodOption = Annotated[Method, Option(help="Jaccard, fingerprint distance or TF-IDF cosine.")]
+MethodName: TypeAlias = Literal[tuple(METHODS)]  # type: ignore[valid-type]
+MethodOption = Annotated[MethodName, Option(help="How pairs are proposed and scored.")]
 Threshold = Annotated[
     float | None, Option(help="The least similarity, from 0 to 1.", show_default="0.6")
 ]
@@ -89,7 +92,8 @@ Rows = Annotated[int | None, Option(help="Hashes in a band.", rich_help_panel=MI
 
 Bits = Annotated[int, Option(help="64 or 128.", rich_help_panel=SIMHASH)]
 Distance = Annotated[
-    int | None, Option(help="The most bits that differ.", show_default="3", rich_help_panel=SIMHASH)
+    int | None,
+    Option(help="The most bits that differ, in place of a threshold.", rich_help_panel=SIMHASH),
 ]
 WeightsOption = Annotated[Weighting, Option(help="How features vote.", rich_help_panel=SIMHASH)]
 Heaviest = Annotated[

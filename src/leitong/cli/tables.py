@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from leitong.cli.terminal import excerpt, note, print_table, printable
 from leitong.report import wording
+from leitong.report.views import VIEWS
 from leitong.report.wording import percent, verdict
 from leitong.results import Result
 from leitong.results.check import CheckResult, Comparison
@@ -12,7 +13,6 @@ from leitong.results.dedup import DedupResult
 from leitong.results.similarity import PairsResult, SearchResult
 from leitong.runtime.messages import Language
 from leitong.runtime.settings import Settings
-from leitong.text.document import Document
 
 PARAGRAPH_SHOWN = 60
 PROBLEMS_SHOWN = 20
@@ -29,7 +29,7 @@ def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> Non
         as_table(result)
     say = Language(getattr(result, "language", "en"))
     for file in getattr(result, "skipped", ()):
-        note(say("Skipped {id}: {reason}", id=file.id, reason=say.message(file.reason)))
+        note(say("overview.skipped", id=file.id, reason=say.message(file.reason)))
     if side_files := getattr(result, "side_files", ()):
         note(wording.set_aside(side_files, say))
     for notice in getattr(result, "warnings", ()):
@@ -42,11 +42,17 @@ def show_check(result: CheckResult) -> None:
     print_table(
         (
             *(
-                say("Author"),
+                say("overview.author"),
                 wording.rank_name(result, say),
-                say("Most copied document") * has_documents,
+                say("ratio.most_copied") * has_documents,
             ),
-            *(say("Ratio"), say("Unquoted"), say("Characters"), "", say("Shares with")),
+            *(
+                say("ratio.overall_short"),
+                say("ratio.unmarked_short"),
+                say("ratio.characters"),
+                "",
+                say("overview.shares_with"),
+            ),
         ),
         (
             (
@@ -72,10 +78,10 @@ def show_check(result: CheckResult) -> None:
         wording.grouping,
     )
     lines = ["", *filter(None, (remark(result, say) for remark in remarks))]
+    lines += ["  " + say("overview.unmatched", id=id_) for id_ in result.authors.unmatched]
     lines += [
-        "  " + say("Not matched by the pattern: {id}", id=id_) for id_ in result.authors.unmatched
+        say("overview.group_members", ids=", ".join(group.authors)) for group in result.groups
     ]
-    lines += [say("Share much: {ids}", ids=", ".join(group.authors)) for group in result.groups]
     lines += _common_lines(result, say)
     for mark, warnings in (("!", roll.alarms), ("-", roll.notes)):
         lines += [
@@ -87,7 +93,7 @@ def show_check(result: CheckResult) -> None:
 
 
 def _common_lines(result: CheckResult, say: Language) -> list[str]:
-    lines = [f"{say('Text that over half of the class has')}:"] * bool(result.common)
+    lines = [f"{say('overview.common')}:"] * bool(result.common)
     for passage in result.common[:COMMON_SHOWN]:
         lines += [
             f"  “{excerpt(passage.text, PARAGRAPH_SHOWN)}” {wording.sharing(passage, result, say)}"
@@ -123,14 +129,15 @@ def _show_scores(result: Comparison) -> None:
 
 
 def _show_passages(result: Comparison) -> None:
-    first, second = result.read[result.a], result.read[result.b]
+    first = result.read[result.a]
+    view = VIEWS[first.kind](result.read)
     print()
     print_table(
         ("In the first", "In the second", "Kind", "Alike", "Text"),
         (
             (
-                _place(first, p.start, p.end),
-                _place(second, p.source_start, p.source_end),
+                view.place(result.a, p.start, p.end),
+                view.place(result.b, p.source_start, p.source_end),
                 p.kind,
                 percent(p.similarity),
                 excerpt(first.text[p.start : p.end]),
@@ -140,16 +147,6 @@ def _show_passages(result: Comparison) -> None:
     )
 
 
-def _place(document: Document, start: int, end: int) -> str:
-    if not document.is_code:
-        return f"{start}–{end}"
-    file = next(part for part in document.parts if start < part.end)
-    first, last = (
-        1 + document.text.count("\n", file.start, min(at, file.end - 1)) for at in (start, end - 1)
-    )
-    return f"{file.title}:{first}–{last}"
-
-
 def show_pairs(result: PairsResult) -> None:
     if result.pairs:
         rows = (
@@ -157,7 +154,7 @@ def show_pairs(result: PairsResult) -> None:
                 p.a,
                 p.b,
                 f"{p.similarity:.3f}",
-                "" if result.is_code else _remark(p.similarity, result.settings),
+                _remark(p.similarity, result.settings) if result.kind == "prose" else "",
             )
             for p in result.pairs
         )
@@ -227,6 +224,6 @@ def note_problems(result: DedupResult) -> None:
 
 
 def _remark(similarity: float, settings: Settings) -> str:
-    if settings.method == "simhash":
+    if settings.method == "simhash" and settings.threshold is None:
         return f"distance {round((1 - similarity) * settings.bits)}"
     return verdict(similarity, settings)

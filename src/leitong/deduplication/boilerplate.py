@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.deduplication.buckets import Buckets
-from leitong.deduplication.comparing import Likeness
+from leitong.deduplication.comparing import Comparer
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.pair_filter import SKETCH
 from leitong.index import columns
@@ -39,12 +39,12 @@ def largest(samples: list[Sample]) -> list[Sample]:
     return sorted(samples, reverse=True)[:MAX_OVERSIZED]
 
 
-def boilerplate_of(samples: I32, corpus: Corpus, likeness: Likeness) -> U64:
+def boilerplate_of(samples: I32, corpus: Corpus, comparer: Comparer) -> U64:
     """What most rows of any one sample hold, of as many samples as are worth reading."""
     found, size = [np.empty(0, np.uint64)], 0
     for sample in samples:
         texts = corpus.texts(corpus.entries(np.sort(sample)))
-        found.append(InvertedIndex.build(likeness.bags(texts).terms, MIN_SAMPLE_FREQUENCY).keys)
+        found.append(InvertedIndex.build(comparer.bags(texts).terms, MIN_SAMPLE_FREQUENCY).keys)
         if (size := size + len(texts.data)) > SAMPLE_BYTES:
             break
     return np.unique(np.concatenate(found))

@@ -13,8 +13,10 @@ from leitong.deduplication.row_states import EDGE, RowStates, edges_of
 from leitong.deduplication.workspace import Task, Workspace
 from leitong.index import columns
 from leitong.index.bloom import BloomFilter
-from leitong.index.join import ROUNDING, CandidateIndex, Keys
-from leitong.methods.bags import Bags, intersect
+from leitong.index.join import CandidateIndex, Keys
+from leitong.methods.bags import Bags
+from leitong.methods.jaccard import every_feature
+from leitong.methods.scores import intersect
 from leitong.runtime.arrays import F64, I32, Array, blocks, bounds_of
 from leitong.runtime.settings import Settings
 from leitong.text.features import shingles_of
@@ -27,13 +29,12 @@ def _shingles(rows: Texts, settings: Settings) -> Tokens:
     return shingles_of(Parts.of(rows).joined(), replace(settings, short_text=0))
 
 
-class Items:
+class ItemIndex:
     """Every shingle of some items is indexed, so none that a row contains is missed."""
 
     def __init__(self, rows: I32, bags: Bags, settings: Settings) -> None:
         self._rows, self._bags, self._settings = rows, bags, settings
-        needs = (settings.min_similarity - ROUNDING) * np.diff(bags.bounds)
-        self._postings = CandidateIndex(Keys.counted(bags.terms, bags.bounds, needs))
+        self._postings = CandidateIndex(every_feature(bags, settings.min_similarity))
         self._filter = BloomFilter(bags.terms)
 
     def first_in(self, texts: Texts) -> tuple[I32, I32, F64]:
@@ -42,7 +43,7 @@ class Items:
         bags = Bags.of(Tokens(*self._filter.sifted(ids, bounds)))
 
         def verify(a: I32, b: I32) -> Array:
-            shares = intersect(bags, a, self._bags, b)[0] / self._bags.sizes(b)
+            shares = intersect(bags, a, self._bags, b).mirrored.containment
             found = np.sort(edges_of(a, b, shares)[shares >= self._settings.min_similarity])
             return np.asarray(found[np.diff(found["position"], prepend=-1) > 0])
 
@@ -79,7 +80,7 @@ class Decontaminator:
                 columns.append(path, edges_of(self.row_states.positions(rows[which]), item, shares))
         return batches
 
-    def _items(self) -> Iterator[Items]:
+    def _items(self) -> Iterator[ItemIndex]:
         """As many at a time as memory allows."""
         for window in columns.windows(self.corpus.first_own):
             numbers, sizes = (
@@ -89,4 +90,4 @@ class Decontaminator:
             for batch in blocks(bounds_of(sizes + ROW_COST), 4 * self.budget.values):
                 if read := list(self.corpus.blocks(numbers[batch], self.budget.block)):
                     bags = Bags.join([Bags.of(_shingles(t, self.settings)) for _, t in read])
-                    yield Items(np.concatenate([rows for rows, _ in read]), bags, self.settings)
+                    yield ItemIndex(np.concatenate([rows for rows, _ in read]), bags, self.settings)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.deduplication.sources import FileSource, RowSource
+from leitong.deduplication.sources import RowSource, TableFile
 from leitong.index import columns
 from leitong.reading.records.json_scan import unescaped
 from leitong.runtime.arrays import I32, I64, Array, blocks, bounds_of
@@ -109,7 +109,7 @@ class Corpus:
         if file < 0:
             return self.parts[-1 - file] / "texts"
         source = self.sources[file]
-        assert isinstance(source, FileSource)
+        assert isinstance(source, TableFile)
         return source.path
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.cluster import ClusterError
 from leitong.deduplication.pipeline import Pipeline, Plan
-from leitong.deduplication.sources import FileSource, RowSource, UnreadableFile
+from leitong.deduplication.sources import RowSource, TableFile, WholeFile
 from leitong.deduplication.workspace import Workspace
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 
 NOTES, KNOWN = "damage", "damaged.json"
 
@@ -43,10 +44,12 @@ def read_around_damage(
 
 
 def _checked(source: RowSource, reasons: dict[str, str], notes: Path) -> RowSource:
-    if not isinstance(source, FileSource):
+    if not isinstance(source, TableFile):
         return source
     if reason := reasons.get(str(source.path)):
-        return UnreadableFile(source.name, source.size, source.path, reason)
+        return WholeFile(
+            source.name, source.size, source.path, Message("warning.stored", text=reason)
+        )
     return replace(source, damage_notes=notes)
 
 

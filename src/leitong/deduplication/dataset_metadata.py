@@ -2,24 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from leitong.deduplication.sources import Extent, Reading, WholeFile
-from leitong.reading.records.rows import Rows
+from leitong.deduplication.sources import WholeFile
 from leitong.reading.saved_datasets import INFO, STATE, shards_in, splits_in
 from leitong.runtime.errors import UnreadableError
 
 
 @dataclass(frozen=True)
 class DatasetMetadata(WholeFile):
-    def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
-        return iter(())
-
     def complete(self, kept: Path, job: str) -> None:
         target = kept / self.name
         with suppress(UnreadableError, ValueError):  # What was damaged stays as it was copied.
@@ -59,7 +53,7 @@ def _rows_and_bytes(folder: Path) -> tuple[int, int]:
     """The shards are mapped, so only their batches' headers are read."""
     import pyarrow as pa
 
-    from leitong.reading.records.batches import damage_explained
+    from leitong.reading.records.arrow_rows import damage_explained
 
     rows, size = 0, 0
     for shard in filter(Path.is_file, (folder / name for name in shards_in(folder) or ())):

@@ -13,28 +13,19 @@ from filelock import FileLock, Timeout
 
 from leitong.deduplication.cluster import ClusterError
 from leitong.deduplication.pipeline import Plan
-from leitong.deduplication.stamps import InputChangedError, InputFiles, output_digest
-from leitong.reading.files import KEPT, LISTING, SUMMARY, WORK, is_clutter
+from leitong.deduplication.stamps import (
+    InputChangedError,
+    InputFiles,
+    occupied,
+    output_digest,
+    require_usable,
+)
+from leitong.reading.files import KEPT, LISTING, SUMMARY, WORK
 from leitong.results.dedup import DedupResult
 from leitong.runtime.errors import LeitongError
 
 STAMP = "plan.json"
 WORK_FORMAT = 3  # An unfinished run of another format is started again.
-
-
-def require_usable(folder: Path) -> set[str]:
-    """Refuse a folder that holds anything but an output. Returns the names in it."""
-    if folder.exists() and not folder.is_dir():
-        raise LeitongError(f"{folder} is a file; choose another output folder")
-    names = {path.name for path in folder.glob("*") if path.name[0] != "."}
-    names = {name for name in names if not is_clutter(name)}
-    if not names <= {KEPT, LISTING, SUMMARY}:
-        raise _occupied(folder)
-    return names
-
-
-def _occupied(folder: Path) -> LeitongError:
-    return LeitongError(f"{folder} has other contents; choose another folder, or empty it")
 
 
 class Destination:
@@ -55,7 +46,7 @@ class Destination:
         if not names or (SUMMARY not in names and self._is_resumable()):
             return None
         if SUMMARY not in names or not (result := self._earlier()):
-            raise _occupied(self._folder)
+            raise occupied(self._folder)
         is_whole = self._is_as_written(result.job)
         if KEPT not in names and (with_rows or not is_whole):  # No rows are there to lose.
             return None

@@ -1,4 +1,4 @@
-"""Counting the rows that hold each term, which the cosine needs before it can make any key."""
+"""Counting the rows that hold each term, which TF-IDF needs before it can make any key."""
 
 import shutil
 from dataclasses import dataclass
@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from leitong.deduplication.budget import Budget
-from leitong.deduplication.comparing import Likeness, Weighted
+from leitong.deduplication.comparing import Comparer
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.keys import KeyWriter
 from leitong.deduplication.workspace import Task, Workspace
 from leitong.index import columns
 from leitong.index.external_sort import Range, Runs, RunWriter, Written
-from leitong.runtime.settings import Settings
+from leitong.methods.bags import Bags
+from leitong.methods.base import Method
 
 TITLE = "Counting terms"
 NAMES = ("terms", "frequencies")
@@ -23,10 +24,10 @@ NAMES = ("terms", "frequencies")
 @dataclass(frozen=True)
 class TermCounter:
     corpus: Corpus
-    settings: Settings
+    method: Method
     budget: Budget
 
-    def weighted(self, workspace: Workspace, documents: int) -> Weighted:
+    def weighted(self, workspace: Workspace, documents: int) -> Comparer:
         listed = workspace.run("terms", TITLE, self.list_terms, range(len(self.corpus.parts)))
         terms = Runs.of(((task.folder, task.result, 0) for task in listed), payload_bits=0)
         counted = workspace.run("count", TITLE, partial(self.count, terms), terms.ranges())
@@ -38,12 +39,13 @@ class TermCounter:
                         with (task.folder / name).open("rb") as piece:
                             shutil.copyfileobj(piece, whole)
 
-        return Weighted(self.settings, workspace.once("frequencies", join).folder, documents)
+        return Comparer(self.method, (workspace.once("frequencies", join).folder, documents))
 
     def list_terms(self, task: Task, part: int) -> Written:
         writer = RunWriter(task.folder, self.budget.values)
         for _, texts in self.corpus.part_blocks(part, self.budget.block):
-            writer.add(Likeness(self.settings).bags(texts).terms)
+            shingled = Comparer(self.method).shingles(texts)
+            writer.add(Bags.of(shingled.by_row(shingled.parts)).terms)
         return writer.flush()
 
     def count(self, terms: Runs, task: Task, span: Range) -> None:
@@ -56,11 +58,11 @@ class TermCounter:
             columns.append(task.folder / "terms", values[firsts[frequencies > 1]])
             columns.append(task.folder / "frequencies", frequencies[frequencies > 1])
 
-    def write_keys(self, likeness: Likeness, task: Task, part: int) -> tuple[Written, int]:
+    def write_keys(self, comparer: Comparer, task: Task, part: int) -> tuple[Written, int]:
         """Also returns how many rows are short."""
         writer, short = KeyWriter(task.folder, self.budget.values), 0
         for rows, texts in self.corpus.part_blocks(part, self.budget.block):
-            keys = likeness.keys(texts)
+            keys = comparer.keys(texts)
             writer.add_keys(*keys.of(rows - self.corpus.part_bounds[part], texts.sizes > 0))
             short += len(keys.whole)
         return writer.flush(), short

@@ -4,18 +4,19 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from leitong.deduplication.dataset_metadata import DatasetMetadata
 from leitong.deduplication.names import output_names
-from leitong.deduplication.pipes import Pipes, is_pipe
-from leitong.deduplication.sources import DocumentFile, Documents, Extent, RowSource, UnreadableFile
-from leitong.deduplication.text_sources import text_table
-from leitong.reading.files import File, on_disk, with_hidden_refused
+from leitong.deduplication.sources import DocumentFile, Documents, RowSource, TableFile, WholeFile
+from leitong.deduplication.spool import Spool
+from leitong.reading.batch import unseen
+from leitong.reading.files import STANDARD_INPUT, File, is_pipe, with_hidden_refused
+from leitong.reading.formats.registry import FORMATS, format_of
 from leitong.reading.ids import id_of
-from leitong.reading.kinds import TableKind, table_kind_of
 from leitong.reading.records.fields import Fields
-from leitong.reading.records.streams import Storage
+from leitong.reading.records.tables import Extent, Table
+from leitong.results.dedup import Problem
 from leitong.runtime.arrays import blocks, bounds_of
 from leitong.runtime.errors import LeitongError, UnreadableError
 
@@ -32,33 +33,29 @@ class SourceExtent(NamedTuple):
 
 class FoundFiles(NamedTuple):
     files: list[File]
-    passed_over: list[tuple[str, str]]
+    passed_over: list[Problem]
     """What is neither read nor copied, and why: hidden files, earlier outputs and the like."""
 
 
 def files_of(
-    paths: Sequence[Path], output: Path, pipes: Pipes, seen: set[str | None]
+    paths: Sequence[Path], output: Path, spool: Spool, seen: set[str | None]
 ) -> FoundFiles:
-    """In the order given. A file named twice is taken once, and none from the output."""
+    """Files come in the order given. One named twice is taken once, and none from the output."""
     inside, listed = os.path.realpath(output) + os.sep, list[File]()
     for path in paths:
-        if is_pipe(path):
-            listed.append(pipes.saved(path))
-        elif (os.path.realpath(path) + os.sep).startswith(inside):
+        if not is_pipe(path) and (os.path.realpath(path) + os.sep).startswith(inside):
             raise LeitongError(f"{path} is in the output folder; choose another output folder")
-        else:
-            files = on_disk(path, with_metadata=True)
-            listed += [f for f in files if not f"{f.real_path}{os.sep}".startswith(inside)]
+        files = spool.files(STANDARD_INPUT[0] if path in STANDARD_INPUT else path)
+        if path.is_dir():
+            files = [file for file in files if not f"{file.real_path}{os.sep}".startswith(inside)]
+        listed += files
     found = FoundFiles([], [])
-    for file in with_hidden_refused(listed):
-        if file.real_path is None or file.real_path not in seen:
-            try:
-                file.open().close()
-            except UnreadableError as error:
-                found.passed_over.append((id_of(file.origin), str(error)))
-            else:
-                found.files.append(file)
-                seen.add(file.real_path)
+    for file in unseen(with_hidden_refused(listed), seen):
+        try:
+            file.open().close()
+            found.files.append(file)
+        except UnreadableError as error:
+            found.passed_over.append(Problem(id_of(file.origin), 1, error.reason))
     return found
 
 
@@ -82,30 +79,14 @@ def _source(file: File, name: str, fields: Fields, is_own: bool) -> RowSource | 
         return DatasetMetadata(*place)
     try:
         with file.open() as stream:
-            if kind := table_kind_of(stream, file.origin.parts[-1], fields.lines):
-                return _table(place, kind, stream, fields, is_own)
+            if (
+                FORMATS[found := format_of(stream, file.origin.parts[-1], fields.lines)].role
+                == "table"
+            ):
+                return TableFile(*place, Table.of(stream, found, fields), is_own)
     except UnreadableError as error:
-        return UnreadableFile(*place, str(error))
+        return WholeFile(*place, error.reason)
     return DocumentFile(name, str(path), file.origin)
-
-
-def _table(
-    place: tuple[str, int, Path], kind: TableKind, stream: IO[bytes], fields: Fields, is_own: bool
-) -> RowSource:
-    """Arrow and openpyxl are slow to load, so only their formats load them."""
-    if kind == "parquet":
-        from leitong.deduplication.arrow_sources import ParquetTable
-
-        return ParquetTable(*place, ParquetTable.group_sizes_in(stream))
-    if kind == "arrow":
-        from leitong.deduplication.arrow_sources import ArrowFileTable
-
-        return ArrowFileTable(*place)
-    if kind == "xlsx":
-        from leitong.deduplication.workbook_source import Workbook
-
-        return Workbook(*place, fields, is_own)
-    return text_table(*place, kind, Storage.of(stream, kind))
 
 
 def _grouped(files: list[DocumentFile], are_own: bool) -> Iterator[RowSource]:

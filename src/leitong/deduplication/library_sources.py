@@ -1,24 +1,27 @@
-"""A library as `against`."""
+"""A library's documents as rows."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.inputs import parts_of
-from leitong.deduplication.sources import Extent, Reading, RowSource
+from leitong.deduplication.sources import RowSource, Verdicts, created
+from leitong.deduplication.workspace import Task
 from leitong.library.catalogue import Catalogue
 from leitong.library.keys import BANDING, SHINGLES
 from leitong.library.reader import LibraryReader
 from leitong.methods.bands import TARGET_RECALL
-from leitong.reading.records.fields import Fields
+from leitong.methods.base import Method
 from leitong.reading.records.rows import Rows
+from leitong.reading.records.tables import Extent, extents_of
 from leitong.runtime.arrays import blocks, bounds_of
 from leitong.runtime.errors import LeitongError
-from leitong.runtime.progress import no_progress
-from leitong.runtime.settings import Settings
+from leitong.runtime.progress import ProgressCallback, no_progress
 from leitong.runtime.threads import lazy_map
 from leitong.text.texts import Texts
 
@@ -33,18 +36,17 @@ class StoredTexts(RowSource):
     total: int
 
     @classmethod
-    def of(
-        cls, folder: Path, own: Sequence[RowSource] | None, fields: Fields, budget: Budget
-    ) -> "StoredTexts":
+    def of(cls, folder: Path, own: Sequence[RowSource] | None, budget: Budget) -> "StoredTexts":
         """Given the `own` sources, only the documents that share a band with one of their rows."""
         with LibraryReader.opened(folder) as reader:
             sizes = reader.catalogue.sizes()
             size, numbers = sum(sizes.values()), sorted(sizes)
             if own is not None and sum(source.size for source in own) < size:
-                reading = Reading(fields, budget.block, no_progress)
                 pieces = (piece for part in parts_of(own, range(len(own))) for piece in part)
                 texts = (
-                    rows.texts for n, extent in pieces for rows in own[n].read(extent, reading)
+                    rows.texts
+                    for n, extent in pieces
+                    for rows in own[n].read(extent, budget.block, no_progress)
                 )
                 near = set[int]().union(*lazy_map(reader.sharing_a_band, texts, budget.threads))
                 numbers = sorted(near & sizes.keys())
@@ -56,17 +58,14 @@ class StoredTexts(RowSource):
         return self.total - len(self.numbers)
 
     def extents(self, size: int) -> list[Extent]:
-        bounds = bounds_of(self.sizes)
-        return [Extent(r.start, r.stop, sum(self.sizes[r])) for r in blocks(bounds, size)]
+        return extents_of(bounds_of(self.sizes), size)
 
-    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
+    def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]:
         some = slice(extent.start, extent.stop)
         numbers = self.numbers[some]
         with Catalogue.opened(self.folder) as catalogue:
-            for block in blocks(bounds_of(self.sizes[some]), reading.block // 2):
-                if len(documents := list(catalogue.documents(numbers[block]))) < len(
-                    numbers[block]
-                ):
+            for run in blocks(bounds_of(self.sizes[some]), block // 2):
+                if len(documents := list(catalogue.documents(numbers[run]))) < len(numbers[run]):
                     raise LeitongError(f"{self.name} changed during the run; run it again")
                 texts, ids = (
                     Texts.utf8(d.text for d in documents),
@@ -77,9 +76,26 @@ class StoredTexts(RowSource):
     def label(self, row: int, id_: str) -> tuple[str, str, int]:
         return id_, self.name, self.numbers[row]
 
+    def write_kept(self, task: Task, verdicts: Verdicts) -> None:
+        """A library's kept documents become lines of JSON."""
+        kept = compress(self.numbers, (flag for flags, _ in verdicts for flag in flags))
+        with (
+            Catalogue.opened(self.folder) as catalogue,
+            created(task.folder, f"{self.name}.jsonl").open("wb") as file,
+        ):
+            for d in catalogue.documents(kept):
+                record = {"id": d.id, "text": d.text, "author": d.author, "year": d.year}
+                file.write(
+                    json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+                )
 
-def bands_suffice(method: str, settings: Settings, containment: bool) -> bool:
-    """Whether a library's stored bands propose all that this job would drop."""
-    is_alike = (settings.unit, settings.shingle_size) == (SHINGLES.unit, SHINGLES.shingle_size)
-    is_likely = BANDING.probability(settings.min_similarity) >= TARGET_RECALL
-    return method != "cosine" and not containment and is_alike and is_likely
+
+def bands_suffice(method: Method) -> bool:
+    """Say whether a library's stored bands propose all that this method would drop."""
+    chosen = method.settings
+    is_alike = (chosen.unit, chosen.shingle_size) == (SHINGLES.unit, SHINGLES.shingle_size)
+    return (
+        is_alike
+        and not method.uses_idf
+        and BANDING.probability(method.min_jaccard) >= TARGET_RECALL
+    )

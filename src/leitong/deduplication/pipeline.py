@@ -11,7 +11,7 @@ import numpy as np
 
 from leitong.deduplication import named_fields
 from leitong.deduplication.budget import Budget
-from leitong.deduplication.comparing import Exact, Fingerprinted, Likeness
+from leitong.deduplication.comparing import Comparer, ExactComparer
 from leitong.deduplication.contamination import Decontaminator
 from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.frequencies import TermCounter
@@ -24,13 +24,15 @@ from leitong.deduplication.sources import RowSource
 from leitong.deduplication.workspace import Workspace
 from leitong.deduplication.writing import OutputWriter
 from leitong.index.external_sort import Runs
+from leitong.methods.base import Method
+from leitong.methods.exact import Exact
 from leitong.reading.files import LISTING
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import MALFORMED, NO_FIELD, NO_TEXT, NOT_A_RECORD, TEXT
 from leitong.results.dedup import Counts, DedupResult, Input, Problem
 from leitong.runtime.arrays import Bool, blocks, bounds_of
 from leitong.runtime.errors import LeitongError
-from leitong.runtime.settings import DEDUP_THRESHOLD, SHORT_TEXT, Settings
+from leitong.runtime.settings import DEDUP_THRESHOLD, SHORT_TEXT
 
 MAX_ROWS = 2**31 - 1
 WRITING_TASK = 1 << 26  # Bytes. Small files are written together.
@@ -39,7 +41,6 @@ ADVICE = (
     f"how many more rows {DEDUP_THRESHOLD} would take, run again with "
     f"--threshold {DEDUP_THRESHOLD} --dry-run."
 )
-KEYED_AT_ONCE = {"minhash": Likeness, "simhash": Fingerprinted, "exact": Exact}
 
 
 @dataclass(frozen=True)
@@ -48,18 +49,18 @@ class Plan:
 
     own: list[RowSource]
     against: list[RowSource]
-    method: str
-    settings: Settings
+    method: Method
     containment: bool
     fields: Fields
     keep: str
 
     def described(self) -> dict[str, Any]:
         """As `summary.json` has it."""
-        chosen, fields = self.settings, self.fields
-        described: dict[str, Any] = {"method": self.method, "threshold": chosen.min_similarity}
-        if self.method != "exact":
-            names = ("unit", "num_perm", "bands", "rows", "seed")
+        chosen, fields = self.method.settings, self.fields
+        described: dict[str, Any] = {"method": chosen.method, "threshold": chosen.min_similarity}
+        if chosen.method != "exact":
+            names: tuple[str, ...] = ("unit", "num_perm", "bands", "rows", "seed")
+            names += self.method.options if chosen.threshold is None else ()
             described |= {"ngram": chosen.shingle_size} | {n: getattr(chosen, n) for n in names}
             described |= {"short_text": min(chosen.short_text, SHORT_TEXT)}
             described |= {"stopwords": [*chosen.stopwords], "user_dict": [*chosen.user_dict]}
@@ -85,15 +86,15 @@ class Pipeline:
         self._first_own_part = len(parts)
         self._first_keyed_part = len(parts) if plan.containment else 0
         parts += parts_of(sources, range(others, len(sources)))
-        method = KEYED_AT_ONCE.get(plan.method)
-        self._likeness = method(plan.settings) if method else None
+        comparer = (ExactComparer if isinstance(plan.method, Exact) else Comparer)(plan.method)
+        self._comparer = None if plan.method.uses_idf else comparer
         scanner = Scanner(
             sources,
             parts,
             plan.fields,
             plan.keep == "longest",
             budget,
-            self._likeness,
+            self._comparer,
             self._first_keyed_part,
         )
         done = workspace.run("read", "Reading", scanner, range(len(parts)))
@@ -112,26 +113,27 @@ class Pipeline:
         )
 
     def resolve(self) -> None:
-        corpus, settings, workspace = self._corpus, self._plan.settings, self._workspace
+        corpus, settings, workspace = self._corpus, self._plan.method.settings, self._workspace
         if self._plan.containment:
             Decontaminator(corpus, self._row_states, settings, self._budget).drop_rows(workspace)
         parts = range(self._first_keyed_part, len(corpus.parts))
-        likeness, folders = self._likeness, corpus.parts[parts.start :]
-        if likeness is None:
-            counter = TermCounter(corpus, settings, self._budget)
-            likeness = counter.weighted(workspace, _kinds(self._scanned)[TEXT])
-            keyed = workspace.run("keys", "Sketching", partial(counter.write_keys, likeness), parts)
+        comparer, folders = self._comparer, corpus.parts[parts.start :]
+        if comparer is None:
+            counter = TermCounter(corpus, self._plan.method, self._budget)
+            comparer = counter.weighted(workspace, _kinds(self._scanned)[TEXT])
+            keyed = workspace.run("keys", "Sketching", partial(counter.write_keys, comparer), parts)
             folders = [task.folder for task in keyed]
             for part, task in zip(parts, keyed, strict=True):
                 self._scanned[part].runs, self._scanned[part].short = task.result
         written = [self._scanned[part].runs for part in parts]
         firsts = corpus.part_bounds[parts.start : parts.stop].tolist()
         keys = Runs.of(zip(folders, written, firsts, strict=True), ROW_BITS)
-        Resolver(corpus, self._row_states, likeness, self._budget).resolve(workspace, keys)
+        Resolver(corpus, self._row_states, comparer, self._budget).resolve(workspace, keys)
 
     def kept(self) -> Bool:
+        """Say which rows of the last source are kept. Data in memory comes last."""
         duplicate_of = self._row_states.duplicate_of(
-            slice(self._corpus.first_own, self._corpus.rows)
+            slice(*self._corpus.source_bounds[-2:].tolist())
         )
         return np.asarray(duplicate_of["keeper"] == NO_KEEPER)
 
@@ -162,7 +164,9 @@ class Pipeline:
             settings=plan.described(),
             compared_fields=named_fields.compared_in(self._scanned[self._first_own_part :]),
             differing_fields=writer.differences([scanned.ignored for scanned in self._scanned]),
-            advice=ADVICE if counts.short and plan.settings.short_text == SHORT_TEXT else None,
+            advice=ADVICE
+            if counts.short and plan.method.settings.short_text == SHORT_TEXT
+            else None,
             inputs=listed(plan.own),
             against=listed(plan.against),
             largest_groups=groups,
@@ -183,7 +187,9 @@ class Pipeline:
             dropped_for_against=for_against,
             without_text=kinds[NO_TEXT] + kinds[NO_FIELD],
             malformed=kinds[MALFORMED],
-            short=sum(scanned.short for scanned in own if self._plan.method != "exact"),
+            short=sum(
+                scanned.short for scanned in own if not isinstance(self._comparer, ExactComparer)
+            ),
             against_rows=self._against_rows(),
         )
 

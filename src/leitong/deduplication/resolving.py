@@ -30,7 +30,7 @@ from leitong.deduplication.buckets import (
     unpacked,
 )
 from leitong.deduplication.budget import Budget
-from leitong.deduplication.comparing import Likeness
+from leitong.deduplication.comparing import Comparer
 from leitong.deduplication.corpus import ROW_COST, Corpus
 from leitong.deduplication.keys import ROW_BITS, KeyWriter, collisions
 from leitong.deduplication.pair_filter import PairFilter, Sketcher
@@ -45,7 +45,7 @@ NEVER_OVERSIZED = 1 << 31
 PROPOSING, VERIFYING = "Finding candidates", "Verifying"
 
 
-def runs_of(tasks: Sequence[Done], payload_bits: int) -> Runs:
+def _runs_written(tasks: Sequence[Done], payload_bits: int) -> Runs:
     return Runs.of(((task.folder, task.result["runs"], 0) for task in tasks), payload_bits)
 
 
@@ -55,7 +55,7 @@ class Resolver:
 
     corpus: Corpus
     row_states: RowStates
-    likeness: Likeness
+    comparer: Comparer
     budget: Budget
 
     def resolve(self, workspace: Workspace, keys: Runs) -> None:
@@ -75,7 +75,7 @@ class Resolver:
 
     def _round(self, workspace: Workspace, reach: int, proposed: list[Done]) -> int:
         """Returns how many rows are still pending."""
-        pairs = runs_of(proposed, EARLIER_BITS)
+        pairs = _runs_written(proposed, EARLIER_BITS)
         ranges = self._row_ranges(pairs)
         verified = workspace.run(f"verify-{reach}", VERIFYING, partial(self.verify, pairs), ranges)
 
@@ -99,13 +99,13 @@ class Resolver:
 
         def find_boilerplate(folder: Path) -> None:
             rows = self.row_states.rows(np.array([positions for _, positions in samples], np.int32))
-            columns.append(folder / "terms", boilerplate_of(rows, self.corpus, self.likeness))
+            columns.append(folder / "terms", boilerplate_of(rows, self.corpus, self.comparer))
 
         boilerplate = workspace.once("boilerplate", find_boilerplate).folder / "terms"
-        members = runs_of(pruned, SIZE_BITS)
+        members = _runs_written(pruned, SIZE_BITS)
         sketch = partial(self.sketch_again, members, boilerplate, oversized_from)
         sketched = workspace.run("sketch-again", PROPOSING, sketch, self._row_ranges(members))
-        keys = runs_of(sketched, ROW_BITS)
+        keys = _runs_written(sketched, ROW_BITS)
         rests = workspace.run("rests", PROPOSING, partial(self.collide, keys, False), keys.ranges())
         stored = [(t.folder, oversized_from) for t in pruned] + [
             (t.folder, NEVER_OVERSIZED) for t in rests
@@ -141,7 +141,7 @@ class Resolver:
                 np.column_stack([earlier, np.full_like(earlier, MORE)]).ravel(),
                 scores.repeat(2),
             )
-            due = np.column_stack([scores >= self.likeness.threshold, has_more]).ravel()
+            due = np.column_stack([scores >= self.comparer.method.threshold, has_more]).ravel()
             edges = edges_of(later.repeat(2), *both)[due]
             columns.append(task.folder / "edges", edges)
             batches.append((size, size + len(edges)))
@@ -155,7 +155,7 @@ class Resolver:
         for block in blocks(bounds_of(sizes), 2 * self.budget.block):
             needed, within = np.unique(places[:, block].ravel(), return_inverse=True)
             texts = self.corpus.texts(entries[needed])
-            scores[block] = self.likeness.scores(texts, *within.astype(np.int32).reshape(2, -1))
+            scores[block] = self.comparer.scores(texts, *within.astype(np.int32).reshape(2, -1))
         return scores
 
     def prune(self, task: Task, folder: Path) -> dict[str, Any]:
@@ -172,8 +172,8 @@ class Resolver:
     def sketch_again(
         self, members: Runs, boilerplate: Path, oversized_from: int, task: Task, span: Range
     ) -> dict[str, Written]:
-        terms, likeness = columns.read(boilerplate, np.uint64), self.likeness
-        sketcher = Sketcher(terms, likeness.min_jaccard, likeness.settings.seed ^ 1)
+        terms, comparer = columns.read(boilerplate, np.uint64), self.comparer
+        sketcher = Sketcher(terms, comparer.method.min_jaccard, comparer.method.settings.seed ^ 1)
         writer = KeyWriter(task.folder, self.budget.values)
         (task.folder / "rows").touch()
         for values in members.merged(span, self.budget.values):
@@ -181,7 +181,7 @@ class Resolver:
             is_last = np.diff(rows, append=-1) != 0  # A row's last bucket is its largest.
             rows, in_oversized = rows[is_last].astype(np.int32), sizes[is_last] >= oversized_from
             for block, texts in self.corpus.blocks(rows, self.budget.block):
-                sketches, signatures = sketcher.sketch(likeness.bags(texts))
+                sketches, signatures = sketcher.sketch(comparer.bags(texts))
                 columns.append(task.folder / "rows", block)
                 columns.append(task.folder / "sketches", sketches)
                 keyed = in_oversized[rows.searchsorted(block)] & ~sketches["is_thin"]
@@ -200,7 +200,7 @@ class Resolver:
                 members = Members(
                     self.row_states.states(buckets.positions), found["is_thin"][places], places
                 )
-                pair_filter = PairFilter.of(found, self.likeness.min_jaccard)
+                pair_filter = PairFilter.of(found, self.comparer.method.min_jaccard)
                 is_oversized = saved.sizes[is_open] >= oversized_from
                 for pairs in later_pairs(buckets, members, is_oversized, pair_filter, reach, limit):
                     writer.add(pairs)

@@ -9,11 +9,11 @@ import numpy as np
 
 from leitong.deduplication import ignored
 from leitong.deduplication.budget import Budget
-from leitong.deduplication.comparing import Likeness
+from leitong.deduplication.comparing import Comparer
 from leitong.deduplication.corpus import ENTRY, ROW_COST
 from leitong.deduplication.inputs import SourceExtent
 from leitong.deduplication.keys import KeyWriter
-from leitong.deduplication.sources import Reading, RowSource
+from leitong.deduplication.sources import RowSource
 from leitong.deduplication.workspace import Task
 from leitong.index import columns
 from leitong.index.external_sort import Written
@@ -67,7 +67,7 @@ class Scanner:
     fields: Fields
     by_length: bool
     budget: Budget
-    likeness: Likeness | None
+    comparer: Comparer | None
     """None where keys cannot be made yet."""
     first_keyed: int
     """The parts before this one get no keys."""
@@ -75,10 +75,10 @@ class Scanner:
     def __call__(self, task: Task, part: int) -> dict[str, Any]:
         scanned, first = Scanned([0] * len(self.parts[part])), 0
         writer = KeyWriter(task.folder, self.budget.values)
-        likeness = self.likeness if part >= self.first_keyed else None
+        comparer = self.comparer if part >= self.first_keyed else None
 
         def sketch(block: tuple[int, int | None, Rows]) -> Any:
-            return *block, list(keys_of(block[2].texts, likeness, self.budget.block))
+            return *block, list(keys_of(block[2].texts, comparer, self.budget.block))
 
         with ExitStack() as stack:
             entries, texts, ids = (
@@ -127,10 +127,8 @@ class Scanner:
         pieces = self.parts[part]
         for number, (source, extent) in enumerate(pieces):
             offset = self.sources[source].offset(extent)
-            reading = Reading(
-                self.fields, self.budget.block, within(task.on_progress, number, len(pieces))
-            )
-            for rows in self.sources[source].read(extent, reading):
+            on_progress = within(task.on_progress, number, len(pieces))
+            for rows in self.sources[source].read(extent, self.budget.block, on_progress):
                 yield number, offset, rows
                 if offset is not None and rows.ends is not None:
                     offset += int(rows.ends.max(initial=0))
@@ -142,11 +140,11 @@ class Scanner:
         return np.asarray(rows.texts.sizes - np.diff(following), np.float64)
 
 
-def keys_of(texts: Texts, likeness: Likeness | None, size: int) -> Iterator[tuple[I64, U64, int]]:
+def keys_of(texts: Texts, comparer: Comparer | None, size: int) -> Iterator[tuple[I64, U64, int]]:
     """Block by block: the rows that have text, their keys, and how many of them are short."""
-    if likeness is not None:
+    if comparer is not None:
         for block in blocks(texts.bounds + ROW_COST * np.arange(len(texts.bounds)), 2 * size):
             part = texts.rows(block)
-            keys, has_text = likeness.keys(part), part.sizes > 0
+            keys, has_text = comparer.keys(part), part.sizes > 0
             numbers = np.arange(block.start, block.stop)
             yield *keys.of(numbers, has_text), int(has_text[keys.whole].sum())

@@ -1,50 +1,34 @@
-"""What every input can do: be cut into pieces, be read, and be written again without some rows."""
+"""The inputs as the pipeline's tasks take them: tables, documents, and data in memory."""
 
 import json
 import shutil
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from io import BufferedReader
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from leitong.deduplication.workspace import Task
 from leitong.reading.files import disk_file
-from leitong.reading.loading import Loader
-from leitong.reading.records.fields import Fields
+from leitong.reading.loading import Loader, Outcome
+from leitong.reading.memory import InMemory
+from leitong.reading.records.fields import USUAL_FIELDS
 from leitong.reading.records.rows import MALFORMED, Rows
-from leitong.reading.submissions.side_files import SideFile
+from leitong.reading.records.tables import Extent, Table, Writing
 from leitong.reading.workers import Workers
 from leitong.runtime.arrays import I64, Bool
 from leitong.runtime.errors import LeitongError, UnreadableError
+from leitong.runtime.messages import Message, joined
 from leitong.runtime.progress import ProgressCallback
 from leitong.text.document import Document, Origin
 from leitong.text.texts import Texts
 
+Verdicts: TypeAlias = Iterable[tuple[Bool, I64]]
+"""Window by window, they say which rows are kept and how many bytes each row has."""
 FILES_AT_A_TIME = 64
-
-Verdicts = Iterable[tuple[Bool, I64]]
-"""Window by window: which rows are kept, and their sizes in bytes."""
-
-
-class Extent(NamedTuple):
-    """A piece of a source, in the source's own units."""
-
-    start: int
-    stop: int
-    size: int
-    """Roughly, in bytes."""
-
-
-class Reading(NamedTuple):
-    fields: Fields
-    block: int
-    on_progress: ProgressCallback
 
 
 @dataclass(frozen=True)
@@ -62,7 +46,7 @@ class RowSource(ABC):
         return [Extent(0, self.size, self.size)]
 
     @abstractmethod
-    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]: ...
+    def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]: ...
 
     def offset(self, extent: Extent) -> int | None:
         """Where the piece begins in the file, if its texts can be read again from there."""
@@ -72,41 +56,11 @@ class RowSource(ABC):
         """The id, file and row number that a user sees, for a row counted from 0."""
         return id_ or f"{self.name}:{row + 1}", self.name, row + 1
 
-    def write_kept(self, task: Task, verdicts: Verdicts) -> None:
+    def write_kept(self, task: Task, verdicts: Verdicts) -> None:  # noqa: B027 (not for data in memory)
         """Under the source's name, in the task's folder."""
-        raise NotImplementedError
 
     def complete(self, kept: Path, job: str) -> None:  # noqa: B027 (few sources need it)
         """Write what depends on other sources' kept rows, which are all in this folder by now."""
-
-
-@dataclass(frozen=True)
-class FileSource(RowSource):
-    path: Path
-    damage_notes: Path | None = field(default=None, kw_only=True)
-    """The folder in which to note that it turned out unreadable. See `damage`."""
-
-    @abstractmethod
-    def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
-        """Raises `UnreadableError` where the file is damaged."""
-
-    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
-        try:
-            with self.path.open("rb") as stream:
-                yield from self.rows(stream, extent, reading)
-        except UnreadableError as error:
-            if self.damage_notes:
-                draft = self.damage_notes / uuid.uuid4().hex
-                draft.write_bytes(json.dumps([str(self.path), extent.start, str(error)]).encode())
-                draft.rename(draft.with_suffix(".json"))
-
-    @contextmanager
-    def opened(self) -> Iterator[BufferedReader]:
-        try:
-            with self.path.open("rb") as stream:
-                yield stream
-        except UnreadableError as error:
-            raise LeitongError(f"cannot read {self.name}: {error}") from error
 
 
 def created(folder: Path, name: str) -> Path:
@@ -115,21 +69,80 @@ def created(folder: Path, name: str) -> Path:
 
 
 @dataclass(frozen=True)
-class WholeFile(FileSource):
-    """A file that is copied as it is."""
+class MemorySource(RowSource):
+    memory: InMemory
+
+    def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]:
+        done = 0
+        for rows in self.memory.rows(block):
+            on_progress(min((done := done + len(rows.texts.data)) / max(self.size, 1), 1))
+            yield rows
+
+    def label(self, row: int, id_: str) -> tuple[str, str, int]:
+        """Rows count from 0, as in Python."""
+        return id_ or str(row), self.name, row
+
+
+@dataclass(frozen=True)
+class WholeFile(RowSource):
+    """It is copied as it is. With a reason, it counts as one malformed row, and so is listed."""
+
+    path: Path
+    reason: Message | None = None
+
+    def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]:
+        return iter([Rows.of([self.reason], USUAL_FIELDS)] if self.reason else [])
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
         shutil.copyfile(self.path, created(task.folder, self.name))
 
 
 @dataclass(frozen=True)
-class UnreadableFile(WholeFile):
-    """It counts as one malformed row, so that it is listed and none of its data is lost."""
+class TableFile(RowSource):
+    path: Path
+    table: Table
+    is_written: bool
+    damage_notes: Path | None = None
+    """If the file turns out unreadable, that is noted in this folder. See `damage`."""
 
-    reason: str
+    def extents(self, size: int) -> list[Extent]:
+        with self.path.open("rb") as stream:
+            return self.table.extents(stream, size)
 
-    def rows(self, stream: BufferedReader, extent: Extent, reading: Reading) -> Iterator[Rows]:
-        yield Rows.of([self.reason], reading.fields)
+    def offset(self, extent: Extent) -> int | None:
+        return self.table.offset(extent)
+
+    def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]:
+        try:
+            with self.path.open("rb") as stream:
+                for rows in self.table.rows(stream, extent, block):
+                    on_progress(
+                        min(
+                            max(stream.tell() - (self.offset(extent) or 0), 0)
+                            / max(extent.size, 1),
+                            1,
+                        )
+                    )
+                    yield rows
+                if self.is_written and not extent.start:
+                    self.table.require_writable(stream)
+        except UnreadableError as error:
+            if self.damage_notes:
+                draft = self.damage_notes / uuid.uuid4().hex
+                draft.write_bytes(json.dumps([str(self.path), extent.start, str(error)]).encode())
+                draft.rename(draft.with_suffix(".json"))
+
+    def write_kept(self, task: Task, verdicts: Verdicts) -> None:
+        try:
+            with (
+                self.path.open("rb") as stream,
+                created(task.folder, self.name).open("wb") as target,
+            ):
+                self.table.write_kept(
+                    stream, Writing(target, verdicts, task.threads, task.on_progress)
+                )
+        except UnreadableError as error:
+            raise LeitongError(f"cannot read {self.name}: {error}") from error
 
 
 class DocumentFile(NamedTuple):
@@ -146,22 +159,22 @@ class Documents(RowSource):
     with_members: bool
     """Whether an archive gives a row for each member. It could not be written again."""
 
-    def read(self, extent: Extent, reading: Reading) -> Iterator[Rows]:
+    def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]:
         with Workers() as workers:
             for first in range(0, len(self.files), FILES_AT_A_TIME):
-                reading.on_progress(first / len(self.files))
+                on_progress(first / len(self.files))
                 loaded = [
                     (file, list(Loader(workers).load([disk_file(file.path, file.origin)])))
                     for file in self.files[first : first + FILES_AT_A_TIME]
                 ]
-                outcomes = list[tuple[str, Document | SideFile | str]]()
+                outcomes = list[tuple[str, Outcome]]()
                 for file, loadings in loaded:
                     inside = [found.origin.parts[len(file.origin.parts) :] for found in loadings]
                     if self.with_members or inside == [()]:
                         names = ("/".join([file.name, *parts]) for parts in inside)
                         outcomes += zip(names, (found.outcome() for found in loadings), strict=True)
                     else:
-                        outcomes.append((file.name, "an archive; unpack it to compare its files"))
+                        outcomes.append((file.name, Message("unread.archive_in_folder")))
                 yield _rows_of(outcomes)
 
     def label(self, row: int, id_: str) -> tuple[str, str, int]:
@@ -176,12 +189,12 @@ class Documents(RowSource):
             shutil.copyfile(file.path, f"{task.folder}/kept/{file.name}")
 
 
-def _rows_of(outcomes: list[tuple[str, Document | SideFile | str]]) -> Rows:
+def _rows_of(outcomes: list[tuple[str, Outcome]]) -> Rows:
     # A file that was read only in part may differ from its like in the rest.
     faults = {
-        row: "; ".join(outcome.warnings) if isinstance(outcome, Document) else str(outcome)
+        row: joined(outcome.warnings) if isinstance(outcome, Document) else outcome
         for row, (_, outcome) in enumerate(outcomes)
-        if not isinstance(outcome, Document) or outcome.warnings
+        if isinstance(outcome, Message) or (isinstance(outcome, Document) and outcome.warnings)
     }
     texts = ("" if row in faults else getattr(o, "text", "") for row, (_, o) in enumerate(outcomes))
     kinds = np.zeros(len(outcomes), np.uint8)

@@ -1,11 +1,11 @@
-"""Telling whether files are still what they were."""
+"""Telling whether the input files and the output folder are still what they were."""
 
 import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from leitong.reading.files import is_clutter
+from leitong.reading.files import KEPT, LISTING, SUMMARY, is_clutter
 from leitong.runtime.errors import LeitongError
 
 SAMPLE_BYTES = 1 << 16  # Of each end of an output file. To read all would be another pass.
@@ -60,3 +60,18 @@ def _files(folder: Path, name: str) -> Iterator[str]:
             yield from () if is_clutter(below) else _files(folder, f"{name}/{below}")
     elif (folder / name).exists():
         yield name
+
+
+def require_usable(folder: Path) -> set[str]:
+    """Refuse a folder that holds anything but an output. Returns the names in it."""
+    if folder.exists() and not folder.is_dir():
+        raise LeitongError(f"{folder} is a file; choose another output folder")
+    names = {path.name for path in folder.glob("*") if path.name[0] != "."}
+    names = {name for name in names if not is_clutter(name)}
+    if not names <= {KEPT, LISTING, SUMMARY}:
+        raise occupied(folder)
+    return names
+
+
+def occupied(folder: Path) -> LeitongError:
+    return LeitongError(f"{folder} has other contents; choose another folder, or empty it")

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from leitong.evaluation.labelled_set import LabelledSet, Two, coded, codes_of, ordered
-from leitong.methods.bags import Bags
-from leitong.methods.base import Jaccard, count_features, measure_for
-from leitong.methods.pairing import ScoredPairs, find_pairs, verify
+from leitong.methods.base import ScoredPairs, count_features, method_for
+from leitong.methods.jaccard import Jaccard
 from leitong.passages.prose.aligner import Aligner
 from leitong.results.evaluation import Outcome
 from leitong.runtime.arrays import I64, U64
@@ -36,23 +35,23 @@ class Benchmark:
 
     def lsh(self, **changes: Any) -> tuple[Outcome, ScoredPairs]:
         settings = replace(self.settings, **changes)
-        _run(settings, self._warm)  # Loading the kernels is not the method's time.
+        method_for(settings).find_pairs(self._warm)  # Loading the kernels is not the method's time.
         began = perf_counter() - self._counting
-        found = _run(settings, self._counts)
+        found = method_for(settings).find_pairs(self._counts)
         outcome = self._judge(settings.method, settings.min_similarity, found, began)
         return replace(
             outcome, num_perm=settings.num_perm if settings.method == "minhash" else None
         ), found
 
     def brute_force(self) -> Outcome:
-        began, measure, rows = perf_counter() - self._counting, Jaccard(self.settings), self._counts
+        began, method, rows = perf_counter() - self._counting, Jaccard(self.settings), self._counts
 
         def with_later(row: int) -> ScoredPairs:
             later = np.arange(row + 1, rows.rows, dtype=np.int32)
-            return verify(measure, rows, np.full_like(later, row), rows, later)
+            return method.verify(rows, np.full_like(later, row), rows, later)
 
         found = ScoredPairs.join(thread_map(with_later, range(rows.rows)))
-        return self._judge("brute force", measure.threshold, found, began)
+        return self._judge("brute force", method.threshold, found, began)
 
     def passages(self) -> Outcome:
         Aligner(WARM_UP).matches(0)
@@ -105,8 +104,3 @@ class Benchmark:
 def _ratio(a: U64, b: U64) -> float:
     every = np.uint64(max(len(a), len(b)) // DIFFLIB_FEATURES + 1)
     return SequenceMatcher(None, a[a % every == 0].tolist(), b[b % every == 0].tolist()).ratio()
-
-
-def _run(settings: Settings, counts: Bags) -> ScoredPairs:
-    measure = measure_for(settings)
-    return find_pairs(measure, measure.encode(counts))

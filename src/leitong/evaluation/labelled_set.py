@@ -11,9 +11,8 @@ from random import Random
 import numpy as np
 
 from leitong.evaluation.rewriting import LEVELS, Rewriter
-from leitong.methods.base import count_features, measure_for
-from leitong.methods.pairing import find_pairs
-from leitong.reading.plain import read_text_file
+from leitong.methods.base import count_features, method_for
+from leitong.reading.decoding import read_text_file
 from leitong.runtime.arrays import I64, Array
 from leitong.runtime.errors import LeitongError
 from leitong.runtime.settings import Settings
@@ -96,8 +95,7 @@ def ordered(a: int, b: int) -> Two:
 
 
 def _overlapping(texts: list[str]) -> I64:
-    measure = measure_for(OVERLAP)
-    found = find_pairs(measure, count_features(texts, OVERLAP))
+    found = method_for(OVERLAP).find_pairs(count_features(texts, OVERLAP))
     return coded(found.a, found.b)
 
 

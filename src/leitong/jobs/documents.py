@@ -1,29 +1,65 @@
-"""Reading a job's inputs as papers: divided into parts, with what does not count left out."""
+"""The documents of a job, from files, from memory and from libraries."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain, count
 from operator import attrgetter
 
-from leitong.reading.batch import Batch, Inputs, read_batches
+from leitong.library.catalogue import Catalogue
+from leitong.reading.batch import Batch, read_batches, read_gradually
+from leitong.reading.inputs import Given
+from leitong.reading.programs import read_programs
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.structure.parts import divide
 from leitong.reading.submissions.side_files import Selection
 from leitong.results import Notice, Skipped
+from leitong.runtime.messages import Message
 from leitong.runtime.progress import ProgressCallback, no_progress
 from leitong.text.document import Document
 
 ANY_WORD = re.compile(r"[^\W_]")
 
 
-def read_papers(
-    *groups: Inputs,
+def read_documents(
+    *groups: Given,
+    code: bool | str = False,
     fields: Fields = USUAL_FIELDS,
     selection: Selection | None = None,
     on_progress: ProgressCallback = no_progress,
 ) -> list[Batch]:
-    batches = read_batches(*groups, fields=fields, selection=selection, on_progress=on_progress)
-    return list(map(divided, batches))
+    """Return a batch for each group. With `code`, a document is a program of one or more files."""
+    reader = partial(read_programs, code=code) if code else read_batches
+    batches = reader(*groups, fields=fields, selection=selection, on_progress=on_progress)
+    for given, batch in zip(groups, batches, strict=True):
+        taken = [document.id for some in batches for document in some.documents]
+        batch.documents.extend(beside(stored_documents(given, code), taken))
+    return batches
+
+
+def read_in_steps(
+    given: Given,
+    code: bool | str,
+    fields: Fields,
+    selection: Selection,
+    on_progress: ProgressCallback,
+) -> Iterator[Batch]:
+    """Give a few documents at a time, for more than memory holds. Ids may repeat."""
+    if code:
+        yield from read_programs(
+            given, code=code, fields=fields, selection=selection, on_progress=on_progress
+        )
+    else:
+        yield from read_gradually(given, fields, selection, on_progress)
+    yield from (Batch([document], []) for document in stored_documents(given, code))
+
+
+def stored_documents(given: Given, code: bool | str) -> Iterator[Document]:
+    for folder in given.libraries:
+        with Catalogue.opened(folder) as catalogue:
+            stored = catalogue.documents(catalogue.numbers(only_code=bool(code)))
+            yield from (document for document in stored if document.is_code == bool(code))
 
 
 def divided(batch: Batch) -> Batch:
@@ -32,6 +68,8 @@ def divided(batch: Batch) -> Batch:
 
 def _divided(document: Document) -> Document:
     """A file that is nothing but a cover or a list of references is compared as it is."""
+    if any(part.label != "heading" for part in document.parts):  # It is stored, or a program.
+        return document
     paper = divide(document)
     return paper if ANY_WORD.search(paper.counted_text) else replace(paper, left_out=())
 
@@ -50,12 +88,21 @@ def with_words(batch: Batch) -> Batch:
         if ANY_WORD.search(document.counted_text):
             documents.append(document)
         else:
-            apart = " but the template's" if document.left_out else ""
-            skipped.append(
-                Skipped(document.id, f"it has no words to compare{apart}", document.origin)
-            )
+            reason = "unread.no_words_but_template" if document.left_out else "unread.no_words"
+            skipped.append(Skipped(document.id, Message(reason), document.origin))
     return Batch(documents, skipped, batch.side_files)
 
 
 def notices(documents: Iterable[Document]) -> tuple[Notice, ...]:
     return tuple(Notice(d.id, warning) for d in documents for warning in d.warnings)
+
+
+def beside(stored: Iterable[Document], taken: Iterable[str]) -> list[Document]:
+    """Stored documents, with their library's name before any id that is taken."""
+    ids, documents = set(taken), []
+    for document in stored:
+        longer = "/".join(document.origin.parts)
+        choices = chain([document.id, longer], (f"{longer} ({n})" for n in count(2)))
+        ids.add(id_ := next(choice for choice in choices if choice not in ids))
+        documents.append(replace(document, id=id_))
+    return documents

@@ -5,9 +5,10 @@ from random import Random
 
 from leitong.evaluation.benchmark import Benchmark
 from leitong.evaluation.labelled_set import LabelledSet
-from leitong.jobs.documents import comparable
+from leitong.jobs.documents import comparable, read_documents
 from leitong.methods.options import settings_from
-from leitong.reading.batch import Inputs, read_batch
+from leitong.reading.inputs import Given, Inputs
+from leitong.reading.records.fields import Fields, TextField
 from leitong.results.evaluation import Evaluation, Outcome
 from leitong.runtime.errors import LeitongError
 from leitong.runtime.settings import (
@@ -36,6 +37,9 @@ def evaluate(
     ngram: int | None = None,
     stopwords: WordList = (),
     user_dict: WordList = (),
+    text_field: TextField = None,
+    id_field: str | None = None,
+    lines: bool = False,
 ) -> Evaluation:
     """Rewrite `sample` of the documents, or take the pairs in the CSV file `known`, and seek them.
 
@@ -44,7 +48,8 @@ def evaluate(
     require_whole("sample", sample, 1)
     features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
     settings = settings_from(features, threshold=threshold, seed=seed)
-    batch = comparable(read_batch(inputs)).required("to evaluate on")
+    (given,) = read_documents(Given.of(inputs), fields=Fields.of(text_field, id_field, lines))
+    batch = comparable(given).required("purpose.evaluate")
     if len(batch.documents) < 2:
         raise LeitongError("evaluate needs at least two documents")
     if known is None:

@@ -1,22 +1,21 @@
 """What a check has read. The web page shows its authors, to be corrected, before it goes on."""
 
-from collections.abc import Sized
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from leitong.jobs.documents import comparable, read_papers
-from leitong.jobs.shelves import split_libraries
+from leitong.jobs.documents import comparable, divided, read_documents
 from leitong.passages.templates import without_template
-from leitong.reading.batch import Batch, Inputs, read_batch
+from leitong.reading.batch import Batch
 from leitong.reading.ids import id_of
-from leitong.reading.programs import Level, read_programs
+from leitong.reading.inputs import Given
 from leitong.reading.records.fields import Fields
 from leitong.reading.submissions.authors import AuthorRule, Authorship
 from leitong.reading.submissions.names import clues_along, clues_in
 from leitong.reading.submissions.side_files import Selection, summed_up
 from leitong.results import SideFiles, Skipped
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 from leitong.runtime.progress import Progress
 from leitong.text.document import Document, Origin, shared_folders
 
@@ -37,35 +36,33 @@ class Intake(NamedTuple):
 
 
 def take_in(
-    inputs: Inputs,
-    against: Inputs | None,
-    template: Inputs | None,
+    inputs: Given,
+    against: Given,
+    template: Given,
     fields: Fields,
     selection: Selection,
     code: bool | str,
     progress: Progress,
 ) -> Intake:
-    libraries, against = split_libraries(against)
-    templates = _read_templates(template, code)
-    reading = partial(progress, "Reading")
-    if code:
-        level: Level = "entries" if libraries or _was_given(against) else "unwrapped"
-        given, references = read_programs(
-            [(inputs, level), (against, "unwrapped")], code, selection, reading
-        )
-    else:
-        given, references = read_papers(
-            inputs, against, fields=fields, selection=selection, on_progress=reading
-        )
-    checked = comparable(_without_templates(given, templates)).required("to check")
+    libraries, against = against.libraries, against.without_libraries()
+    templates = _read_templates(template._replace(level="whole"), code)
+    inputs = inputs._replace(level="entries" if libraries or against else "unwrapped")
+    reading = partial(progress, Message("stage.reading"))
+    batches = read_documents(
+        inputs, against, code=code, fields=fields, selection=selection, on_progress=reading
+    )
+    given, references = map(divided, batches)
+    checked = comparable(_without_templates(given, templates)).required("purpose.check")
     references = comparable(references)
-    if _was_given(against):
-        references.required("to check against")
+    if against:
+        references.required("purpose.against")
     if len(checked.documents) + len(references.documents) + len(libraries) < 2:
-        cause = "".join(f"; {file.id}: {file.reason}" for file in checked.skipped[:1])
-        raise LeitongError(
-            f"nothing to compare {checked.documents[0].id} with: give more files{cause}"
-        )
+        alone = checked.documents[0].id
+        for file in checked.skipped[:1]:
+            raise LeitongError(
+                Message("error.alone_but_unread", id=alone, other=file.id, cause=file.reason)
+            )
+        raise LeitongError(Message("error.alone", id=alone))
     ids = {document.id for document in checked.documents}
     return Intake(
         checked.documents,
@@ -78,14 +75,13 @@ def take_in(
     )
 
 
-def _read_templates(template: Inputs | None, code: bool | str) -> list[Document]:
-    given = () if template is None else template
-    batch = read_programs([(given, "whole")], code)[0] if code else read_batch(given)
+def _read_templates(template: Given, code: bool | str) -> list[Document]:
+    (batch,) = read_documents(template, code=code)
     # Without it, every ratio would be too high. Starter code comes with files that are no code.
     if batch.skipped and not (code and batch.documents):
         file = batch.skipped[0]
-        raise LeitongError(f"cannot read the template {file.id}: {file.reason}")
-    return batch.required("to take as the template").documents if _was_given(template) else []
+        raise LeitongError(Message("error.template_unread", id=file.id, cause=file.reason))
+    return batch.required("purpose.template").documents if template else []
 
 
 def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
@@ -94,7 +90,7 @@ def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
     files = {t.origin.parts for t in templates if len(t.origin.parts) > t.origin.below_root}
     papers = [d for d in checked.documents if d.origin.parts not in files]
     spared = [
-        Skipped(d.id, "it is the template", d.origin)
+        Skipped(d.id, Message("unread.template"), d.origin)
         for d in checked.documents
         if d.origin.parts in files
     ]
@@ -118,9 +114,5 @@ def _without_reports(batch: Batch) -> list[Skipped]:
                 if not (student := clues.numbers or clues.people) <= known:
                     unmentioned.setdefault(student, root.up_to(depth))
                 break
-    reason = "only side files were handed in"
+    reason = Message("unread.only_side_files")
     return [Skipped(id_of(origin), reason, origin) for origin in sorted(unmentioned.values())]
-
-
-def _was_given(inputs: Inputs | None) -> bool:
-    return inputs is not None and not (isinstance(inputs, Sized) and len(inputs) == 0)

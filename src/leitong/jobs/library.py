@@ -6,19 +6,20 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from leitong.jobs.documents import divided, notices, with_words
+from leitong.jobs.documents import divided, notices, read_in_steps, with_words
 from leitong.library.catalogue import Catalogue
 from leitong.library.metadata import Metadata, require_year
 from leitong.library.verifying import examine
 from leitong.library.writer import writing
-from leitong.reading.batch import Batch, Inputs, read_gradually
-from leitong.reading.programs import read_programs
+from leitong.reading.batch import Batch
+from leitong.reading.inputs import Given, Inputs
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.submissions.names import is_paperwork
 from leitong.reading.submissions.side_files import Globs, Selection, SideFile, summed_up
 from leitong.results import Notice, Skipped
 from leitong.results.library import AddResult, Listing, Removal, Verification
 from leitong.runtime.errors import LeitongError, SettingsError
+from leitong.runtime.messages import Message
 from leitong.runtime.progress import Progress, no_progress
 from leitong.text.document import Document
 
@@ -61,13 +62,11 @@ class Library(os.PathLike[str]):
         skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()
 
         def papers() -> Iterator[Document]:
-            on_progress = partial(progress, "Adding")
-            batches = (
-                read_programs([(inputs, "entries")], code, selection, on_progress)
-                if code
-                else map(divided, read_gradually(inputs, fields, selection, on_progress))
+            on_progress = partial(progress, Message("stage.adding"))
+            batches = read_in_steps(
+                Given.of(inputs, "entries"), code, fields, selection, on_progress
             )
-            for batch in map(with_words, batches):
+            for batch in map(with_words, map(divided, batches)):
                 skipped.extend(batch.skipped)
                 side_files.extend(batch.side_files)
                 warnings.extend(notices(batch.documents))
@@ -75,7 +74,7 @@ class Library(os.PathLike[str]):
 
         first = (
             Batch(list(islice(rest := papers(), 1)), skipped, side_files)
-            .required("to add")
+            .required("purpose.add")
             .documents
         )
         with writing(self.folder, create=True) as writer:
@@ -84,7 +83,7 @@ class Library(os.PathLike[str]):
                 chain(first, rest),
                 lambda d: writer.catalogue.earlier_copies(d, by_id=not is_paperwork(d.id)),
             )
-        warnings += [Notice(id_, "the metadata names no such document") for id_ in described.unused]
+        warnings += [Notice(id_, Message("warning.unused_metadata")) for id_ in described.unused]
         return AddResult(
             tuple(added), tuple(known), tuple(skipped), summed_up(side_files), tuple(warnings)
         )
@@ -97,7 +96,7 @@ class Library(os.PathLike[str]):
         if author is None and year is None:
             raise SettingsError("give an author or a year")
         with writing(self.folder) as writer, writer.catalogue.transaction():
-            numbers = _numbers(writer.catalogue, ids, "changed")
+            numbers = _numbers(writer.catalogue, ids)
             for number in numbers.values():
                 writer.catalogue.describe(number, author, year and int(year))
             return Listing(tuple(d for d in writer.catalogue.listing() if d.id in numbers))
@@ -105,7 +104,7 @@ class Library(os.PathLike[str]):
     def remove(self, ids: Iterable[str] | str) -> Removal:
         """Take these documents off the disk: all of them or, if an id is unknown, none."""
         with writing(self.folder) as writer:
-            if numbers := _numbers(writer.catalogue, ids, "removed"):
+            if numbers := _numbers(writer.catalogue, ids):
                 writer.remove([*numbers.values()])
         return Removal(tuple(numbers))
 
@@ -129,10 +128,10 @@ class Library(os.PathLike[str]):
         return Verification(found.documents, (), tuple(found.of_keys))
 
 
-def _numbers(catalogue: Catalogue, ids: Iterable[str] | str, done: str) -> dict[str, int]:
+def _numbers(catalogue: Catalogue, ids: Iterable[str] | str) -> dict[str, int]:
     numbers = {}
     for id_ in [ids] if isinstance(ids, str) else ids:
         if (number := catalogue.number_of(id_)) is None:
-            raise LeitongError(f"the library has no {id_}; nothing was {done}")
+            raise LeitongError(Message("error.not_stored", id=id_))
         numbers[id_] = number
     return numbers

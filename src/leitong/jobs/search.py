@@ -7,23 +7,26 @@ from typing import Unpack
 import numpy as np
 
 from leitong.index.inverted import InvertedIndex
-from leitong.jobs.documents import notices
-from leitong.jobs.shelves import beside, split_libraries
+from leitong.jobs.documents import beside, notices, read_documents
 from leitong.library.ranking import is_indexed, top_candidates, whole
 from leitong.library.reader import LibraryReader
 from leitong.library.sources import sources_of
-from leitong.methods.bags import Bags, intersect
-from leitong.methods.base import Cosine, Measure, count_features, measure_for
+from leitong.methods.bags import Bags
+from leitong.methods.base import Method, count_features, method_for
+from leitong.methods.cosine import TfidfCosine
 from leitong.methods.idf import Idf
 from leitong.methods.options import settings_from
+from leitong.methods.scores import intersect
 from leitong.passages.prose.aligner import Aligner
-from leitong.reading.batch import Batch, Input, Inputs, read_batches
+from leitong.reading.batch import Batch
+from leitong.reading.inputs import Given, Inputs
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.structure.parts import divide, only_sections
 from leitong.results import Skipped
 from leitong.results.similarity import Hit, Paragraph, SearchResult
 from leitong.runtime.arrays import F64, U64, bounds_of
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 from leitong.runtime.progress import no_progress
 from leitong.runtime.settings import TOP, Options, Settings, require_whole
 from leitong.text.document import Document, paragraphs
@@ -31,14 +34,13 @@ from leitong.text.features import units_of
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import tokenize
 
-NOT_WORDS = " (stop words, single characters and numbers do not count)"
 HOLDS = 0.5  # The share of the query that a document must have to be said to hold it.
 MIN_PASSAGE_TOKENS = 15  # A shorter query is some keywords, which nobody "holds".
 MIN_SHARED_FEATURES = 0.4  # The share of the query's that makes a document worth aligning.
 
 
 def search(
-    query: Input,
+    query: Inputs,
     within: Inputs,
     *,
     top: int = TOP,
@@ -57,45 +59,49 @@ def search(
     """
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
-    libraries, within = split_libraries(within)
-    asked, batch = read_batches(query, within, fields=Fields.of(text_field, id_field, lines))
-    text = asked.single("to search for").text
+    method, given, fields = (
+        method_for(settings),
+        Given.of(within),
+        Fields.of(text_field, id_field, lines),
+    )
+    asked, batch = read_documents(Given.of(query), given.without_libraries(), fields=fields)
+    text = asked.single("purpose.search_for").text
     if (units := len(units_of(Texts.of([text]), settings).ids)) < settings.shingle_size:
-        dropped = NOT_WORDS if settings.unit == "word" else ""
         raise LeitongError(
-            f"the query has {units} of the {settings.shingle_size} {settings.unit}s that a shingle "
-            f"needs{dropped}; lengthen it, or use --unit token --ngram 1"
+            Message(
+                "error.few_words" if settings.unit == "word" else "error.short_query",
+                count=units,
+                needed=settings.shingle_size,
+                unit=settings.unit,
+            )
         )
-    query_counts = count_features([text], settings)
+    query_counts = method.count([text])
     with ExitStack() as stack:
-        readers = [stack.enter_context(LibraryReader.opened(folder)) for folder in libraries]
+        readers = [stack.enter_context(LibraryReader.opened(folder)) for folder in given.libraries]
         if section or not is_indexed(settings):
             every = (whole(document) for reader in readers for document in reader.documents())
             batch.documents.extend(beside(every, (d.id for d in batch.documents)))
             readers = []
         if not readers:
-            batch = _sections_of(batch.required("to search in"), section).required(
-                "with such a section"
+            batch = _sections_of(batch.required("purpose.search_in"), section).required(
+                "purpose.section"
             )
         documents, searched = batch.documents, len(batch.documents) + sum(s.size for s in readers)
-        counts, idf = count_features([d.counted_text for d in documents], settings), None
+        counts = method.count([document.counted_text for document in documents])
         if readers:
-            stored, counts, idf = _with_top_candidates(
+            stored, counts, method.idf = _with_top_candidates(
                 readers, counts, text, query_counts, settings, top
             )
             documents = documents + beside(stored, (document.id for document in documents))
 
-    measure = measure_for(settings, idf)
-    scores = _scores(measure, query_counts, counts)
+    scores = _scores(method, query_counts, counts)
     is_limited = settings.threshold is not None or settings.distance is not None
     held = _held(text, query_counts, documents, counts)
     # As a whole, a thesis is less like its own paragraph than a short paper on that subject is.
     is_ranked_by_score = options.get("method") or settings.containment
     candidates = np.where((held < HOLDS) | bool(is_ranked_by_score), 0, held.round(1))
     best = np.lexsort((-scores, -candidates))
-    best = best[scores[best] >= measure.threshold if is_limited else scores[best] > 0][
-        :top
-    ].tolist()
+    best = best[scores[best] >= method.threshold if is_limited else scores[best] > 0][:top].tolist()
     return SearchResult(
         hits=tuple(
             Hit(
@@ -103,7 +109,7 @@ def search(
             )
             for n, paragraph in zip(
                 best,
-                _best_paragraphs(measure, query_counts, [documents[n] for n in best]),
+                _best_paragraphs(method, query_counts, [documents[n] for n in best]),
                 strict=True,
             )
         ),
@@ -144,8 +150,8 @@ def _is_passage(text: str) -> bool:
 def _held(text: str, query: Bags, documents: list[Document], counts: Bags) -> F64:
     """The share of the query that each document has as passages."""
     held, every = np.zeros(len(documents)), np.arange(len(documents), dtype=np.int32)
-    shared = intersect(query, np.zeros_like(every), counts, every)[0]
-    candidates = np.flatnonzero(shared >= MIN_SHARED_FEATURES * len(query.terms)).tolist()
+    shares = intersect(query, np.zeros_like(every), counts, every).containment
+    candidates = np.flatnonzero(shares >= MIN_SHARED_FEATURES).tolist()
     if candidates and _is_passage(text):
         aligner = Aligner([text, *(documents[n].counted_text for n in candidates)])
         for match in aligner.matches(0):  # One source's never overlap.
@@ -164,21 +170,23 @@ def _sections_of(batch: Batch, section: Sequence[str]) -> Batch:
         if document.counted_text.strip():
             limited.documents.append(document)
         else:
-            limited.skipped.append(Skipped(document.id, f"it has no {' or '.join(names)}"))
+            limited.skipped.append(
+                Skipped(document.id, Message("unread.no_section", names=" or ".join(names)))
+            )
     return limited
 
 
-def _scores(measure: Measure, query_counts: Bags, counts: Bags) -> F64:
-    rows = measure.encode(counts)  # First, so that the IDF is that of the documents.
-    query = measure.encode(query_counts)
+def _scores(method: Method, query_counts: Bags, counts: Bags) -> F64:
+    rows = method.encode(counts)  # First, so that the IDF is that of the documents.
+    query = method.encode(query_counts)
     every = np.arange(rows.rows, dtype=np.int32)
-    if measure.settings.containment:
-        return np.asarray(intersect(query, np.zeros_like(every), rows, every)[0] / len(query.terms))
-    return measure.score(query, np.zeros_like(every), rows, every)
+    if method.settings.containment:
+        return intersect(query, np.zeros_like(every), rows, every).containment
+    return method.score(query, np.zeros_like(every), rows, every)
 
 
 def _best_paragraphs(
-    measure: Measure, query_counts: Bags, documents: list[Document]
+    method: Method, query_counts: Bags, documents: list[Document]
 ) -> Iterator[Paragraph | None]:
     texts = [document.counted_text for document in documents]
     spans = list(map(paragraphs, texts))
@@ -187,7 +195,9 @@ def _best_paragraphs(
     ]
     # Without the documents' IDF, it is that of these paragraphs.
     scores = _scores(
-        Cosine(measure.settings, measure.idf), query_counts, count_features(every, measure.settings)
+        TfidfCosine(method.settings, method.idf),
+        query_counts,
+        count_features(every, method.settings),
     )
     by_document = np.split(scores, bounds_of(list(map(len, spans)))[1:-1])
     for document, some, theirs in zip(documents, spans, by_document, strict=False):

@@ -7,15 +7,17 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from leitong.jobs.shelves import beside
+from leitong.jobs.documents import beside
 from leitong.library.catalogue import Catalogue, ExactCopy, digest_of, place_of
 from leitong.library.reader import LibraryReader
 from leitong.library.sources import sources_of
 from leitong.library.writer import was_given_as, writing
+from leitong.passages.registry import matcher_for
 from leitong.reading.ids import printable
 from leitong.reading.submissions.authors import Authorship
 from leitong.results.check import CheckedDocument
 from leitong.results.library import AddResult
+from leitong.runtime.messages import Message
 from leitong.runtime.progress import Progress
 from leitong.text.document import Document, shared_folders
 
@@ -45,11 +47,13 @@ class LibrarySources(NamedTuple):
             with LibraryReader.opened(folder) as reader:
                 catalogue, on_progress = (
                     reader.catalogue,
-                    partial(progress, "Searching the library"),
+                    partial(progress, Message("stage.searching")),
                 )
-                is_code = checked[0].is_code
-                found = reader.programs() if is_code else sources_of(reader, checked, on_progress)
-                total += len(found) if is_code else reader.size
+                uses_seeds = matcher_for(checked[0]).uses_seeds
+                found = (
+                    sources_of(reader, checked, on_progress) if uses_seeds else reader.programs()
+                )
+                total += reader.size if uses_seeds else len(found)
                 copies = _exact_copies(catalogue, checked)
                 selves = _selves(catalogue, copies, authorship)
                 filed = {copy.number for copy in selves.values()}
@@ -78,9 +82,7 @@ class LibrarySources(NamedTuple):
     def noted(self, document: CheckedDocument) -> CheckedDocument:
         copy, own = self.identical.get(document.id), {s.id for s in document.sources if s.own}
         if copy and copy.id not in own:
-            warning = (
-                f"the very same text is already in the library, as {copy.id}, added on {copy.added}"
-            )
+            warning = Message("warning.stored_copy", id=copy.id, date=copy.added)
             return replace(document, warnings=(warning, *document.warnings), in_library=copy.id)
         itself = self.selves.get(document.id) or copy
         return replace(document, in_library=itself.id) if itself else document

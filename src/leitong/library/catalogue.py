@@ -14,6 +14,7 @@ from leitong.library.segment import Layout
 from leitong.reading.files import LIBRARY_CATALOGUE
 from leitong.results.library import StoredDocument
 from leitong.runtime.errors import LeitongError, is_full_disk
+from leitong.runtime.messages import Message
 from leitong.text.document import Document, Origin, Span
 
 FORMAT = 2
@@ -103,7 +104,7 @@ class Catalogue:
     @contextmanager
     def opened(cls, folder: Path) -> Iterator["Catalogue"]:
         if not (path := folder / LIBRARY_CATALOGUE).is_file():
-            raise LeitongError(f"no library at {folder}")
+            raise LeitongError(Message("error.no_library", folder=folder))
         with (
             explained(folder),
             closing(
@@ -112,8 +113,7 @@ class Catalogue:
         ):
             if (stored := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
                 raise LeitongError(
-                    f"{folder} is a library of format {stored}, and this version reads up to "
-                    f"{FORMAT}; upgrade Leitong"
+                    Message("error.newer_library", folder=folder, stored=stored, known=FORMAT)
                 )
             connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
             yield cls(folder, connection)
@@ -195,9 +195,7 @@ class Catalogue:
                 raise ValueError("another digest")
             stored = json.loads(structure)
         except (ValueError, TypeError, zlib.error) as error:
-            raise LeitongError(
-                f"the stored text of {id_} is damaged; remove it from the library and add it again"
-            ) from error
+            raise LeitongError(Message("error.stored_text_damaged", id=id_)) from error
         return Document(
             id_,
             data.decode("utf-8", "surrogatepass"),
@@ -206,7 +204,7 @@ class Catalogue:
             left_out=tuple(Span(*span) for span in stored["left_out"]),
             page_starts=tuple(stored["page_starts"]),
             properties=stored["properties"],
-            warnings=tuple(stored["warnings"]),
+            warnings=tuple(Message("warning.stored", text=text) for text in stored["warnings"]),
             author=author,
             styles=stored["styles"],
             year=year,
@@ -282,13 +280,13 @@ def explained(folder: Path) -> Iterator[None]:
         yield
     except (sqlite3.OperationalError, OSError) as error:
         if is_full_disk(error):
-            raise LeitongError(
-                f"the disk is full at {folder}; the library is intact. Make room, and run it again"
-            ) from error
+            raise LeitongError(Message("error.library_disk_full", folder=folder)) from error
         if isinstance(error, OSError):
             raise
-        raise LeitongError(f"cannot use the library {folder}: {error}") from error
+        raise LeitongError(
+            Message("error.library_unusable", folder=folder, error=str(error))
+        ) from error
     except sqlite3.DatabaseError as error:
         raise LeitongError(
-            f"the catalogue of {folder} is damaged ({error}); restore it from a copy"
+            Message("error.catalogue_damaged", folder=folder, error=str(error))
         ) from error

@@ -18,11 +18,10 @@ from leitong.passages.prose.seeds import LONG, Seeds, select_seeds
 from leitong.runtime.arrays import F64, I64, U64, Array, blocks, bounds_of, rows_of
 from leitong.runtime.settings import Settings
 from leitong.text.document import Document
-from leitong.text.features import BLOCK_SIZE, shingles_of
+from leitong.text.features import BLOCK_SIZE, HASHES, shingles_of
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import locate
 
-HASHES = 1  # Raise it with any change to what keys a text has, other than those that `scheme` sees.
 PAYLOAD_BITS = 28
 PAYLOAD = np.uint64((1 << PAYLOAD_BITS) - 1)
 SPREAD = np.uint64(0x9E3779B97F4A7C15)
@@ -76,8 +75,9 @@ def sampled_seeds(texts: Texts) -> tuple[Seeds, I64]:
 
 
 def band_keys(texts: Texts) -> U64:
-    slots = BANDING.bands * BANDING.rows
-    return BANDING.keys(minhash.signatures(*shingles_of(texts, SHINGLES), slots, SHINGLES.seed))
+    return BANDING.keys(
+        minhash.signatures(*shingles_of(texts, SHINGLES), BANDING.slots, SHINGLES.seed)
+    )
 
 
 def packed(keys: U64, payloads: Array) -> U64:

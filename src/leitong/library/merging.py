@@ -22,6 +22,7 @@ from leitong.library.segment import KEY_FOLDER, Layout, Segment
 from leitong.methods.idf import idf_of
 from leitong.runtime.arrays import I64, U64, Array, bounds_of
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 from leitong.runtime.threads import lazy_map, thread_count
 
 VALUES_AT_A_TIME = 1 << 21
@@ -40,7 +41,7 @@ def write_segment(
 ) -> Layout:
     """From sorted pieces that part no key. Norms are by the IDF of these documents and `others`."""
     if len(roster) > MAX_DOCUMENTS or roster["stretches"].sum() > int(PAYLOAD):
-        raise LeitongError("the library is at its limit of size; begin another")
+        raise LeitongError(Message("error.library_at_limit"))
     documents = len(roster) + sum(other.layout.documents for other in others)
     vocabulary, roster, sizes, checksum = list[U64](), roster.copy(), [], 0
     roster["norm"] = 0

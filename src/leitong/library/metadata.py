@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from leitong.reading.kinds import table_kind_of
+from leitong.reading.formats.registry import FORMATS, format_of
 from leitong.reading.records.fields import Fields
-from leitong.reading.records.tables import read_records
+from leitong.reading.records.tables import file_records
 from leitong.runtime.errors import LeitongError, UnreadableError
 from leitong.runtime.settings import require_whole
 from leitong.text.document import Document
@@ -40,7 +40,7 @@ class Metadata:
             )
         self.unused.pop(name, None)
         author, year = self._authors.get(name, self._author), self._years.get(name, self._year)
-        return replace(document, author=author, year=year)
+        return replace(document, author=author or document.author, year=year or document.year)
 
 
 def _columns(table: Path) -> tuple[dict[str, str], dict[str, str]]:
@@ -48,8 +48,14 @@ def _columns(table: Path) -> tuple[dict[str, str], dict[str, str]]:
     for name, column in zip(("author", "year"), columns, strict=True):
         try:
             with table.open("rb") as stream:
-                kind = table_kind_of(stream, table.name, lines=False) or "csv"
-                rows = list(read_records(stream, kind, Fields(text=(name,))))
+                kind = format_of(stream, table.name)
+                rows = list(
+                    file_records(
+                        stream,
+                        kind if FORMATS[kind].role == "table" else "csv",
+                        Fields(text=(name,)),
+                    )
+                )
         except UnreadableError as error:
             causes.append(str(error).replace("; choose one with --text-field", ""))
             continue

@@ -9,6 +9,7 @@ from leitong.library.reader import LibraryReader
 from leitong.library.segment import KEYS_AT_A_TIME, Segment
 from leitong.methods.bags import Bags
 from leitong.methods.idf import Idf
+from leitong.methods.scores import Intersection
 from leitong.runtime.arrays import F64, I64, U64
 from leitong.runtime.kernels import kernel
 from leitong.runtime.settings import Settings
@@ -21,7 +22,10 @@ CLOSE, MAX_CLOSE = 0.94, 20
 
 def is_indexed(settings: Settings) -> bool:
     chosen = (settings.unit, settings.shingle_size, settings.stopwords, settings.user_dict)
-    return chosen == (WORDS.unit, WORDS.shingle_size, (), ()) and settings.method != "simhash"
+    return chosen == (WORDS.unit, WORDS.shingle_size, (), ()) and settings.method in (
+        "minhash",
+        "cosine",
+    )
 
 
 def top_candidates(
@@ -55,7 +59,8 @@ def _scores(segment: Segment, terms: U64, weights: F64, settings: Settings) -> F
         )
     if is_cosine:
         return np.asarray(totals / roster["norm"].clip(1))
-    return totals if settings.containment else totals / (len(terms) + roster["terms"] - totals)
+    common = Intersection(totals, np.array(len(terms)), roster["terms"])
+    return common.containment if settings.containment else common.jaccard
 
 
 @kernel

@@ -13,6 +13,7 @@ from leitong.library.segment import Segment, fault_of
 from leitong.library.writer import writing
 from leitong.runtime.arrays import I64, U64
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 from leitong.text.document import Document
 from leitong.text.texts import Texts
 
@@ -29,7 +30,7 @@ class LibraryReader(NamedTuple):
                 with writing(folder) as writer:
                     writer.refresh()
             if not segments:  # An empty answer would look like a clean one.
-                raise LeitongError(f"the library {folder} is empty")
+                raise LeitongError(Message("error.library_empty", folder=folder))
             yield cls(catalogue, segments)
 
     @property
@@ -43,9 +44,7 @@ class LibraryReader(NamedTuple):
         """By number. Any two programs share something, so no key could rule one out."""
         numbers = self.catalogue.numbers(only_code=True)
         if not numbers:
-            raise LeitongError(
-                f"the library {self.catalogue.folder} has no programs; add them with --code"
-            )
+            raise LeitongError(Message("error.no_programs", folder=self.catalogue.folder))
         return {n: document for n in numbers if (document := self.catalogue.document(n))}
 
     def frequencies(self, terms: U64) -> I64:

@@ -1,1 +1,12 @@
-"""Whole-document similarity. Each method proposes candidates by keys, and scores them exactly."""
+"""Whole-document similarity. A method proposes candidates by keys, and scores them exactly.
+
+The registry names the methods without importing them, so that `--help` does not wait for Numba.
+"""
+
+METHODS = {
+    "minhash": "leitong.methods.jaccard:for_settings",
+    "simhash": "leitong.methods.hamming:for_settings",
+    "cosine": "leitong.methods.cosine:TfidfCosine",
+    "exact": "leitong.methods.exact:Exact",
+}
+"""Each is a `Method` class, or a function that chooses one for its settings and IDF."""

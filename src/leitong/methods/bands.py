@@ -1,10 +1,13 @@
 """Banding: two sketches are candidates if they agree in every row of some band."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from leitong.runtime.arrays import I64, U32, U64, Array
+from leitong.index.join import Keys
+from leitong.methods.bags import Bags
+from leitong.runtime.arrays import U32, U64, Array
 from leitong.runtime.kernels import chain, kernel, mix
 
 MIN_RECALL = 0.99  # The chance that a pair at the threshold is a candidate.
@@ -20,7 +23,24 @@ class Banding(NamedTuple):
         return 1 - (1 - agreement**self.rows) ** self.bands
 
     def keys(self, sketches: Array) -> U64:
-        return band_keys(sketches, np.arange(self.bands + 1) * self.rows)
+        keys = np.empty((len(sketches), self.bands), np.uint64)
+        _hash_bands(sketches.astype(np.uint32, copy=False), self.rows, keys)
+        return keys
+
+    @property
+    def slots(self) -> int:
+        return self.bands * self.rows
+
+
+class Lsh(NamedTuple):
+    """A scheme of locality-sensitive hashing proposes the pairs whose sketches share a band."""
+
+    banding: Banding
+    sketch: Callable[[Bags], Array]
+    """It gives each row as many slots as the bands have."""
+
+    def keys(self, rows: Bags) -> Keys:
+        return Keys.any_of(rows.by_blocks(lambda block: self.banding.keys(self.sketch(block))))
 
 
 def choose_banding(
@@ -40,18 +60,11 @@ def choose_banding(
     return Banding(bands, rows)
 
 
-def band_keys(sketches: Array, edges: I64) -> U64:
-    """A key for the columns between each two edges."""
-    keys = np.empty((len(sketches), len(edges) - 1), np.uint64)
-    _hash_bands(sketches.astype(np.uint32, copy=False), edges, keys)
-    return keys
-
-
 @kernel
-def _hash_bands(sketches: U32, edges: I64, keys: U64) -> None:
+def _hash_bands(sketches: U32, rows: int, keys: U64) -> None:
     for row in range(len(keys)):
-        for band in range(len(edges) - 1):
+        for band in range(keys.shape[1]):
             state = mix(np.uint64(band + 1))
-            for column in range(edges[band], edges[band + 1]):
+            for column in range(band * rows, (band + 1) * rows):
                 state = chain(state, np.uint64(sketches[row, column]))
             keys[row, band] = mix(state)

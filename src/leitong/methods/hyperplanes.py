@@ -9,6 +9,7 @@ from math import acos, pi
 
 import numpy as np
 
+from leitong.methods.bands import Lsh, choose_banding
 from leitong.runtime.arrays import F32, I64, U8, U64
 from leitong.runtime.kernels import kernel
 
@@ -20,7 +21,12 @@ def agreement(cosine: float) -> float:
     return 1 - acos(cosine) / pi
 
 
-def sides(terms: U64, weights: F32, bounds: I64, planes: int, seed: int) -> U8:
+def lsh(min_cosine: float, seed: int) -> Lsh:
+    banding = choose_banding(agreement(min_cosine), PLANES)
+    return Lsh(banding, lambda rows: _sides(*rows, banding.slots, seed))
+
+
+def _sides(terms: U64, weights: F32, bounds: I64, planes: int, seed: int) -> U8:
     values = np.empty((len(bounds) - 1, planes), np.uint8)
     _project(terms, weights, bounds, _pool(seed), values)
     return values

@@ -9,7 +9,8 @@ import numpy as np
 
 from leitong.methods import storage
 from leitong.methods.bags import Bags
-from leitong.methods.base import DenseCosine, count_features, measure_for
+from leitong.methods.base import method_for
+from leitong.methods.cosine import DenseCosine
 from leitong.methods.idf import Idf
 from leitong.methods.options import settings_from
 from leitong.methods.segments import Segments
@@ -43,14 +44,16 @@ class LSHIndex:
         chosen: dict[str, Any] = {**options, "method": method}
         if method == "minhash" and not options.get("containment") and "short_text" not in options:
             unit = "word" if options.get("stopwords") or options.get("user_dict") else "token"
-            chosen = {"unit": unit} | chosen | dedup_defaults(options.get("threshold"))
+            chosen = {"unit": unit} | chosen | dedup_defaults(options)
         settings = settings_from(chosen)
         if dimensions and settings.method != "cosine":
             raise SettingsError(f"dimensions applies to method cosine, not {settings.method}")
         self.settings, self.dimensions = settings, dimensions and int(dimensions)
-        self._measure = DenseCosine(settings) if dimensions else measure_for(settings, idf)
+        self._method = (
+            DenseCosine(settings).require_options() if dimensions else method_for(settings, idf)
+        )
         self._kind: str | None = None
-        self._has_weights, self._lock = True, threading.RLock()
+        self._provenance, self._lock = storage.Provenance(), threading.RLock()
         self._fill([], Bags.empty())
 
     def __len__(self) -> int:
@@ -107,16 +110,16 @@ class LSHIndex:
             notes = {"ids": list(self._numbers), "dimensions": self.dimensions, "items": self._kind}
             arrays = self._rows()._asdict()
             stored = storage.SavedFile(
-                self.settings, self._measure.idf, notes, arrays, self._has_weights
+                self.settings, self._method.idf, notes, arrays, self._provenance
             )
             storage.save(file, "LSHIndex", stored)
 
     @classmethod
     def load(cls, file: storage.File) -> Self:
-        settings, idf, notes, arrays, has_weights = storage.load(file, "LSHIndex")
+        settings, idf, notes, arrays, provenance = storage.load(file, "LSHIndex")
         index = cls(dimensions=notes["dimensions"], idf=idf, **vars(settings))
         index._fill(notes["ids"], Bags(*(arrays[name] for name in Bags._fields)))
-        index._kind, index._has_weights = notes["items"], has_weights
+        index._kind, index._provenance = notes["items"], provenance
         return index
 
     def _admitted(self, ids: Iterable[str], items: Rows) -> tuple[list[str], Bags]:
@@ -131,14 +134,14 @@ class LSHIndex:
             seen.add(id_)
         if not ids:
             return ids, Bags.empty()
-        had_idf, rows = self._measure.idf is not None, self._encode(batch)
+        had_idf, rows = self._method.idf is not None, self._encode(batch)
         self._kind = kind
-        if not had_idf and self._measure.idf is not None and len(ids) == 1:
+        if not had_idf and self._method.idf is not None and len(ids) == 1:
             warnings.warn("an IDF of one item weighs words alike; add many first", stacklevel=3)
         return ids, rows
 
     def _add_unseen(self, ids: list[str], rows: Bags) -> list[Hit | None]:
-        among, added, seen = Segments(self._measure), dict[str, int](), list[Hit | None]()
+        among, added, seen = Segments(self._method), dict[str, int](), list[Hit | None]()
         among.add(rows)
         found = zip(_hits(self._segments, self._ids, rows), _hits(among, ids, rows), strict=True)
         for number, (held, alike) in enumerate(found):
@@ -149,7 +152,7 @@ class LSHIndex:
         return seen
 
     def _fill(self, ids: list[str], rows: Bags) -> None:
-        self._segments = Segments(self._measure)
+        self._segments = Segments(self._method)
         self._ids: list[str | None] = list(ids)
         self._numbers = {id_: number for number, id_ in enumerate(ids)}
         if ids:
@@ -170,7 +173,10 @@ class LSHIndex:
             return np.asarray(vectors, np.float32), "vectors"
         batch, kind = checked(items)
         if kind == "weighted features":
-            batch, kind = batch if self._has_weights else list(map(list, batch)), "token lists"
+            batch, kind = (
+                batch if self._provenance.has_weights else list(map(list, batch)),
+                "token lists",
+            )
         if batch and self._kind not in (None, kind):
             raise SettingsError(f"this index holds {self._kind}, not {kind}")
         return batch, kind
@@ -178,7 +184,8 @@ class LSHIndex:
     def _encode(self, batch: Any) -> Bags:
         if self.dimensions:
             return _dense_rows(batch, self.dimensions)
-        return self._measure.encode(count_features(batch, self.settings))
+        self._provenance.require_comparable(storage.Provenance())
+        return self._method.encode(self._method.count(batch))
 
 
 def _hits(segments: Segments, ids: Sequence[str | None], queries: Bags) -> list[list[Hit]]:

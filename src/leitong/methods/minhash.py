@@ -7,13 +7,22 @@ signatures agree in a slot with probability exactly the Jaccard similarity of th
 
 import numpy as np
 
+from leitong.methods.bands import Lsh, choose_banding
 from leitong.runtime.arrays import I64, U32, U64
 from leitong.runtime.kernels import kernel, mix
+from leitong.runtime.settings import Settings
 
 EMPTY = np.uint64(2**64 - 1)
 ROUND_SHIFT = np.uint64(50)
 WITHIN_ROUND = np.uint64(2**50 - 1)
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def lsh(min_jaccard: float, settings: Settings) -> Lsh:
+    banding = choose_banding(min_jaccard, settings.num_perm, settings.bands, settings.rows)
+    return Lsh(
+        banding, lambda rows: signatures(rows.terms, rows.bounds, banding.slots, settings.seed)
+    )
 
 
 def signatures(shingles: U64, bounds: I64, num_perm: int, seed: int) -> U32:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from leitong.reading.plain import read_text_file
+from leitong.reading.decoding import read_text_file
 from leitong.runtime.errors import SettingsError
 from leitong.runtime.settings import Settings, WordList
 

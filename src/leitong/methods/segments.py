@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from leitong.index.join import CandidateIndex, Keys
 from leitong.methods.bags import Bags
-from leitong.methods.base import Measure
-from leitong.methods.pairing import NOTHING, ScoredPairs, verify
+from leitong.methods.base import NOTHING, Method, ScoredPairs
 from leitong.runtime.arrays import I64
 
 
@@ -23,12 +22,12 @@ class IndexSegment(NamedTuple):
 class Segments:
     """Rows are numbered as they are added."""
 
-    def __init__(self, measure: Measure) -> None:
-        self.measure, self.added = measure, 0
+    def __init__(self, method: Method) -> None:
+        self.method, self.added = method, 0
         self._segments: list[IndexSegment] = []
 
     def add(self, rows: Bags) -> None:
-        first, keys = self.added, self.measure.keys(rows)
+        first, keys = self.added, self.method.keys(rows)
         self.added += rows.rows
         while self._segments and self._segments[-1].rows.rows < 2 * rows.rows:
             last = self._segments.pop()
@@ -43,14 +42,14 @@ class Segments:
 
     def query(self, queries: Bags) -> ScoredPairs:
         """Each query with the numbers of the rows that reach the threshold."""
-        keys = self.measure.keys(queries)
+        keys = self.method.keys(queries)
         return ScoredPairs.join(
             [NOTHING, *(self._ask(segment, queries, keys) for segment in self._segments)]
         )
 
     def _ask(self, segment: IndexSegment, queries: Bags, keys: Keys) -> ScoredPairs:
         blocks = segment.postings.join(
-            keys, lambda a, b: verify(self.measure, queries, a, segment.rows, b)
+            keys, lambda a, b: self.method.verify(queries, a, segment.rows, b)
         )
         found = ScoredPairs.join(blocks)
         return found._replace(b=found.b + segment.first)

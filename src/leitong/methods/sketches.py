@@ -7,7 +7,8 @@ import numpy as np
 
 from leitong.methods import storage
 from leitong.methods.bags import Bags
-from leitong.methods.base import Hamming, count_features
+from leitong.methods.base import count_features, method_for
+from leitong.methods.hamming import SimHash
 from leitong.methods.idf import Idf
 from leitong.methods.minhash import signatures
 from leitong.methods.options import settings_from
@@ -32,7 +33,7 @@ class Sketches:
     settings: Settings
     kind: Kind
     idf: Idf | None = None
-    has_weights: bool = True
+    provenance: storage.Provenance = storage.Provenance()  # noqa: RUF009 (it is a tuple)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -42,7 +43,7 @@ class Sketches:
 
     def save(self, file: storage.File) -> None:
         stored = storage.SavedFile(
-            self.settings, self.idf, {"items": self.kind}, {"values": self.values}, self.has_weights
+            self.settings, self.idf, {"items": self.kind}, {"values": self.values}, self.provenance
         )
         storage.save(file, type(self).__name__, stored)
 
@@ -54,16 +55,21 @@ class Sketches:
             stored.settings,
             stored.notes["items"],
             stored.idf,
-            stored.has_weights,
+            stored.provenance,
         )
 
     def _require_comparable(self, other: "Sketches") -> None:
         if len(self) != len(other) and 1 not in (len(self), len(other)):
             raise SettingsError(f"cannot compare {len(self)} rows with {len(other)}, row by row")
         # A list of tokens is the same as its counts, but format 1 took a dict for its keys alone.
-        mixes = "texts" not in (self.kind, other.kind) and self.has_weights and other.has_weights
+        mixes = (
+            "texts" not in (self.kind, other.kind)
+            and self.provenance.has_weights
+            and other.provenance.has_weights
+        )
         if self.kind != other.kind and not mixes:
             raise SettingsError(f"cannot compare {self.kind} with {other.kind}")
+        self.provenance.require_comparable(other.provenance)
         for name in HASH_SETTINGS:
             ours, theirs = getattr(self.settings, name), getattr(other.settings, name)
             if ours != theirs:
@@ -94,6 +100,7 @@ def minhash(items: Items, **options: Unpack[Options]) -> Signatures:
     """A signature for each text (of token 5-grams, by default), or for each list of tokens."""
     items, kind = checked(items)
     settings = _settings({**options, "method": "minhash"}, kind, "token")
+    method_for(settings)  # It refuses the options of other methods.
     parts = map_shingles(
         items, settings, lambda s: signatures(*s, settings.num_perm, settings.seed)
     )
@@ -107,18 +114,18 @@ def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options])
     """
     items, kind = checked(items)
     settings = _settings({**options, "method": "simhash"}, kind, Settings.unit)
-    measure = Hamming(settings, idf)
+    method = SimHash(settings, idf).require_options()
     if settings.weights == "count" and not settings.heaviest and kind != "weighted features":
         # Each occurrence votes for itself.
         parts = map_shingles(
             items,
             settings,
-            lambda s: measure.encode(Bags(s.ids, np.ones(len(s.ids), np.float32), s.bounds)),
+            lambda s: method.encode(Bags(s.ids, np.ones(len(s.ids), np.float32), s.bounds)),
         )
         rows = Bags.join(parts)
     else:
-        rows = measure.encode(count_features(items, settings))
-    return Fingerprints(measure.fingerprints(rows), settings, kind, measure.idf)
+        rows = method.encode(count_features(items, settings))
+    return Fingerprints(method.fingerprints(rows), settings, kind, method.idf)
 
 
 def _settings(options: Options, kind: Kind, unit: Unit) -> Settings:

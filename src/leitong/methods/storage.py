@@ -2,24 +2,43 @@
 
 import json
 import os
+import warnings
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from leitong.index.join import ROUNDING
 from leitong.methods.idf import Idf
 from leitong.runtime.arrays import Array
 from leitong.runtime.errors import LeitongError
 from leitong.runtime.settings import Settings
+from leitong.text.features import hash_version
 
-# It covers the folding table, the stop words and every hash. In format 1, a dict stood for its
-# keys, and there was no `short_text`.
-FORMAT = 2
+FORMAT = 2  # In format 1, a dict stood for its keys, and there was no `short_text`.
+FORMAT_1_HASHES = {"token": "1-800c4bde", "word": "1-fffc5140", "char": "1-f293f821"}
+"""Those files do not state their hash versions, which were these."""
 IDF_ARRAYS = ("idf_terms", "idf_holders", "idf_documents")
 
 File = str | os.PathLike[str]
+
+
+class Provenance(NamedTuple):
+    """It says how saved features were made, where that is not how they would be made now."""
+
+    has_weights: bool = True
+    """The weights of a caller's features count, as they have since format 2."""
+    other_hashes: str | None = None
+
+    def require_comparable(self, other: "Provenance") -> None:
+        if self.other_hashes != other.other_hashes:
+            raise LeitongError(
+                "these were saved with other hashes or another word cutter, so no comparison "
+                "would hold; make them again from their texts"
+            )
 
 
 class SavedFile(NamedTuple):
@@ -27,14 +46,15 @@ class SavedFile(NamedTuple):
     idf: Idf | None
     notes: dict[str, Any]
     arrays: dict[str, Array]
-    has_weights: bool = True
-    """Whether the weights of features count, as they do since format 2."""
+    provenance: Provenance
 
 
 def save(file: File, kind: str, stored: SavedFile) -> None:
     header = {
-        "format": FORMAT if stored.has_weights else 1,
+        "format": FORMAT if stored.provenance.has_weights else 1,
         "kind": kind,
+        "hashes": stored.provenance.other_hashes or hash_version(stored.settings.unit),
+        "rjieba": version("rjieba"),
         "settings": asdict(stored.settings),
         **stored.notes,
     }
@@ -69,4 +89,16 @@ def load(file: File, kind: str) -> SavedFile:
     idf = None
     if "idf_terms" in arrays:
         idf = Idf(arrays["idf_terms"], arrays["idf_holders"], int(arrays["idf_documents"]))
-    return SavedFile(Settings(**chosen), idf, header, arrays, header["format"] > 1)
+    settings = Settings(**chosen)
+    if "hashes" not in header and settings.method == "simhash" and settings.threshold is not None:
+        # In those files, SimHash's threshold stood for a distance.
+        distance = int((1 - settings.threshold) * settings.bits + ROUNDING)
+        settings = replace(settings, threshold=None, distance=distance)
+    hashes = header.get("hashes", FORMAT_1_HASHES[settings.unit])
+    other_hashes = None if hashes == hash_version(settings.unit) else hashes
+    if settings.unit == "word" and header.get("rjieba", now := version("rjieba")) != now:
+        warnings.warn(
+            f"{file} was made with rjieba {header['rjieba']}, which may cut rare words otherwise",
+            stacklevel=3,
+        )
+    return SavedFile(settings, idf, header, arrays, Provenance(header["format"] > 1, other_hashes))

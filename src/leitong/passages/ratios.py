@@ -2,19 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from leitong.passages.code.tiling import Programs
-from leitong.passages.matches import Match
-from leitong.passages.prose.aligner import Aligner
-from leitong.passages.prose.overlap import SourceOverlap
-from leitong.passages.prose.repeats import Repeats
+from leitong.passages.matcher import Match, Matcher, Repeats, SourceOverlap
 from leitong.passages.submissions import DistinctText
-from leitong.reading.structure.citations import cited_sentences, quotations
 from leitong.reading.structure.evasion import evasion_flags
 from leitong.results.check import (
     Attribution,
@@ -27,6 +22,7 @@ from leitong.results.check import (
     Source,
 )
 from leitong.runtime.arrays import Bool, Stretch, bounds_of, runs_of
+from leitong.runtime.messages import Message
 from leitong.text.document import Document, Span
 
 UNCOUNTED = re.compile(r"[\W_]+")
@@ -35,41 +31,27 @@ ATTRIBUTED = 0.5  # The share of a passage that must be quoted or cited for it t
 
 
 class DocumentScorer:
-    def __init__(
-        self,
-        aligner: Aligner | Programs,
-        documents: Sequence[Document],
-        authors: Sequence[str],
-        number: int,
-        found: SourceOverlap,
-        scores: Mapping[int, float] | None = None,
-    ) -> None:
-        """`scores` are those of a program's sources, which are listed even with no passage."""
-        self._aligner, self._documents, self._authors = aligner, documents, authors
-        self._number, self._found, self._scores = number, found, scores or {}
-        self._offset, self._sizes = aligner.bounds[number], aligner.sizes(number)
-        self._starts = aligner.starts(number)
+    def __init__(self, matcher: Matcher, number: int, found: SourceOverlap) -> None:
+        self._matcher, self._placement = matcher, (placement := matcher.placement)
+        self._documents, self._authors = matcher.documents, matcher.authors
+        self._number, self._found = number, found
+        self._offset, self._sizes = placement.bounds[number], placement.sizes(number)
+        self._starts = placement.starts(number)
         self._counted = int(self._sizes.sum())
 
     def passages(self) -> tuple[Passage, ...]:
         return tuple(map(self._passage, self._found.listed))
 
-    def describe(self, source_count: int) -> CheckedDocument:
+    def describe(self) -> CheckedDocument:
         document, found = self._documents[self._number], self._found
         matched = self._under(map(self._stretch, found.listed))
         unmarked = self._unmarked(matched)
-        listed = {match.source for match in found.listed} | self._scores.keys()
+        listed = {match.source for match in found.listed} | found.scores.keys()
         warnings = document.warnings + evasion_flags(document.text)
         if (common := self._share(self._under(found.common))) >= ALL_COMMON:
-            warnings += ("nearly all of it is text that over half of the class handed in",)
-        elif not document.is_code and common >= MOSTLY_COMMON:
-            warnings += (
-                "much of it is text that over half of the class has: the assignment, or copied",
-            )
+            warnings += (Message("warning.all_common"),)
         elif common >= MOSTLY_COMMON:
-            warnings += (
-                "most of it is code that over half of the class has: starter code, or copied",
-            )
+            warnings += (Message(f"{document.kind}.mostly_common"),)
         return CheckedDocument(
             id=document.id,
             author=self._authors[self._number],
@@ -84,7 +66,7 @@ class DocumentScorer:
             parts=self._parts(document, matched),
             left_out=_left_out(document),
             sources=tuple(self._source(s) for s in found.ratios if s in listed),
-            more_sources=source_count - len(listed),
+            more_sources=found.source_count - len(listed),
             passages=(passages := self.passages()),
             properties=document.properties,
             warnings=warnings,
@@ -111,11 +93,9 @@ class DocumentScorer:
         )
 
     def _unmarked(self, tokens: Bool) -> Bool:
-        return (
-            tokens & ~self._marked["quoted"] & ~self._marked["cited"]
-            if self._found.listed
-            else tokens
-        )
+        for marked in self._marked.values() if self._found.listed else ():
+            tokens = tokens & ~marked
+        return tokens
 
     def _by_others(self) -> Bool:
         return self._under(
@@ -136,13 +116,16 @@ class DocumentScorer:
             source.id,
             ratio,
             self.distinctive([number]),
-            self._scores.get(number),
+            self._found.scores.get(number),
             own,
             source.author,
             source.year,
         )
 
     def _closest(self) -> Closest | None:
+        if scores := self._found.scores:
+            source = self._matcher.closest_source(self._number, self._found)
+            return None if source is None else Closest(self._authors[source], scores[source])
         shares = (
             Closest(a, self._share(self._under(some))) for a, some in self._by_author().items()
         )
@@ -163,7 +146,7 @@ class DocumentScorer:
         found = self._found
         spans: list[Passage | Span] = [*passages, *document.parts, *document.left_out]
         runs = (
-            self._aligner.span(self._number, self._offset + first, self._offset + last)
+            self._placement.span(self._number, self._offset + first, self._offset + last)
             for first, last in found.common + runs_of(matched & ~unmarked)
         )
         cuts = {
@@ -188,11 +171,11 @@ class DocumentScorer:
 
     def _passage(self, match: Match) -> Passage:
         document, source = self._documents[self._number], self._documents[match.source]
-        start, end = self._aligner.span(self._number, match.start, match.end)
-        source_start, source_end = self._aligner.span(
+        start, end = self._placement.span(self._number, match.start, match.end)
+        source_start, source_end = self._placement.span(
             match.source, match.source_start, match.source_end
         )
-        verbatim = self._aligner.is_verbatim(match)
+        verbatim = self._placement.is_verbatim(match)
         longer = max(match.end - match.start, match.source_end - match.source_start)
         tokens, floor = slice(*self._stretch(match)), ATTRIBUTED * (match.end - match.start)
         marks = (
@@ -218,8 +201,9 @@ class DocumentScorer:
         def tokens(spans: list[Stretch]) -> Bool:
             return self._under(self._starts.searchsorted(np.array(spans, np.int32)).tolist())
 
-        text = "" if self._documents[self._number].is_code else self._aligner.texts[self._number]
-        return {"quoted": tokens(quotations(text)), "cited": tokens(cited_sentences(text))}
+        return {
+            name: tokens(spans) for name, spans in self._matcher.attributed(self._number).items()
+        }
 
     def _is_own(self, source: int) -> bool:
         return self._authors[source] == self._authors[self._number]

@@ -3,13 +3,12 @@
 import numpy as np
 
 from leitong.index.inverted import find
-from leitong.passages.code.lexemes import Lexemes
+from leitong.passages.registry import matcher_for
 from leitong.runtime.arrays import I32, I64, U64, covering, runs_of
 from leitong.runtime.threads import thread_map
 from leitong.text.document import Document, Span
 from leitong.text.shingles import hash_runs, shingle
-from leitong.text.texts import Texts
-from leitong.text.tokenizer import Tokens, locate
+from leitong.text.tokenizer import Tokens
 
 RUN = 8  # So many tokens in a row are the template's. Fewer are, if they are a whole line of both.
 
@@ -17,10 +16,11 @@ RUN = 8  # So many tokens in a row are the template's. Fewer are, if they are a 
 def without_template(documents: list[Document], templates: list[Document]) -> list[Document]:
     if not templates:
         return documents
-    known = np.unique(np.concatenate([_pieces(t.text, *_tokens(t)[:2])[0] for t in templates]))
+    tokens_of = matcher_for(templates[0]).tokens
+    known = np.unique(np.concatenate([_pieces(t.text, *tokens_of(t)[:2])[0] for t in templates]))
 
     def stripped(document: Document) -> Document:
-        ids, token_starts, token_ends = _tokens(document)
+        ids, token_starts, token_ends = tokens_of(document)
         keys, starts, ends = _pieces(document.text, ids, token_starts)
         found = find(known, keys) >= 0
         runs = runs_of(covering(len(ids), starts[found], ends[found]))
@@ -30,14 +30,6 @@ def without_template(documents: list[Document], templates: list[Document]) -> li
         )
 
     return thread_map(stripped, documents)
-
-
-def _tokens(document: Document) -> tuple[U64, I32, I32]:
-    if document.is_code:
-        lexemes = Lexemes.of(document)
-        return lexemes.ids, lexemes.starts, lexemes.ends
-    tokens, places = locate(Texts.of([document.counted_text]))
-    return tokens.ids, places.starts, places.ends
 
 
 def _pieces(text: str, ids: U64, starts: I32) -> tuple[U64, I64, I64]:

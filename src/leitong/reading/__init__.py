@@ -1,5 +1,1 @@
-"""Files, folders and texts to documents."""
-
-from leitong.reading.batch import Batch, Inputs, read_batch, read_batches, read_gradually
-
-__all__ = ["Batch", "Inputs", "read_batch", "read_batches", "read_gradually"]
+"""The one input layer: anything that a verb takes, to rows, documents and submissions."""

@@ -1,29 +1,26 @@
 """Reading all of a job's inputs."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count, groupby, islice
-from pathlib import Path
-from typing import Any, TypeAlias
+from itertools import count, islice
+from typing import Any
 
 from leitong.reading.files import File, on_disk
 from leitong.reading.ids import distinct_ids, id_of
+from leitong.reading.inputs import Given
 from leitong.reading.loading import Loader, Loading
+from leitong.reading.memory import InMemory
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.records.tables import BLOCK_BYTES, records_in
 from leitong.reading.submissions.side_files import Selection, SideFile
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 from leitong.runtime.progress import ProgressCallback, no_progress
 from leitong.text.document import Document, Origin
-from leitong.text.items import is_null, listed
 
 DOCUMENTS_AT_A_TIME = 128
-
-Input: TypeAlias = str | os.PathLike[str]
-Inputs: TypeAlias = Input | Iterable[Input] | Mapping[str, str]
-"""Texts and paths, or texts by id. A text without an id is numbered from 0."""
 
 
 @dataclass(frozen=True)
@@ -32,36 +29,35 @@ class Batch:
     skipped: list[Skipped]
     side_files: list[SideFile] = field(default_factory=list)
 
-    def required(self, what: str) -> "Batch":
+    def required(self, purpose: str) -> "Batch":
         """This batch, unless it is empty: an empty answer would look like a clean one."""
         if self.documents:
             return self
+        what = Message(purpose)
         if self.side_files and not self.skipped:
-            raise LeitongError(
-                f"only side files {what}; use --code for programs, or --include for other files"
-            )
+            raise LeitongError(Message("error.only_side_files", what=what))
         if not self.skipped:
-            raise LeitongError(f"no files {what}")
+            raise LeitongError(Message("error.no_files", what=what))
         first, others = self.skipped[0], len(self.skipped) - 1
-        more = f" (and {others} more)" if others else ""
-        raise LeitongError(f"no readable file {what}: {first.id}: {first.reason}{more}")
 
-    def single(self, what: str) -> Document:
-        if (count := len(self.required(what).documents) + len(self.skipped)) > 1:
-            raise LeitongError(f"give one document {what}, not {count}")
+        raise LeitongError(
+            Message(
+                "error.none_readable_of_many" if others else "error.none_readable",
+                what=what,
+                id=first.id,
+                cause=first.reason,
+                count=others,
+            )
+        )
+
+    def single(self, purpose: str) -> Document:
+        if (count := len(self.required(purpose).documents) + len(self.skipped)) > 1:
+            raise LeitongError(Message("error.not_single", what=Message(purpose), count=count))
         return self.documents[0]
 
 
-def each_of(inputs: Input | Iterable[Input]) -> list[Any]:
-    return [inputs] if isinstance(inputs, str | bytes | os.PathLike) else listed(inputs)
-
-
-def read_batch(inputs: Inputs, fields: Fields = USUAL_FIELDS) -> Batch:
-    return read_batches(inputs, fields=fields)[0]
-
-
 def read_batches(
-    *groups: Inputs,
+    *groups: Given,
     fields: Fields = USUAL_FIELDS,
     selection: Selection | None = None,
     on_progress: ProgressCallback = no_progress,
@@ -71,10 +67,8 @@ def read_batches(
     with Workers() as workers:
         loader = Loader(workers, fields, selection)
         loadings = [
-            list(
-                _load_all(inputs, numbers, seen, loader, on_progress if group == 0 else no_progress)
-            )
-            for group, inputs in enumerate(groups)
+            list(_load_all(given, numbers, seen, loader, no_progress if group else on_progress))
+            for group, given in enumerate(groups)
         ]
     ids = iter(
         distinct_ids([one.origin for group in loadings for one in group if not _is_side(one)])
@@ -83,12 +77,12 @@ def read_batches(
 
 
 def read_gradually(
-    inputs: Inputs, fields: Fields, selection: Selection, on_progress: ProgressCallback
+    given: Given, fields: Fields, selection: Selection, on_progress: ProgressCallback
 ) -> Iterator[Batch]:
     """For more than memory holds. Ids may repeat."""
     with Workers() as workers:
         loadings = _load_all(
-            inputs, count(), set(), Loader(workers, fields, selection, is_gradual=True), on_progress
+            given, count(), set(), Loader(workers, fields, selection, is_gradual=True), on_progress
         )
         while some := list(islice(loadings, DOCUMENTS_AT_A_TIME)):
             yield _batch(some, (id_of(one.origin) for one in some if not _is_side(one)))
@@ -105,7 +99,7 @@ def _batch(loadings: list[Loading | Document], ids: Iterator[str]) -> Batch:
         outcome = loading if isinstance(loading, Document) else loading.outcome()
         if isinstance(outcome, SideFile):
             batch.side_files.append(outcome)
-        elif isinstance(outcome, str):
+        elif isinstance(outcome, Message):
             batch.skipped.append(Skipped(next(ids), outcome, loading.origin))
         else:
             batch.documents.append(replace(outcome, id=next(ids), origin=loading.origin))
@@ -113,35 +107,41 @@ def _batch(loadings: list[Loading | Document], ids: Iterator[str]) -> Batch:
 
 
 def _load_all(
-    inputs: Inputs,
+    given: Given,
     numbers: Iterator[int],
     seen: set[str | None],
     loader: Loader,
     on_progress: ProgressCallback,
 ) -> Iterator[Loading | Document]:
-    if isinstance(inputs, Mapping):
-        yield from (from_text(str(id_), text) for id_, text in inputs.items())
+    # Paths are loaded together, so that `*.tex` is one project as its folder would be.
+    files = unseen((file for path in given.paths for file in on_disk(path)), seen)
+    yield from loader.load(list(files), on_progress)
+    yield from in_memory(given.data, loader.fields, numbers)
+
+
+def in_memory(data: Any, fields: Fields, numbers: Iterator[int]) -> Iterator[Loading | Document]:
+    """A text or a record that has no id takes the next number."""
+    if data is None:
         return
-    # Paths in a row are loaded together, so that `*.tex` is one project as its folder would be.
-    for are_paths, run in groupby(each_of(inputs), key=lambda item: isinstance(item, os.PathLike)):
-        if are_paths:
-            found = (file for path in run for file in on_disk(Path(path)))
-            yield from loader.load(list(unseen(found, seen)), on_progress)
+    memory = InMemory.of(data, fields)
+    if memory.texts is None:
+        for _, id_, outcome in records_in(memory.rows(BLOCK_BYTES), fields):
+            number = str(next(numbers))
+            yield Loading(_origin(id_ or number), outcome)
+        return
+    for text, id_ in zip(memory.texts, memory.ids or map(str, numbers), strict=False):
+        if text is None:
+            yield Loading(_origin(id_), Message("unread.no_text"))
         else:
-            yield from (from_text(str(next(numbers)), text) for text in run)
+            yield Document(id_, text.removeprefix("\ufeff"), _origin(id_))
+
+
+def _origin(id_: str) -> Origin:
+    return Origin(tuple(id_.split("/")), id_.count("/") + 1)
 
 
 def unseen(files: Iterable[File], seen: set[str | None]) -> Iterator[File]:
     for file in files:
-        if file.real_path not in seen:
+        if file.real_path is None or file.real_path not in seen:
             seen.add(file.real_path)
             yield file
-
-
-def from_text(id_: str, text: object) -> Loading | Document:
-    origin = Origin(tuple(id_.split("/")), id_.count("/") + 1)
-    if is_null(text):
-        return Loading(origin, "it has no text")
-    if not isinstance(text, str):
-        raise TypeError(f"an input is a str (text) or a Path (file), not {type(text).__name__}")
-    return Document(id_, text.removeprefix("\ufeff"), origin)

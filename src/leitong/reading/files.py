@@ -5,35 +5,30 @@ import json
 import os
 import re
 import stat
-import zipfile
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from leitong.reading import limits, saved_datasets
-from leitong.reading.kinds import open_zip
 from leitong.runtime.errors import LeitongError, UnreadableError
+from leitong.runtime.messages import Message
 from leitong.text.document import Origin
 
 REPORT_MARKER, LIBRARY_CATALOGUE = ".leitong-report", "leitong-library.sqlite"
+STANDARD_INPUT = (Path("-"), Path("/dev/stdin"))
 REPORT_LOCK = ".leitong-lock"
-DEDUP_OUTPUT = WORK, KEPT, LISTING, SUMMARY = (
-    ".leitong-work",
-    "kept",
-    "duplicates.jsonl",
-    "summary.json",
-)
+WORK, KEPT, LISTING, SUMMARY = ".leitong-work", "kept", "duplicates.jsonl", "summary.json"
 CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", REPORT_LOCK}
 # Programs hide folders such as `.git` and files such as `.env`. A title may begin with .NET.
 HIDDEN_FOLDER = re.compile(r"\.[a-z_][\w.-]*|\.(Trash|Spotlight|Temporary|Rproj).*", re.ASCII)
 HIDDEN_FILE = re.compile(
     r"(?i)\.[_~#].*|\.(?!.+\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|html?|zip)$).*"
 )
-HIDDEN = "hidden; give its own path to have it read"
-EARLIER_OUTPUT = "an output of dedup; give the path of its folder kept to have that read"
-STRAY_SHARD = "a cache or another file that is no part of the saved data set"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +46,7 @@ class File:
 
 
 def read_within(stream: IO[bytes], limit: int) -> bytes:
-    limits.require_within(stream.seek(0, os.SEEK_END), limit, "the file")
+    limits.require_within(stream.seek(0, os.SEEK_END), limit, "subject.file")
     stream.seek(0)
     return stream.read()
 
@@ -83,18 +78,39 @@ def with_hidden_refused(files: Iterable[File]) -> Iterator[File]:
             yield file
         elif root not in roots:
             roots.add(root)
-            yield File(root, partial(_refuse, HIDDEN))
+            yield File(root, partial(_refuse, "unread.hidden"))
 
 
 def on_disk(root: Path, with_metadata: bool = False) -> list[File]:
-    """The file, or the files below the folder in order of name."""
+    """Return the file, what comes through the pipe, or the folder's files in order of name."""
+    if is_pipe(root):
+        data = b"".join(islice(pipe_blocks(root), limits.MAX_FILE_BYTES // limits.MB + 1))
+        limits.require_within(len(data), limits.MAX_FILE_BYTES, "subject.file")
+        return [File(Origin((pipe_name(root),), is_given=True), partial(io.BytesIO, data))]
     if not root.exists():
-        raise LeitongError(f"no such file or folder: {root}")
+        raise LeitongError(Message("error.no_such_path", path=root))
     real, root = os.path.realpath(root), Path(os.path.abspath(root))  # noqa: PTH100 (a link keeps its name)
     parts = (root.anchor.rstrip("\\/"), *root.parts[1:])
     if not root.is_dir():
         return [disk_file(real, Origin(parts, is_given=True))]
     return [f for f in _walk(real, Origin(parts, 0), {real}) if with_metadata or not f.is_metadata]
+
+
+def is_pipe(path: Path) -> bool:
+    return path in STANDARD_INPUT or path.is_fifo()
+
+
+def pipe_name(pipe: Path) -> str:
+    return "stdin" if pipe in STANDARD_INPUT else pipe.name
+
+
+def pipe_blocks(pipe: Path) -> Iterator[bytes]:
+    """An empty pipe is an error, since it most likely means that the command before it failed."""
+    with nullcontext(sys.stdin.buffer) if pipe in STANDARD_INPUT else pipe.open("rb") as stream:
+        if not (first := stream.read(limits.MB)):
+            raise LeitongError(Message("error.empty_pipe", name=pipe_name(pipe)))
+        yield first
+        yield from iter(partial(stream.read, limits.MB), b"")
 
 
 def disk_file(real_path: str, origin: Origin) -> File:
@@ -111,12 +127,12 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
     if REPORT_MARKER in names:
         return
     if LIBRARY_CATALOGUE in names:
-        refuse = partial(_refuse, "a library; give its own path to --against or --in")
+        refuse = partial(_refuse, "unread.library")
         yield File(itself, refuse, folder)
         return
     if _is_dedup_output(Path(folder), names):
-        yield File(itself, partial(_refuse, EARLIER_OUTPUT), folder)
-        entries = [entry for entry in entries if entry.name not in DEDUP_OUTPUT]
+        yield File(itself, partial(_refuse, "unread.earlier_output"), folder)
+        entries = [entry for entry in entries if entry.name not in (WORK, KEPT, LISTING, SUMMARY)]
     metadata, strays = saved_datasets.sort_out(Path(folder), names)
     for entry in entries:
         real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
@@ -127,7 +143,7 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
             visited.add(real)
             yield from _walk(real, below, visited)
         elif entry.name in strays:
-            yield File(below, partial(_refuse, STRAY_SHARD), real)
+            yield File(below, partial(_refuse, "unread.stray_shard"), real)
         elif entry.name in metadata:
             yield replace(disk_file(real, below), is_metadata=True)
         else:
@@ -145,79 +161,14 @@ def _is_dedup_output(folder: Path, names: set[str]) -> bool:
 
 
 def _refuse(reason: str) -> IO[bytes]:
-    raise UnreadableError(reason)
+    raise UnreadableError(Message(reason))
 
 
 def _open_on_disk(path: Path) -> IO[bytes]:
     try:
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
-            raise UnreadableError("not a regular file")
+            raise UnreadableError(Message("unread.irregular"))
         return path.open("rb")
     except OSError as error:
-        raise UnreadableError(f"cannot be opened: {error.strerror}") from error
-
-
-@dataclass
-class Allowance:
-    """What an archive, with those inside it, may unpack to."""
-
-    size: int
-    spent: int = 0
-    members: int = 0
-
-    @classmethod
-    def for_archive(cls, stream: IO[bytes]) -> "Allowance":
-        size = limits.UNPACKED_TIMES_ALLOWED * stream.seek(0, os.SEEK_END)
-        return cls(max(size, limits.UNPACKED_BYTES_ALLOWED))
-
-    def spend(self, members: list[zipfile.ZipInfo]) -> None:
-        self.spent += sum(member.file_size for member in members)
-        self.members += len(members)
-        self.require_kept()
-
-    def require_kept(self) -> None:
-        limits.require_within(self.spent, self.size, "unpacked, the archive")
-        if self.members > limits.MAX_MEMBERS:
-            raise UnreadableError(
-                f"the archive has more files than the limit of {limits.MAX_MEMBERS:,}"
-            )
-
-
-def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance, nesting: int) -> list[File]:
-    """Members are read into memory and never written out, so no name can lead anywhere."""
-    if nesting == limits.MAX_NESTING:
-        raise UnreadableError(f"archives nest deeper than the limit of {nesting}")
-    archive = open_zip(stream)
-    members = sorted(archive.infolist(), key=lambda member: member.filename)
-    allowance.spend(members)
-    paths = [
-        tuple(p for p in m.filename.replace("\\", "/").split("/") if p.strip(".")) for m in members
-    ]
-    reports = [path[:-1] for path in paths if path[-1:] == (REPORT_MARKER,)]
-    files = [
-        File(
-            Origin(origin.parts + path, origin.below_root + len(path)),
-            partial(_open_member, archive, member),
-        )
-        for member, path in zip(members, paths, strict=True)
-        if path and not member.is_dir() and not any(map(is_clutter, path))
-        if not any(path[: len(report)] == report for report in reports)
-    ]
-    if not files and not reports:
-        raise UnreadableError("the archive is empty")
-    return files
-
-
-def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    if member.flag_bits & 1:
-        raise UnreadableError("the archive is encrypted; unpack it with its password")
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        # Python unpacks the other methods without a bound on memory.
-        raise UnreadableError("packed by an unusual method; unpack the archive first")
-    limits.require_within(member.file_size, limits.MAX_FILE_BYTES, "the file")
-    try:
-        with archive.open(member) as stream:
-            return io.BytesIO(stream.read(member.file_size))
-    except Exception as error:  # zipfile and zlib have half a dozen ways of saying this.
-        raise UnreadableError("damaged in the archive; ask for it again") from error
+        raise UnreadableError(Message("unread.cannot_open", error=error.strerror)) from error

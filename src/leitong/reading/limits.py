@@ -1,6 +1,7 @@
 """Limits on input. Each is far above any real hand-in; docs/input.md lists them."""
 
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
 
 MB = 1 << 20
 MAX_FILE_BYTES = 512 * MB
@@ -20,6 +21,6 @@ READER_SECONDS = 120.0
 READER_MEMORY_BYTES = 4096 * MB
 
 
-def require_within(size: int, limit: int, what: str) -> None:
+def require_within(size: int, limit: int, subject: str) -> None:
     if size > limit:
-        raise UnreadableError(f"{what} is larger than the limit of {limit // MB:,} MB")
+        raise UnreadableError(Message("unread.too_large", what=Message(subject), limit=limit // MB))

@@ -1,44 +1,49 @@
 """Turning files into documents, archives included. A file that fails costs only itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import IO
+from functools import partial
+from typing import IO, TypeAlias
 
 from leitong.reading import limits
-from leitong.reading.files import Allowance, File, in_archive, read_within, with_hidden_refused
-from leitong.reading.kinds import (
-    BINARY_KINDS,
-    TableKind,
-    is_binary_document,
-    kind_of,
-    table_kind_of,
-)
-from leitong.reading.latex_projects import Project, without_project_parts
-from leitong.reading.plain import read_text
+from leitong.reading.archives import Allowance, in_archive, require_bounded_package
+from leitong.reading.decoding import read_text
+from leitong.reading.files import File, read_within, with_hidden_refused
+from leitong.reading.formats.registry import FORMATS, format_of
+from leitong.reading.latex_projects import Parts, Project, without_project_parts
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.records.tables import file_records
 from leitong.reading.submissions.side_files import Selection, SideFile
 from leitong.reading.workers import Workers
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message, joined
 from leitong.runtime.progress import ProgressCallback, no_progress, within
 from leitong.text.document import Document, Origin
+
+Outcome: TypeAlias = Document | SideFile | Message
+"""A file gives a document, or is set aside, or has a reason why it gives none."""
 
 
 @dataclass(frozen=True, slots=True)
 class Loading:
     origin: Origin
-    answer: Document | SideFile | str | Future[Document | str]
-    warnings: tuple[str, ...] = ()
+    answer: Outcome | Future[Document | Message]
+    warnings: tuple[Message, ...] = ()
+    cell: str = ""
+    """It tells the cells of one notebook apart."""
 
-    def outcome(self) -> Document | SideFile | str:
-        """The document, or why there is none."""
+    def outcome(self) -> Outcome:
         answer = self.answer.result() if isinstance(self.answer, Future) else self.answer
         if not isinstance(answer, Document):
             return answer
         warnings = answer.warnings + self.warnings
-        if not answer.text.strip():
-            return "; ".join(["it has no text", *warnings])
-        return replace(answer, warnings=warnings) if self.warnings else answer
+        if answer.text.strip():
+            return replace(answer, warnings=warnings) if self.warnings else answer
+        if warnings:
+            return Message("unread.no_text_because", cause=joined(warnings))
+        return Message("unread.no_text")
 
 
 @dataclass(frozen=True)
@@ -48,70 +53,24 @@ class Loader:
     selection: Selection | None = None
     """Without one, side files are read like any others."""
     is_gradual: bool = False
-    """Whether a table gives its first rows before the rest are known to be readable."""
+    """If so, a table gives its first rows before the rest are known to be readable."""
     allowance: Allowance | None = None
     nesting: int = 0
 
     def load(
         self, files: list[File], on_progress: ProgressCallback = no_progress
     ) -> Iterator[Loading]:
-        if not self.selection:
-            yield from self._load_each(list(with_hidden_refused(files)), on_progress)
-            return
-        selection, wanted = self.selection.among([file.origin for file in files]), []
-        for file in files:
-            if side := selection.by_path(file.origin):
+        selection, wanted = self.selection and self.selection.among([f.origin for f in files]), []
+        for file in files if selection else with_hidden_refused(files):
+            if side := selection and selection.by_path(file.origin):
                 yield Loading(file.origin, side)
             else:
                 wanted.append(file)
-        yield from replace(self, selection=selection)._load_each(wanted, on_progress)
+        listed, loader = {f.origin.parts: f for f in wanted}, replace(self, selection=selection)
+        wanted = list(without_project_parts(wanted))
+        yield from load_each(wanted, partial(loader._load_one, listed), on_progress)
 
-    def _load_each(self, files: list[File], on_progress: ProgressCallback) -> Iterator[Loading]:
-        listed = {file.origin.parts: file for file in files}
-        for number, file in enumerate(wanted := list(without_project_parts(files))):
-            (file_progress := within(on_progress, number, len(wanted)))(0)
-            try:
-                with file.open() as stream:
-                    yield from self._load_one(file, stream, listed, file_progress)
-            except UnreadableError as error:
-                yield Loading(file.origin, str(error))
-            except OSError as error:
-                yield Loading(file.origin, f"cannot be read: {error.strerror}")
-
-    def _load_one(
-        self,
-        file: File,
-        stream: IO[bytes],
-        listed: dict[tuple[str, ...], File],
-        on_progress: ProgressCallback,
-    ) -> Iterable[Loading]:
-        side = self.selection and self.selection.by_name(file.origin)
-        if side and not is_binary_document(stream, file.origin.parts[-1]):
-            return [Loading(file.origin, side)]
-        if table := table_kind_of(stream, file.origin.parts[-1], self.fields.lines):
-            records = _records(stream, file.origin, table, self.fields)
-            return records if self.is_gradual else list(records)
-        if (kind := kind_of(stream, file.origin.parts[-1])) == "zip":
-            return self._unpack(stream, file.origin, on_progress)
-        limit = limits.MAX_FILE_BYTES if kind in BINARY_KINDS else limits.MAX_TEXT_BYTES
-        if not (data := read_within(stream, limit)):
-            raise UnreadableError("the file is empty")
-        if kind == "text":
-            text = read_text(data)
-            side = self.selection and self.selection.by_text(file.origin, text)
-            return [Loading(file.origin, side or Document("", text))]
-        if kind == "html" and (
-            side := self.selection and self.selection.by_markup(file.origin, data)
-        ):
-            return [Loading(file.origin, side)]
-        if kind == "latex":
-            project = Project(file, listed)
-            answer = self.workers.submit(kind, project.source().encode())
-            unread = (f"{name} was not read: it is not in the folder" for name in project.unread)
-            return [Loading(file.origin, answer, tuple(unread))]
-        return [Loading(file.origin, self.workers.submit(kind, data))]
-
-    def _unpack(
+    def unpack(
         self, stream: IO[bytes], origin: Origin, on_progress: ProgressCallback
     ) -> list[Loading]:
         """An archive that passes its allowance, at whatever depth, is refused as a whole."""
@@ -123,14 +82,79 @@ class Loader:
             loadings.append(loading)
         return loadings
 
+    def _load_one(
+        self,
+        listed: dict[Parts, File],
+        file: File,
+        stream: IO[bytes],
+        on_progress: ProgressCallback,
+    ) -> Iterable[Loading]:
+        origin, selection = file.origin, self.selection
+        side = selection and selection.by_name(origin)
+        if side and not _is_binary_document(stream, origin.parts[-1]):
+            return [Loading(origin, side)]
+        known = FORMATS[name := format_of(stream, origin.parts[-1], self.fields.lines)]
+        if known.role == "refused":
+            raise UnreadableError(Message(known.reader))
+        if known.role == "archive":
+            return self.unpack(stream, origin, on_progress)
+        if known.role == "table":
+            is_wary = bool(selection and selection.has_reports and not origin.is_given)
+            records = _records(stream, origin, name, replace(self.fields, is_wary=is_wary))
+            return records if self.is_gradual else list(records)
+        if known.member:
+            require_bounded_package(stream)
+        limit = limits.MAX_FILE_BYTES if known.magic else limits.MAX_TEXT_BYTES
+        if not (data := read_within(stream, limit)):
+            raise UnreadableError(Message("unread.empty"))
+        if name == "text":
+            text = read_text(data)
+            return [
+                Loading(
+                    origin, (selection and selection.by_text(origin, text)) or Document("", text)
+                )
+            ]
+        if name == "html" and (side := selection and selection.by_markup(origin, data)):
+            return [Loading(origin, side)]
+        if name == "latex":
+            answer = self.workers.submit(
+                known.reader, (project := Project(file, listed)).source().encode()
+            )
+            unread = (Message("warning.include_missing", name=path) for path in project.unread)
+            return [Loading(origin, answer, tuple(unread))]
+        return [Loading(origin, self.workers.submit(known.reader, data))]
+
+
+def load_each(
+    files: list[File],
+    load: Callable[[File, IO[bytes], ProgressCallback], Iterable[Loading]],
+    on_progress: ProgressCallback,
+) -> Iterator[Loading]:
+    for number, file in enumerate(files):
+        (file_progress := within(on_progress, number, len(files)))(0)
+        try:
+            with file.open() as stream:
+                yield from load(file, stream, file_progress)
+        except UnreadableError as error:
+            yield Loading(file.origin, error.reason)
+        except OSError as error:
+            yield Loading(file.origin, Message("unread.cannot_read", error=error.strerror))
+
+
+def _is_binary_document(stream: IO[bytes], name: str) -> bool:
+    """A Word or PDF file is read under any name. An old spreadsheet begins as a .doc file does."""
+    with suppress(UnreadableError):
+        known = FORMATS[format_of(stream, name)]
+        is_spreadsheet = name.lower().endswith((".xls", ".vsd"))
+        return known.role == "document" and bool(known.magic) and not is_spreadsheet
+    return False
+
 
 def _records(
-    stream: IO[bytes], origin: Origin, kind: TableKind, fields: Fields
+    stream: IO[bytes], origin: Origin, format_name: str, fields: Fields
 ) -> Iterator[Loading]:
-    from leitong.reading.records.tables import read_records  # The readers' processes need no Numba.
-
     (*folders, name), seen = origin.parts, set()
-    for row, id_, outcome in read_records(stream, kind, fields):
+    for row, id_, outcome in file_records(stream, format_name, fields):
         if id_ and id_ not in seen:
             place = Origin((*origin.parts, id_))
         else:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from leitong.reading.files import on_disk
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 
 
 def require_spared(target: Path, inputs: Iterable[Path | None], is_ours: bool = False) -> None:
@@ -16,7 +17,7 @@ def require_spared(target: Path, inputs: Iterable[Path | None], is_ours: bool = 
         return
     for path in (path for path in inputs if path and path.exists()):
         if _is_within(path, target) or (not is_ours and _holds(path, target)):
-            raise LeitongError(f"writing {target} would overwrite an input; choose another name")
+            raise LeitongError(Message("error.would_overwrite", path=target))
 
 
 def _is_within(path: Path, folder: Path) -> bool:

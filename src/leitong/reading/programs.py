@@ -1,34 +1,34 @@
 """Reading programs. A submission is one document, with a part for each of its files."""
 
-import os
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
-from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import IO
 
 from leitong.reading import limits
-from leitong.reading.batch import Batch, Inputs, each_of, from_text, unseen
-from leitong.reading.files import HIDDEN, Allowance, File, hidden_root, in_archive, on_disk
+from leitong.reading.batch import Batch, in_memory, unseen
+from leitong.reading.decoding import read_text
+from leitong.reading.files import File, hidden_root, on_disk, read_within
 from leitong.reading.formats import code as lexing
+from leitong.reading.formats.registry import FORMATS, HEAD_BYTES, format_of
 from leitong.reading.ids import distinct_ids, printable
-from leitong.reading.kinds import BINARY_KINDS, HEAD_BYTES, kind_of
+from leitong.reading.inputs import Given
 from leitong.reading.languages import cells_of, language_by_name, require_language
-from leitong.reading.plain import read_text
-from leitong.reading.submissions.side_files import USUAL_SELECTION, Selection
+from leitong.reading.loading import Loader, Loading, load_each
+from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.submissions.side_files import USUAL_SELECTION, Selection, SideFile
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
 from leitong.runtime.errors import SettingsError, UnreadableError
-from leitong.runtime.progress import ProgressCallback, no_progress
+from leitong.runtime.messages import Message
+from leitong.runtime.progress import ProgressCallback, no_progress, within
 from leitong.text.document import CODE_FILE, Document, Origin, Span
 
-Level: TypeAlias = Literal["whole", "entries", "unwrapped"]
-"""What one submission is: each path given, each entry of it, or each below any lone wrapper."""
-
+LEXER = "leitong.reading.formats.code:read"
 # Paths within a submission. Below `src`, a folder such as `vendor` is the student's own.
 NOT_HANDWRITTEN = re.compile(
     r"(?:.*/)?(?:node_modules|bower_components|site-packages|__pycache__|CMakeFiles)/.*"
@@ -38,140 +38,107 @@ NOT_HANDWRITTEN = re.compile(
     r"|[^/]*[.-]min\.(?:js|css)|(?:gradlew|mvnw)(?:\.bat|\.cmd)?)"
 )
 STUDENT_NUMBER = re.compile(r"\d{6,}")
-BINARY = "a binary file, not source code"
-
-
-class Piece(NamedTuple):
-    """A file or a notebook's cell, on its way."""
-
-    origin: Origin
-    answer: Document | str | Future[Document | str]
-    cell: str = ""
 
 
 def read_programs(
-    groups: Sequence[tuple[Inputs, Level]],
+    *groups: Given,
     code: bool | str,
-    selection: Selection = USUAL_SELECTION,
+    fields: Fields = USUAL_FIELDS,
+    selection: Selection | None = None,
     on_progress: ProgressCallback = no_progress,
 ) -> list[Batch]:
     """`code` may name the language of texts, and of files whose extension names none."""
     language = code if isinstance(code, str) else None
     if language is not None:
         require_language(language)
-    numbers, seen = count(), set[str | None]()
+    numbers, seen, found = count(), set[str | None](), list[tuple[int, Origin, list[Loading]]]()
     with Workers() as workers:
-        reader = _Reader(workers, language, selection)
-        found = [
-            (group, *submission)
-            for group, (inputs, level) in enumerate(groups)
-            for submission in reader.submissions(
-                inputs, level, numbers, seen, on_progress if group == 0 else no_progress
-            )
-        ]
-    batches = [Batch([], []) for _ in groups]
-    for id_, (group, origin, pieces) in zip(
-        distinct_ids([one[1] for one in found]), found, strict=True
-    ):
+        loader = SourceLoader(workers, fields, selection, language=language)
+        for group, given in enumerate(groups):
+            found += [
+                (group, one.origin, [loader.lexed(one)])
+                for one in in_memory(given.data, fields, numbers)
+            ]
+            programs = _programs(given, loader, seen, no_progress if group else on_progress)
+            found += [(group, *program) for program in programs]
+    batches, ids = [Batch([], []) for _ in groups], distinct_ids([origin for _, origin, _ in found])
+    for id_, (group, origin, pieces) in zip(ids, found, strict=True):
         _assemble(id_, origin, pieces, batches[group])
     return batches
 
 
 @dataclass(frozen=True)
-class _Reader:
-    workers: Workers
-    language: str | None
-    selection: Selection
+class SourceLoader(Loader):
+    """It loads source files, and has each of them lexed."""
 
-    def submissions(
-        self,
-        inputs: Inputs,
-        level: Level,
-        numbers: Iterator[int],
-        seen: set[str | None],
-        on_progress: ProgressCallback,
-    ) -> Iterator[tuple[Origin, list[Piece]]]:
-        items = [] if isinstance(inputs, Mapping) else each_of(inputs)
-        paths = [Path(item) for item in items if isinstance(item, os.PathLike)]
-        texts = (
-            inputs.items()
-            if isinstance(inputs, Mapping)
-            else ((next(numbers), i) for i in items if not isinstance(i, os.PathLike))
-        )
-        for id_, text in texts:
-            if self.language is None:
-                raise SettingsError('name the language of a text, as in code="java"')
-            given = from_text(str(id_), text)
-            answer = (
-                lexing.read(_request(self.language, given.text))
-                if isinstance(given, Document)
-                else str(given.outcome())
-            )
-            yield given.origin, [Piece(given.origin, answer)]
-        for path in paths:
-            files, pieces = list(unseen(on_disk(path), seen)), list[Piece]()
-            if not files:
-                continue
-            root = len(files[0].origin.parts) - files[0].origin.below_root + (not path.is_dir())
-            # Of several archives each is a student's, but a lone one holds the class.
-            depth = root + (level != "whole" and (path.is_dir() or len(paths) == 1))
-            for number, file in enumerate(files):
-                on_progress(number / len(files))
-                pieces += self._pieces(file, depth, None, 0)
-            yield from _grouped(pieces, depth, level == "unwrapped" and len(paths) == 1)
+    language: str | None = None
+    depth: int = 0
+    """A program's folder has so many parts in its path."""
 
-    def _pieces(
-        self, file: File, depth: int, allowance: Allowance | None, nesting: int
-    ) -> list[Piece]:
-        name = file.origin.parts[-1]
-        if self.selection.is_excluded(file.origin):
-            return [Piece(file.origin, "")]
-        if not self.selection.is_included(file.origin):
-            if NOT_HANDWRITTEN.fullmatch("/".join(file.origin.parts[depth:])):
-                return [Piece(file.origin, "")]
-            if root := hidden_root(file.origin):
-                return [Piece(root, HIDDEN)]
-        try:
-            with file.open() as stream:
-                if (kind := kind_of(stream, name)) == "zip" and not name.endswith((".jar", ".war")):
-                    allowance = allowance or Allowance.for_archive(stream)
-                    members = in_archive(stream, file.origin, allowance, nesting)
-                    pieces = [
-                        p
-                        for one in members
-                        for p in self._pieces(one, depth, allowance, nesting + 1)
-                    ]
-                    allowance.require_kept()
-                    return pieces
-            if kind in ("zip", *BINARY_KINDS):
-                raise UnreadableError(BINARY)
-            return self._source(file)
-        except UnreadableError as error:
-            return [Piece(file.origin, str(error))]
-        except OSError as error:
-            return [Piece(file.origin, f"cannot be read: {error.strerror}")]
+    def load(
+        self, files: list[File], on_progress: ProgressCallback = no_progress
+    ) -> Iterator[Loading]:
+        selection = self.selection or USUAL_SELECTION
+        for number, file in enumerate(files):
+            origin, is_included = file.origin, selection.is_included(file.origin)
+            is_foreign = NOT_HANDWRITTEN.fullmatch("/".join(origin.parts[self.depth :]))
+            if selection.is_excluded(origin) or (is_foreign and not is_included):
+                yield Loading(origin, SideFile("excluded", origin))
+            elif not is_included and (root := hidden_root(origin)):
+                yield Loading(root, Message("unread.hidden"))
+            else:
+                yield from load_each(
+                    [file], self._load_source, within(on_progress, number, len(files))
+                )
 
-    def _source(self, file: File) -> list[Piece]:
-        name = file.origin.parts[-1]
+    def lexed(self, given: Loading | Document) -> Loading:
+        """Lex a text that was given in memory."""
+        if self.language is None:
+            raise SettingsError('name the language of a text, as in code="java"')
+        outcome = given if isinstance(given, Document) else given.outcome()
+        if isinstance(outcome, Document):
+            outcome = lexing.read(_request(self.language, outcome.text))
+        return Loading(given.origin, outcome)
+
+    def _load_source(
+        self, file: File, stream: IO[bytes], on_progress: ProgressCallback
+    ) -> list[Loading]:
+        origin, name = file.origin, file.origin.parts[-1]
+        known, head = FORMATS[format_of(stream, name)], stream.read(HEAD_BYTES)
+        if known.role == "archive" and not name.endswith((".jar", ".war")):
+            return self.unpack(stream, origin, on_progress)
+        if known.role == "refused":
+            raise UnreadableError(Message(known.reader))
+        if known.magic or (b"\0" in head and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))):
+            raise UnreadableError(Message("unread.binary"))
         is_notebook = name.lower().endswith(".ipynb")
         is_plain = name.lower().endswith(".txt") or "." not in name
         language = language_by_name(name) or (self.language if is_plain else None)
-        with file.open() as stream:
-            head = stream.read(HEAD_BYTES)
-        if b"\0" in head and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-            raise UnreadableError(BINARY)
         if not language and not is_notebook:
-            raise UnreadableError("not source code, by its extension")
-        data = file.read(limits.MAX_TEXT_BYTES if is_notebook else limits.MAX_SOURCE_BYTES)
-        texts = {"": read_text(data)}
+            raise UnreadableError(Message("unread.not_source"))
+        limit = limits.MAX_TEXT_BYTES if is_notebook else limits.MAX_SOURCE_BYTES
+        texts = {"": read_text(read_within(stream, limit))}
         if is_notebook:
             language, cells = cells_of(texts[""])
             texts = {f" [{number}]": text for number, text in cells.items()}
         return [
-            Piece(file.origin, self.workers.submit("code", _request(str(language), text)), cell)
+            Loading(origin, self.workers.submit(LEXER, _request(str(language), text)), cell=cell)
             for cell, text in texts.items()
             if text.strip()
-        ] or [Piece(file.origin, "")]
+        ] or [Loading(origin, SideFile("excluded", origin))]
+
+
+def _programs(
+    given: Given, loader: SourceLoader, seen: set[str | None], on_progress: ProgressCallback
+) -> Iterator[tuple[Origin, list[Loading]]]:
+    is_lone = len(given.paths) == 1
+    for path in given.paths:
+        if files := list(unseen(on_disk(path), seen)):
+            root = len(files[0].origin.parts) - files[0].origin.below_root + (not path.is_dir())
+            # Of several archives each is a student's, but a lone one holds the class.
+            depth = root + (given.level != "whole" and (path.is_dir() or is_lone))
+            pieces = list(replace(loader, depth=depth).load(files, on_progress))
+            yield from _grouped(pieces, depth, given.level == "unwrapped" and is_lone)
 
 
 def _request(language: str, text: str) -> bytes:
@@ -179,13 +146,15 @@ def _request(language: str, text: str) -> bytes:
 
 
 def _grouped(
-    pieces: list[Piece], depth: int, unwraps: bool
-) -> Iterator[tuple[Origin, list[Piece]]]:
+    pieces: list[Loading], depth: int, unwraps: bool
+) -> Iterator[tuple[Origin, list[Loading]]]:
     by_top = defaultdict(list)
     for piece in pieces:
         by_top[piece.origin.up_to(depth)].append(piece)
     with_code = [
-        top for top, some in by_top.items() if not all(isinstance(p.answer, str) for p in some)
+        top
+        for top, some in by_top.items()
+        if not all(isinstance(p.answer, Message | SideFile) for p in some)
     ]
     for top, some in by_top.items():
         if unwraps and with_code == [top] and len(some[0].origin.parts) > depth:
@@ -194,15 +163,15 @@ def _grouped(
             yield top, some
 
 
-def _assemble(id_: str, origin: Origin, pieces: list[Piece], batch: Batch) -> None:
-    """An empty reason passes a file over in silence."""
+def _assemble(id_: str, origin: Origin, pieces: list[Loading], batch: Batch) -> None:
+    """Join a program's files into one document. A side file is passed over in silence."""
     texts, styles, parts, skipped, size = list[str](), list[str](), list[Span](), list[Skipped](), 0
     for piece in pieces:
         inside = printable("/".join(piece.origin.parts[len(origin.parts) :]))
         answer = piece.answer.result() if isinstance(piece.answer, Future) else piece.answer
-        if isinstance(answer, str):
+        if not isinstance(answer, Document):
             name = f"{id_}/{inside}" if inside else id_
-            skipped += [Skipped(name, answer, piece.origin)] if answer else []
+            skipped += [Skipped(name, answer, piece.origin)] if isinstance(answer, Message) else []
             continue
         ending = "\n" * (len(pieces) > 1 and not answer.text.endswith("\n"))
         texts.append(answer.text + ending)
@@ -213,14 +182,12 @@ def _assemble(id_: str, origin: Origin, pieces: list[Piece], batch: Batch) -> No
         numbers = {
             found[0] for part in parts if (found := STUDENT_NUMBER.search(part.title.split("/")[0]))
         }
-        warnings = ("it may hold several students' work, which was not compared within it",) * (
-            len(numbers) > 1
-        )
+        warnings = (Message("warning.several_students"),) * (len(numbers) > 1)
         batch.documents.append(
             Document(
                 id_, "".join(texts), origin, tuple(parts), warnings=warnings, styles="".join(styles)
             )
         )
     elif not any(file.id == id_ for file in skipped):
-        batch.skipped.append(Skipped(id_, "it has no source code", origin))
+        batch.skipped.append(Skipped(id_, Message("unread.no_source"), origin))
     batch.skipped.extend(dict.fromkeys(skipped))

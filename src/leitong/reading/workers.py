@@ -13,8 +13,8 @@ from contextlib import suppress
 from typing import Self
 
 from leitong.reading import limits
-from leitong.reading.kinds import Kind
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
 from leitong.runtime.threads import thread_count
 from leitong.text.document import Document
 
@@ -31,23 +31,24 @@ class Worker:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
 
-    def read(self, kind: Kind, data: bytes) -> Document | str:
+    def read(self, reader: str, data: bytes) -> Document | Message:
         """The document, or why there is none. Raises `UnreadableError` if the process is lost."""
         assert self._process.stdin
         assert self._process.stdout
         watchdog = threading.Timer(limits.READER_SECONDS, self._process.kill)
         watchdog.start()
         try:
-            pickle.dump((kind, data), self._process.stdin)
+            pickle.dump((reader, data), self._process.stdin)
             self._process.stdin.flush()
-            answer: Document | str = pickle.load(self._process.stdout)
+            answer: Document | Message = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             watchdog.join(0.1)
-            cause = (
-                "crashed" if watchdog.is_alive() else f"took over {limits.READER_SECONDS:g} seconds"
-            )
+
             raise UnreadableError(
-                f"its reader {cause}; save it again, or ask for it again"
+                Message(
+                    "unread.reader_crashed" if watchdog.is_alive() else "unread.reader_timed_out",
+                    limit=round(limits.READER_SECONDS),
+                )
             ) from error
         finally:
             watchdog.cancel()
@@ -74,21 +75,21 @@ class Workers:
         for worker in self._idle:
             worker.close()
 
-    def submit(self, kind: Kind, data: bytes) -> Future[Document | str]:
+    def submit(self, reader: str, data: bytes) -> Future[Document | Message]:
         self._room.acquire()
-        return self._threads.submit(self._read, kind, data)
+        return self._threads.submit(self._read, reader, data)
 
-    def _read(self, kind: Kind, data: bytes) -> Document | str:
+    def _read(self, reader: str, data: bytes) -> Document | Message:
         try:
             try:
                 worker = self._idle.pop()
             except IndexError:
                 worker = Worker()
             try:
-                answer = worker.read(kind, data)
+                answer = worker.read(reader, data)
             except UnreadableError as error:
                 worker.close()
-                return str(error)
+                return error.reason
             self._idle.append(worker)
             return answer
         finally:

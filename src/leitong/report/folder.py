@@ -14,6 +14,7 @@ from leitong.report.wording import file_name, title
 from leitong.report.workbook import workbook
 from leitong.results.check import CheckResult, Submission
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 from leitong.runtime.progress import ProgressCallback
 from leitong.text.document import shared_folders
 
@@ -38,11 +39,11 @@ def report_folder(folder: Path, inputs: Sequence[Path] = ()) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=0)
     except Timeout as error:
-        raise LeitongError(
-            f"another check is writing to {folder}; wait, or choose another folder"
-        ) from error
+        raise LeitongError(Message("error.report_busy", folder=folder)) from error
     except OSError as error:
-        raise LeitongError(f"cannot write the report to {folder}: {error.strerror}") from error
+        raise LeitongError(
+            Message("error.report_unwritable", folder=folder, cause=error.strerror)
+        ) from error
     try:
         yield
     finally:
@@ -57,17 +58,17 @@ def report_folder(folder: Path, inputs: Sequence[Path] = ()) -> Iterator[None]:
 def _ensure_writable(folder: Path) -> None:
     """Never write among someone's own files."""
     if folder.exists() and not folder.is_dir():
-        raise LeitongError(f"cannot write the report to {folder}: it is a file")
+        raise LeitongError(
+            Message("error.report_unwritable", folder=folder, cause=Message("error.is_a_file"))
+        )
     if not (folder / REPORT_MARKER).exists() and not is_vacant(folder):
-        raise LeitongError(f"{folder} holds other files; choose a new folder for the report")
+        raise LeitongError(Message("error.report_occupied", folder=folder))
     try:
         (folder / WORKBOOK).open("r+b").close()
     except FileNotFoundError:
         pass
     except PermissionError as error:
-        raise LeitongError(
-            f"cannot replace {folder / WORKBOOK}: close it in Excel, or choose another folder"
-        ) from error
+        raise LeitongError(Message("error.workbook_open", path=folder / WORKBOOK)) from error
 
 
 def write_report(
@@ -90,7 +91,9 @@ def write_report(
             data = content.encode("utf-8", "replace") if isinstance(content, str) else content
             (folder / name).write_bytes(data)
     except OSError as error:
-        raise LeitongError(f"cannot write the report to {folder}: {error.strerror}") from error
+        raise LeitongError(
+            Message("error.report_unwritable", folder=folder, cause=error.strerror)
+        ) from error
 
 
 def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[[], str | bytes]]]:

@@ -3,8 +3,6 @@
 A source's text, path and author never reach the page: the source only decides what is marked.
 """
 
-import re
-from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,18 +13,17 @@ from leitong.index.inverted import find
 from leitong.reading.ids import printable
 from leitong.reading.submissions.names import clues_in
 from leitong.report.paper import PaperView
-from leitong.report.source_code import SourceCodes
+from leitong.report.views import ProseView
 from leitong.report.wording import title
 from leitong.results.check import CheckedDocument, CheckResult, Passage, Submission
 from leitong.runtime.arrays import covering, runs_of
-from leitong.runtime.messages import Language
+from leitong.runtime.messages import Language, Message
 from leitong.text.shingles import shingle
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import locate
 
 SAME_RUN = 3  # So many tokens in a row are marked as the source's very words.
 OPENING = 40  # Characters by which a passage is named.
-STORED_ID = re.compile(r"(?<=already in the library), as .*(?=, added on )", re.DOTALL)
 
 
 class Row(NamedTuple):
@@ -37,11 +34,11 @@ class Row(NamedTuple):
 
 
 class HandoutView(PaperView):
-    def __init__(self, result: CheckResult, paper: CheckedDocument, codes: SourceCodes) -> None:
-        super().__init__(result, paper, codes)
-        self.paper, self.warnings = paper, [STORED_ID.sub("", text) for text in paper.warnings]
+    def __init__(self, result: CheckResult, paper: CheckedDocument, text_view: ProseView) -> None:
+        super().__init__(result, paper, text_view)
+        self.paper, self.warnings = paper, list(map(_without_stored_id, paper.warnings))
         self._same = np.zeros(len(self.document.text), np.bool_)
-        for passage in () if self.document.is_code else self._leading():
+        for passage in self._leading() if text_view.has_words else ():
             if passage.kind == "edited":
                 self._mark_same_words(passage)
 
@@ -79,14 +76,12 @@ class HandoutView(PaperView):
             self._same[passage.start :][places.starts[first] : places.ends[last - 1]] = True
 
     def _with_same_words(self, start: int, end: int) -> str:
-        if self.document.is_code:
-            return self._html(start, end)
         edges = [
             start,
             *(edge for run in runs_of(self._same[start:end], start) for edge in run),
             end,
         ]
-        pieces = (escape(self.document.text[a:b], quote=False) for a, b in pairwise(edges))
+        pieces = (self._html(a, b) for a, b in pairwise(edges))
         return "".join(
             f"<span class=verbatim>{p}</span>" if n % 2 else p for n, p in enumerate(pieces)
         )
@@ -99,5 +94,11 @@ def file_names(result: CheckResult, submission: Submission, say: Language) -> di
     for number, document in enumerate(documents, 1):
         clues = clues_in(name := printable(document.origin.parts[-1]))
         is_own = all(word.lower() in own for word in clues.numbers | clues.people | clues.words)
-        names[document.id] = name if is_own else say("Document {number}", number=number)
+        names[document.id] = name if is_own else say("paper.numbered", number=number)
     return names
+
+
+def _without_stored_id(warning: Message) -> Message:
+    if warning.id != "warning.stored_copy":
+        return warning
+    return Message("warning.stored_copy_unnamed", date=warning.arguments["date"])

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from leitong.report import charts, wording
 from leitong.report.handout import HandoutView, file_names
 from leitong.report.paper import PaperView, key_of
-from leitong.report.source_code import SourceCodes
+from leitong.report.views import VIEWS
 from leitong.results.check import CheckedDocument, CheckResult, Submission
 from leitong.runtime.messages import Language
 
@@ -61,14 +61,14 @@ def templates(package: str, say: Language) -> Environment:
 class Pages:
     def __init__(self, result: CheckResult) -> None:
         self.say, self._result = Language(result.language), result
-        self._codes, self._roll = SourceCodes(result.read), wording.Roll(result)
+        self._text_view, self._roll = VIEWS[result.kind](result.read), wording.Roll(result)
         self.names = {paper.id: f"{rank}.html" for rank, paper in enumerate(result.documents, 1)}
 
     def overview(self) -> str:
         return self._render("overview.html", roll=self._roll, pages=self.names, root="")
 
     def paper(self, paper: CheckedDocument) -> str:
-        view = PaperView(self._result, paper, self._codes)
+        view = PaperView(self._result, paper, self._text_view)
         return self._render(
             "paper.html", paper=paper, view=view, roll=self._roll, pages=self.names, root="../"
         )
@@ -78,7 +78,7 @@ class Pages:
         papers = (
             self._roll.papers[i] for i in submission.documents if i not in submission.versions
         )
-        views = [HandoutView(self._result, paper, self._codes) for paper in papers]
+        views = [HandoutView(self._result, paper, self._text_view) for paper in papers]
         names = file_names(self._result, submission, self.say)
         return self._render(
             "handout.html", submission=submission, views=views, names=names, style=style()
@@ -88,5 +88,5 @@ class Pages:
         return (
             templates(__package__, self.say)
             .get_template(name)
-            .render(result=self._result, **values)
+            .render(result=self._result, text_view=self._text_view, **values)
         )

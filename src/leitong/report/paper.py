@@ -2,22 +2,19 @@
 
 import hashlib
 from bisect import bisect_left
-from html import escape
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 from markupsafe import Markup
 
-from leitong.report.source_code import SourceCodes
+from leitong.report.views import ProseView
 from leitong.report.wording import telling_sources
 from leitong.results.check import CheckedDocument, CheckResult, Passage
 
-CONTEXT, CONTEXT_LINES = 60, 3
-
 
 class PaperView:
-    def __init__(self, result: CheckResult, paper: CheckedDocument, codes: SourceCodes) -> None:
-        self._read, self._paper, self._codes = result.read, paper, codes
+    def __init__(self, result: CheckResult, paper: CheckedDocument, text_view: ProseView) -> None:
+        self._read, self._paper, self._text_view = result.read, paper, text_view
         self.document, self.sources = result.read[paper.id], telling_sources(paper)
         self._ranks = {source.id: rank for rank, source in enumerate(self.sources)}
         self._own = {source.id for source in self.sources if source.own}
@@ -60,7 +57,7 @@ class PaperView:
                     "ratio": source.ratio,
                     "similarity": source.similarity,
                 }
-                | (self._source_lines(source.id) if self.document.is_code else {})
+                | self._text_view.source_data(source.id, passages)
                 for source in self.sources
             ],
             "passages": list(map(self._passage, passages)),
@@ -82,9 +79,7 @@ class PaperView:
         return bisect_left(self._edges, start), bisect_left(self._edges, end)
 
     def _html(self, start: int, end: int) -> str:
-        if self.document.is_code:
-            return "".join(self._codes.of(self._paper.id).stretch(start, end))
-        return escape(self.document.text[start:end], quote=False)
+        return self._text_view.html(self._paper.id, start, end)
 
     def _passage(self, passage: Passage) -> dict[str, Any]:
         described = {
@@ -95,42 +90,7 @@ class PaperView:
             "similarity": passage.similarity,
             "pages": [passage.page, passage.source_page],
         }
-        start, end = passage.source_start, passage.source_end
-        if self.document.is_code:
-            lines = self._codes.of(passage.source).between(start, end)
-            return described | {"lines": [lines.start, lines.stop]}
-        # What is left out, such as a cover with its names, is no part of the context.
-        first = max(start - CONTEXT, 0)
-        around = self._read[passage.source].counted(first, end + CONTEXT)
-        before, text, after = (
-            around[: start - first],
-            around[start - first : end - first],
-            around[end - first :],
-        )
-        is_ours = text == self.document.text[passage.start : passage.end]
-        return described | {"text": [before, None if is_ours else text, after]}
-
-    def _source_lines(self, id_: str) -> dict[str, Any]:
-        """Runs of lines: each one's file, first line in the program and in the file, and HTML."""
-        code, near = self._codes.of(id_), set[int]()
-        for passage in (p for p in self._passages if p.source == id_):
-            lines = code.between(passage.source_start, passage.source_end)
-            near.update(range(lines.start - CONTEXT_LINES, lines.stop + CONTEXT_LINES))
-        shown = sorted(near.intersection(range(len(code.lines))))
-        runs = []
-        for (_, file), run in groupby(
-            enumerate(shown), lambda at: (at[1] - at[0], code.lines[at[1]].file)
-        ):
-            numbers = [line for _, line in run]
-            runs.append(
-                [
-                    file,
-                    numbers[0],
-                    code.lines[numbers[0]].number,
-                    list(map(code.line, numbers)),
-                ]
-            )
-        return {"runs": runs}
+        return described | self._text_view.passage_data(self._paper.id, passage)
 
 
 def key_of(paper: CheckedDocument) -> str:

@@ -1,9 +1,8 @@
-"""Programs as coloured HTML with numbered lines."""
+"""A program as coloured HTML with numbered lines."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from leitong.text.document import Document, Style
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 COLOURED = (Style.KEYWORD, Style.TYPE, Style.PREAMBLE, Style.STRING, Style.NUMBER, Style.COMMENT)
 STYLE_RUN = re.compile("|".join(f"{style}+" for style in COLOURED))
-KEPT_LISTINGS = 1024
 
 
 class SourceLine(NamedTuple):
@@ -64,10 +62,3 @@ class SourceCode:
             html.append(f"{plain}<i class={run[0][0]}>{styled}</i>")
             done = last
         return "".join(html) + escape(text[done:], False)
-
-
-class SourceCodes:
-    """A program is a source of many pages."""
-
-    def __init__(self, documents: Mapping[str, Document]) -> None:
-        self.of = lru_cache(KEPT_LISTINGS)(lambda id_: SourceCode(documents[id_]))

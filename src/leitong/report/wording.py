@@ -5,7 +5,7 @@ from itertools import islice
 
 from leitong.results import SideFiles
 from leitong.results.check import CheckedDocument, CheckResult, CommonPassage, Source, Submission
-from leitong.runtime.messages import Language
+from leitong.runtime.messages import Language, Message
 from leitong.runtime.settings import Settings
 
 SUSPECTED, WORTH_A_LOOK = 0.6, 0.4
@@ -82,63 +82,53 @@ class Roll:
             (self.title(author), share) for author, share in islice(shares.items(), SOURCES_NAMED)
         ]
 
-    def notes(self, paper: CheckedDocument) -> list[str]:
+    def notes(self, paper: CheckedDocument) -> list[Message]:
         """The warnings that only say what was not read. They are no mark against a student."""
-        return [text for text in self._result.read[paper.id].warnings if "evasion" not in text]
+        return [text for text in self._result.read[paper.id].warnings if not _is_evasion(text)]
 
-    def alarms(self, paper: CheckedDocument) -> list[str]:
+    def alarms(self, paper: CheckedDocument) -> list[Message]:
         notes = self.notes(paper)
         return [text for text in paper.warnings if text not in notes]
 
     def papers_with(
-        self, warnings: Callable[[CheckedDocument], list[str]]
+        self, warnings: Callable[[CheckedDocument], list[Message]]
     ) -> list[CheckedDocument]:
         """Signs of evasion come first, so that they do not scroll out of sight."""
         papers = filter(warnings, self._result.documents)
-        return sorted(
-            papers, key=lambda paper: not any("evasion" in text for text in paper.warnings)
-        )
+        return sorted(papers, key=lambda paper: not any(map(_is_evasion, paper.warnings)))
 
     def is_flagged(self, submission: Submission) -> bool:
         return any(self.alarms(self.papers[id_]) for id_ in submission.documents)
 
 
 def rank_name(result: CheckResult, say: Language) -> str:
-    return say("Similarity") if result.is_code else say("Closest")
+    return say(f"{result.kind}.rank")
 
 
 def legend(result: CheckResult, say: Language) -> str:
-    if result.is_code:
-        return say(
-            "Similarity: the score with the closest other author, less what most of the class has."
-        )
-    return say(
-        "Closest: the largest share of one document that one other author has, less common text."
-    )
+    return say(f"{result.kind}.legend")
 
 
 def scope(result: CheckResult, say: Language) -> str:
     return say(
-        "Other documents compared with: {count}. Nothing was compared with CNKI or the web.",
+        "ratio.scope",
         count=result.compared_with,
     )
 
 
 def medians(result: CheckResult, say: Language) -> str:
     closest, ratio = percent(result.median_closest_ratio), percent(result.median_ratio)
-    return say(
-        "The batch's medians: closest {closest}, ratio {ratio}.", closest=closest, ratio=ratio
-    )
+    return say("ratio.medians", closest=closest, ratio=ratio)
 
 
 def grouping(result: CheckResult, say: Language) -> str:
     rule = say.message(result.authors.rule)
-    return say("Authors: {count}, by {rule}.", count=result.authors.count, rule=rule)
+    return say("overview.grouping", count=result.authors.count, rule=rule)
 
 
 def whole(submission: Submission, say: Language) -> str:
     return say(
-        "Of {count} distinct characters in all, other authors have {ratio}.",
+        "ratio.whole",
         count=submission.counted_characters,
         ratio=percent(submission.ratio),
     )
@@ -146,20 +136,20 @@ def whole(submission: Submission, say: Language) -> str:
 
 def counted(document: CheckedDocument, say: Language) -> str:
     parts = " · ".join(
-        f"{say.message(part.reason)} {part.characters:,}" for part in document.left_out
+        f"{part_name(part.reason, say)} {part.characters:,}" for part in document.left_out
     )
-    left_out = f" {say('Left out')} — {parts}" if parts else ""
-    return say("Characters counted: {count}.", count=document.counted_characters) + left_out
+    left_out = f" {say('paper.left_out')} — {parts}" if parts else ""
+    return say("paper.counted", count=document.counted_characters) + left_out
 
 
 def set_aside(side_files: Sequence[SideFiles], say: Language) -> str:
-    kinds = " · ".join(f"{say.message(side.kind)} {side.count:,}" for side in side_files)
-    return say("Side files, not read: {kinds}. --include reads them.", kinds=kinds)
+    kinds = " · ".join(f"{say(f'side.{side.kind}')} {side.count:,}" for side in side_files)
+    return say("overview.set_aside", kinds=kinds)
 
 
 def sharing(passage: CommonPassage, result: CheckResult, say: Language) -> str:
     return say(
-        "Authors who have it: {count} of {total}. Characters: {characters}.",
+        "overview.common_authors",
         count=len(passage.authors),
         total=len(result.submissions),
         characters=passage.characters,
@@ -167,7 +157,7 @@ def sharing(passage: CommonPassage, result: CheckResult, say: Language) -> str:
 
 
 def common_advice(say: Language) -> str:
-    return say("Closest leaves it out. If it is not the assignment or the textbook, it was copied.")
+    return say("overview.common_advice")
 
 
 def filed_earlier(result: CheckResult, say: Language) -> str:
@@ -175,19 +165,23 @@ def filed_earlier(result: CheckResult, say: Language) -> str:
     count = sum(
         bool(d.in_library) and d.in_library not in result.author_of for d in result.documents
     )
-    return (
-        say("In the library already, and not compared with themselves: {count}.", count=count)
-        if count
-        else ""
-    )
+    return say("overview.filed_earlier", count=count) if count else ""
 
 
 def ratios(document: CheckedDocument, say: Language) -> dict[str, tuple[str, float]]:
     """Each one's label and value."""
     return {
-        "ratio": (say("Overall"), document.ratio),
-        "unmarked": (say("Without quotations"), document.ratio_without_quotations),
-        "others": (say("Without own work"), document.ratio_without_own),
-        "largest": (say("Largest source"), document.largest_source_ratio),
-        "distinctive": (say("Without common text"), document.distinctive_ratio),
+        "ratio": (say("ratio.overall"), document.ratio),
+        "unmarked": (say("ratio.unmarked"), document.ratio_without_quotations),
+        "others": (say("ratio.others"), document.ratio_without_own),
+        "largest": (say("ratio.largest"), document.largest_source_ratio),
+        "distinctive": (say("ratio.distinctive"), document.distinctive_ratio),
     }
+
+
+def part_name(label: str, say: Language) -> str:
+    return say(f"part.{label.replace(' ', '_')}")
+
+
+def _is_evasion(warning: Message) -> bool:
+    return warning.id == "warning.evasion"

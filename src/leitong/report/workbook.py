@@ -21,31 +21,31 @@ def workbook(result: CheckResult, say: Language) -> bytes:
     with Workbook(data := BytesIO(), {"in_memory": True}) as book:
         _add_sheet(
             book,
-            say("Authors"),
+            say("page.authors"),
             [
                 *(
-                    say("Author"),
-                    say("Name"),
+                    say("overview.author"),
+                    say("overview.name"),
                     rank,
-                    say("Most copied document"),
-                    say("Closest author"),
+                    say("ratio.most_copied"),
+                    say("ratio.closest_author"),
                 ),
-                *(say("Overall"), say("Without quotations"), say("Characters")),
-                *(say("Documents"), say("Not checked"), say("Warnings")),
+                *(say("ratio.overall"), say("ratio.unmarked"), say("ratio.characters")),
+                *(say("overview.documents"), say("overview.not_checked"), say("overview.warnings")),
             ],
             (_row_of(submission, roll, say) for submission in result.submissions),
         )
         _add_sheet(
             book,
-            say("Documents"),
+            say("overview.documents"),
             [
-                say("Document"),
-                say("Author"),
+                say("overview.document"),
+                say("overview.author"),
                 rank,
-                say("Closest author"),
+                say("ratio.closest_author"),
                 *ratios,
-                say("Characters"),
-                say("Warnings"),
+                say("ratio.characters"),
+                say("overview.warnings"),
             ],
             (
                 [
@@ -64,21 +64,28 @@ def workbook(result: CheckResult, say: Language) -> bytes:
         pairs.sort(key=lambda pair: -(pair[1].similarity or pair[1].distinctive_ratio))
         _add_sheet(
             book,
-            say("Pairs"),
+            say("overview.pairs"),
             [
-                say("Document"),
-                say("Source"),
-                rank if result.is_code else say("Without common text"),
-                say("Share of the document"),
+                say("overview.document"),
+                say("overview.source"),
+                say(f"{result.kind}.strength"),
+                say("ratio.share_of_document"),
             ],
             ([p.id, s.id, s.similarity or s.distinctive_ratio, s.ratio] for p, s in pairs),
         )
         if result.skipped:
             skipped = ([file.id, say.message(file.reason)] for file in result.skipped)
-            _add_sheet(book, say("Not checked"), [say("Document"), say("Cause")], skipped)
+            _add_sheet(
+                book,
+                say("overview.not_checked"),
+                [say("overview.document"), say("overview.cause")],
+                skipped,
+            )
         if result.side_files:
-            paths = ([path, say.message(s.kind)] for s in result.side_files for path in s.paths)
-            _add_sheet(book, say("Side files"), [say("Files"), say("Kind")], paths)
+            paths = ([path, say(f"side.{s.kind}")] for s in result.side_files for path in s.paths)
+            _add_sheet(
+                book, say("overview.side_files"), [say("paper.files"), say("overview.kind")], paths
+            )
     return data.getvalue()
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, Literal, TypeAlias
 
+from leitong.runtime.messages import Message
 from leitong.text.document import Origin
 
 SideKind: TypeAlias = Literal[
@@ -30,7 +31,7 @@ def _as_dict(value: Any) -> dict[str, Any]:
 @dataclass(frozen=True, slots=True)
 class Skipped:
     id: str
-    reason: str
+    reason: Message
     origin: Origin = field(default=Origin(("",)), repr=False, compare=False)
 
 
@@ -49,7 +50,7 @@ class Notice:
     """A warning about a document that was read, but not all of it."""
 
     id: str
-    warning: str
+    warning: Message
 
 
 @dataclass(frozen=True, slots=True)

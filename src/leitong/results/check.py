@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from leitong.results import Notice, Pair, Result, SideFiles, Skipped
 from leitong.results.library import AddResult
-from leitong.runtime.messages import Lang
+from leitong.runtime.messages import Lang, Message
 from leitong.runtime.settings import Settings
 from leitong.text.document import Document
 
@@ -121,7 +121,7 @@ class CheckedDocument:
     passages: tuple[Passage, ...]
     properties: Mapping[str, str]
     """What the file says of its author and dates. Only a hint: anyone can set these."""
-    warnings: tuple[str, ...]
+    warnings: tuple[Message, ...]
     """Text that was not read, signs of evasion, and that a library has this very text."""
     in_library: str | None
     """The stored document with the very same text: a source, or else this one, filed earlier."""
@@ -177,7 +177,7 @@ class Author:
 
 @dataclass(frozen=True, slots=True)
 class Grouping:
-    rule: str
+    rule: Message
     count: int
     """Authors of the checked documents."""
     with_several_files: tuple[Author, ...]
@@ -247,8 +247,8 @@ class CheckResult(Result):
     """By the id of every checked file and every source."""
 
     @property
-    def is_code(self) -> bool:
-        return self.read[self.documents[0].id].is_code
+    def kind(self) -> str:
+        return self.read[self.documents[0].id].kind
 
 
 @dataclass(frozen=True, slots=True)

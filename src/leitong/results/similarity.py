@@ -14,7 +14,7 @@ class PairsResult(Result):
     skipped: tuple[Skipped, ...]
     warnings: tuple[Notice, ...]
     settings: Settings = field(repr=False)
-    is_code: bool = field(repr=False)
+    kind: str = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)

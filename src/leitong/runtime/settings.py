@@ -8,8 +8,6 @@ from typing import Any, Literal, TypeAlias, TypedDict, get_args
 from leitong.runtime.errors import SettingsError
 
 Unit: TypeAlias = Literal["token", "word", "char"]
-Method: TypeAlias = Literal["minhash", "simhash", "cosine"]
-DedupMethod: TypeAlias = Literal["minhash", "simhash", "cosine", "exact"]
 Weighting: TypeAlias = Literal["tfidf", "count"]
 WordList: TypeAlias = os.PathLike[str] | Iterable[str]
 
@@ -25,25 +23,20 @@ TOP = 10
 SAMPLE = 20
 
 
-class FeatureOptions(TypedDict, total=False):
-    """The keyword arguments that choose features and sketches. `Settings` says what each means."""
+class Options(TypedDict, total=False):
+    """These keyword arguments choose a method and its features. `Settings` explains each."""
 
+    method: str
+    threshold: float | None
     unit: Unit
     ngram: int | None
     stopwords: WordList
     user_dict: WordList
+    containment: bool
     num_perm: int
     bands: int | None
     rows: int | None
     seed: int
-
-
-class Options(FeatureOptions, total=False):
-    """Those that choose a measure as well."""
-
-    method: Method
-    threshold: float | None
-    containment: bool
     bits: int
     distance: int | None
     weights: Weighting
@@ -52,9 +45,9 @@ class Options(FeatureOptions, total=False):
 
 @dataclass(frozen=True)
 class Settings:
-    method: Method = "minhash"
+    method: str = "minhash"
     threshold: float | None = None
-    """The least similarity; 0.6 by default, but for SimHash what `distance` amounts to."""
+    """The least similarity, 0.6 by default. With SimHash, it is one of Jaccard."""
     unit: Unit = "word"
     ngram: int | None = None
     """Units in a shingle; by default 5 tokens, 2 characters or 1 word."""
@@ -81,7 +74,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():  # NumPy's numbers could not be saved as JSON.
             object.__setattr__(self, name, value.item() if hasattr(value, "item") else value)
-        require_choice("method", self.method, get_args(Method))
+
         require_choice("unit", self.unit, get_args(Unit))
         require_choice("weights", self.weights, get_args(Weighting))
         require_choice("bits", self.bits, (64, 128))
@@ -102,10 +95,9 @@ class Settings:
             raise SettingsError(
                 f"give distance {self.distance} or threshold {self.threshold}, not both"
             )
-        for name, (owner, needed) in _BELONGS_TO.items():
-            if getattr(self, name) != getattr(Settings, name) and getattr(self, owner) != needed:
-                option, actual = name.replace("_", "-"), getattr(self, owner)
-                raise SettingsError(f"{option} applies to {owner} {needed}, not {actual}")
+        if (self.stopwords or self.user_dict) and self.unit != "word":
+            option = "stopwords" if self.stopwords else "user-dict"
+            raise SettingsError(f"{option} applies to unit word, not {self.unit}")
 
     @property
     def shingle_size(self) -> int:
@@ -120,18 +112,12 @@ class Settings:
         return THRESHOLD
 
 
-_BELONGS_TO = {
-    **dict.fromkeys(("containment", "num_perm", "bands", "rows"), ("method", "minhash")),
-    **dict.fromkeys(("bits", "distance", "weights", "heaviest"), ("method", "simhash")),
-    **dict.fromkeys(("stopwords", "user_dict"), ("unit", "word")),
-}
-
-
-def dedup_defaults(threshold: float | None) -> dict[str, Any]:
-    """How `dedup` judges. A threshold that the user gives holds for short texts too."""
-    if threshold is None:
-        return {"threshold": DEDUP_THRESHOLD, "short_text": SHORT_TEXT}
-    return {"threshold": threshold, "short_text": EVERY_TEXT if threshold == 1 else 1}
+def dedup_defaults(options: Options) -> dict[str, Any]:
+    """Return how `dedup` judges. A threshold that the user gives holds for short texts too."""
+    if (threshold := options.get("threshold")) is not None:
+        return {"threshold": threshold, "short_text": EVERY_TEXT if threshold == 1 else 1}
+    threshold = DEDUP_THRESHOLD if options.get("distance") is None else None
+    return {"threshold": threshold, "short_text": SHORT_TEXT}
 
 
 def require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import islice, takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from leitong.runtime.messages import Message
 
 # A line break inside a sentence is only wrapping.
 PARAGRAPH_BREAK = re.compile(r"(?<=[。！？.!?…”」])[^\S\r\n]*+[\r\n]\s*|\n[^\S\n]*\n\s*")
@@ -87,7 +89,7 @@ class Document:
     page_starts: tuple[int, ...] = ()
     properties: Mapping[str, str] = field(default_factory=dict)
     """What the file says of its author and dates."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Message, ...] = ()
     author: str | None = None
     """As a library was told, like the year."""
     year: int | None = None
@@ -97,6 +99,11 @@ class Document:
     @property
     def is_code(self) -> bool:
         return bool(self.parts) and self.parts[0].label == CODE_FILE
+
+    @property
+    def kind(self) -> Literal["prose", "code"]:
+        """It names the messages and the view that suit the document."""
+        return "code" if self.is_code else "prose"
 
     @property
     def counted_text(self) -> str:

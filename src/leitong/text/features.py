@@ -1,13 +1,15 @@
 """Texts, or a caller's token lists, to the shingles that settings ask for."""
 
+import zlib
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import TypeVar
 
 import numpy as np
 
 from leitong.runtime.arrays import Bool, blocks, bounds_of
-from leitong.runtime.settings import Settings
+from leitong.runtime.settings import Settings, Unit
 from leitong.runtime.threads import thread_map
 from leitong.text.canonical import canonical_hashes
 from leitong.text.items import Items, checked
@@ -17,7 +19,19 @@ from leitong.text.tokenizer import Tokens, tokenize
 
 Result = TypeVar("Result")
 
+HASHES = 1  # Raise it with any change to a sketch or a key that `hash_version` does not see.
+PROBE = "南京市长江大桥下，研究生命起源的乒乓球拍卖完了。海綿城市 Sponge-city LSTM 3.5 × 10 の都市"
 BLOCK_SIZE = 1 << 17  # Characters. A block's tokens and shingles stay in the processor's cache.
+
+
+@cache
+def hash_version(unit: Unit) -> str:
+    """Return a name that changes with the hashes, the shipped tables, or how words are cut."""
+    shingles = shingles_of(Texts.of([PROBE]), Settings(unit=unit)).ids.astype("<u8")
+    tables = (
+        files(__package__).joinpath(name).read_bytes() for name in ("folding.npz", "stopwords.txt")
+    )
+    return f"{HASHES}-{zlib.crc32(b''.join([shingles.tobytes(), *tables])):08x}"
 
 
 def map_shingles(

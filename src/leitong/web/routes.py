@@ -10,12 +10,12 @@ from fastapi.responses import FileResponse, HTMLResponse
 
 from leitong.jobs.library import Library
 from leitong.jobs.search import search
-from leitong.jobs.shelves import split_libraries
+from leitong.reading.inputs import Given
 from leitong.reading.limits import MAX_FILE_BYTES
 from leitong.report.pages import asset, templates
 from leitong.report.wording import set_aside
-from leitong.runtime.errors import LeitongError
-from leitong.runtime.messages import Lang, Language
+from leitong.runtime.errors import LeitongError, cause_of
+from leitong.runtime.messages import Lang, Language, Message
 from leitong.web.guard import Guard, refusal
 from leitong.web.upload import Role, Upload
 
@@ -31,12 +31,12 @@ class Desk:
         self.batches: dict[str, Upload] = {}
 
     def library_size(self, code: bool = False) -> int:
-        libraries, _ = split_libraries(self.library)
+        libraries = Given.of(self.library).libraries
         return Library(libraries[0]).size(code=code) if libraries else 0
 
     def required_library(self) -> Path:
         if self.library is None:
-            raise LeitongError("there is no library; start Leitong with --library")
+            raise LeitongError(Message("error.serving_no_library"))
         return self.library
 
 
@@ -56,7 +56,7 @@ def _language(request: Request) -> Language:
 
 def _batch(request: Request, batch_id: str) -> Upload:
     if batch_id not in _desk(request).batches:
-        raise LeitongError("this batch is gone; drop the files again")
+        raise LeitongError(Message("error.batch_gone"))
     return _desk(request).batches[batch_id]
 
 
@@ -175,7 +175,7 @@ def file(desk: TheDesk, batch: Batch, say: Say) -> dict[str, Any]:
     filing = batch.file_in(desk.required_library())
     counts = {"added": len(filing.added), "already": len(filing.already)}
     return {
-        "message": say("Added: {added}. Already in the library: {already}.", **counts),
+        "message": say("page.added", **counts),
         "size": desk.library_size(),
     }
 
@@ -192,6 +192,6 @@ def application(work: Path, library: Path | None, port: int, lang: Lang | None) 
     app.middleware("http")(Guard(port))
     for kind in (LeitongError, OSError):
         app.add_exception_handler(
-            kind, lambda request, error: refusal(400, _language(request).message(str(error)))
+            kind, lambda request, error: refusal(400, _language(request).message(cause_of(error)))
         )
     return app

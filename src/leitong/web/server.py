@@ -35,7 +35,7 @@ def run(library: Path | None, port: int, lang: Lang | None, opens_browser: bool)
         app, address = application(Path(work), library, port, lang), f"http://{HOST}:{port}/"
         for code in [lang] if lang else ("zh", "en"):
             print(
-                Language(code)("Open {address} in a browser. Ctrl+C stops.", address=address),
+                Language(code)("page.listening", address=address),
                 flush=True,
             )
         if opens_browser:

@@ -15,14 +15,15 @@ from typing import IO, Literal, TypeAlias, get_args
 from leitong.jobs.check import check_intake
 from leitong.jobs.intake import Intake, take_in
 from leitong.jobs.stored import file_batch
+from leitong.reading.inputs import Given
 from leitong.reading.limits import MAX_MEMBERS, MB
 from leitong.reading.records.fields import USUAL_FIELDS
 from leitong.reading.submissions.authors import Authorship
 from leitong.reading.submissions.side_files import USUAL_SELECTION
 from leitong.report.folder import write_report
 from leitong.results.library import AddResult
-from leitong.runtime.errors import LeitongError
-from leitong.runtime.messages import Lang
+from leitong.runtime.errors import LeitongError, cause_of
+from leitong.runtime.messages import Lang, Message
 
 Role: TypeAlias = Literal["papers", "template", "earlier"]
 Stage: TypeAlias = Literal["uploading", "working", "read", "done", "failed"]
@@ -48,9 +49,13 @@ class Upload:
         self._require("uploading")
         self._bytes, self._files = self._bytes + size, self._files + 1
         if self._bytes > MAX_BYTES:
-            raise LeitongError(f"the batch is larger than the limit of {MAX_BYTES // MB:,} MB")
+            raise LeitongError(
+                Message("unread.too_large", what=Message("subject.batch"), limit=MAX_BYTES // MB)
+            )
         if self._files > MAX_MEMBERS:
-            raise LeitongError(f"the batch has more files than the limit of {MAX_MEMBERS:,}")
+            raise LeitongError(
+                Message("unread.too_many_files", what=Message("subject.batch"), limit=MAX_MEMBERS)
+            )
         unfit = UNFIT if os.name == "nt" else UNFIT_ANYWHERE
         path = wanted = self._uploads(role).joinpath(
             *(unfit.sub("_", step) or "_" for step in name.split("/"))
@@ -64,7 +69,10 @@ class Upload:
             with path.open("xb") as file:
                 shutil.copyfileobj(content, file)
         except OSError as error:  # Half a file must not be checked as if it were whole.
-            self.error, self.stage = f"cannot keep {name}: {error.strerror}", "failed"
+            self.error, self.stage = (
+                Message("error.upload_lost", name=name, error=error.strerror),
+                "failed",
+            )
             self.discard()
             raise LeitongError(self.error) from error
 
@@ -72,16 +80,15 @@ class Upload:
         self._require("uploading")
 
         def work() -> None:
-            given = {
-                role: [path] if (path := self._uploads(role)).exists() else []
-                for role in get_args(Role)
-            }
-            against = given["earlier"] + ([library] if library else [])
+            papers, template, earlier = (
+                [path] if (path := self._uploads(role)).exists() else [] for role in get_args(Role)
+            )
+            given, against = Given.of(papers), Given.of([*earlier, library] if library else earlier)
             try:
                 intake = take_in(
-                    given["papers"],
+                    given,
                     against,
-                    given["template"],
+                    Given.of(template),
                     USUAL_FIELDS,
                     USUAL_SELECTION,
                     is_code,
@@ -105,7 +112,7 @@ class Upload:
         def work() -> None:
             result = check_intake(intake, authorship, lang, self._tell)
             write_report(
-                result, self.folder / "report", True, partial(self._tell, "Writing the report")
+                result, self.folder / "report", True, partial(self._tell, Message("stage.writing"))
             )
 
         self._start(work, "done")
@@ -123,7 +130,7 @@ class Upload:
     def as_read(self) -> tuple[Intake, Authorship]:
         """With the authors as last corrected."""
         if self._read is None:
-            raise LeitongError("the files have not been read; drop them again")
+            raise LeitongError(Message("error.not_read_yet"))
         return self._read
 
     def discard(self) -> None:
@@ -137,7 +144,7 @@ class Upload:
 
     def _require(self, *stages: Stage) -> None:
         if self.stage not in stages:
-            raise LeitongError("the batch is at another step; reload the page")
+            raise LeitongError(Message("error.wrong_step"))
 
     def _start(self, work: Callable[[], None], then: Stage) -> None:
         def attempt() -> None:
@@ -147,7 +154,7 @@ class Upload:
             except Exception as error:  # Whatever it was, the page must not wait for ever.
                 if not isinstance(error, LeitongError):
                     logging.getLogger("leitong").exception("The check failed.")
-                self.error, self.stage = str(error) or type(error).__name__, "failed"
+                self.error, self.stage = cause_of(error), "failed"
 
-        self.stage, self.activity, self.share = "working", "Reading", 0.0
+        self.stage, self.activity, self.share = "working", Message("stage.reading"), 0.0
         threading.Thread(target=attempt, daemon=True).start()

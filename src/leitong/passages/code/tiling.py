@@ -7,7 +7,7 @@ import numpy as np
 from leitong.index.inverted import InvertedIndex
 from leitong.passages.code.features import Program, runs_of_symbols
 from leitong.passages.code.scores import is_common_to_class
-from leitong.passages.matches import Match
+from leitong.passages.matcher import Match
 from leitong.runtime.arrays import I32, I64, U8, U64, Bool, bounds_of, covering, rows_of
 from leitong.runtime.kernels import kernel
 
@@ -16,7 +16,7 @@ TRIED = 64  # Places of one seed. More would make repetitive code slow.
 CLOSING = " \t;{}"
 
 
-class Programs:
+class ProgramBatch:
     """It places matches as `Aligner` does for papers."""
 
     def __init__(self, texts: Sequence[str], programs: Sequence[Program]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from leitong.passages.matches import Match
+from leitong.passages.matcher import Match
 from leitong.passages.prose.anchors import find_anchors
 from leitong.passages.prose.batch import prepare
 from leitong.passages.prose.joining import convincing, join_fragments, patches

@@ -15,6 +15,7 @@ from leitong.passages.prose.stream import Stream, symbols_of
 from leitong.passages.prose.weights import Weights
 from leitong.runtime.arrays import I64, Array, Bool, blocks, bounds_of, join, join_bounds
 from leitong.runtime.errors import LeitongError
+from leitong.runtime.messages import Message
 from leitong.runtime.threads import thread_map
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import Places, locate, tokenize
@@ -42,7 +43,7 @@ def prepare(
     bounds = join_bounds(thread_map(lambda block: tokenize(Texts.of(texts[block])).bounds, rows))
     count = int(bounds[-1])
     if count > MAX_TOKENS:
-        raise LeitongError(f"too much text for one run: over {MAX_TOKENS:,} tokens")
+        raise LeitongError(Message("error.too_many_tokens", limit=MAX_TOKENS))
     places = Places.empty(count)
     alone, following = np.empty((2, count), np.uint8)
     stream = Stream(np.empty(count, np.uint32), alone, following, places.pauses)

@@ -8,6 +8,7 @@ import numpy as np
 from leitong.passages.prose.batch import Prepared
 from leitong.passages.prose.postings import NO_KEY
 from leitong.runtime.arrays import I32, I64, Bool, Stretch, covering, ranges, runs_of
+from leitong.text.document import Document
 
 MIN_AUTHORS = 6
 GAP = 6  # Tokens. Long seeds are sampled, so common text shows small holes.
@@ -106,3 +107,18 @@ class CommonText:
         posted = self._batch.seeds.posted_documents[ranges(bounds[keys], sizes)]
         holdings = np.unique(np.arange(len(keys)).repeat(sizes) * total + posted) % total
         return list(np.flatnonzero(np.bincount(holdings)[:count] >= HELD * len(keys)).tolist())
+
+
+def classes_of(checked: Sequence[Document], total: int) -> list[I64]:
+    """The whole batch as one class, and then the folders at each depth. References are in none."""
+    folders = [document.origin.parts[:-1] for document in checked]
+    classes: list[I64] = []
+    for depth in range(max(map(len, folders)) + 1):
+        numbers: dict[tuple[str, ...], int] = {}
+        class_of = np.full(total, -1)
+        for document, folder in enumerate(folders):
+            if len(folder) >= depth:
+                class_of[document] = numbers.setdefault(folder[:depth], len(numbers))
+        if not classes or not np.array_equal(classes[-1], class_of):
+            classes.append(class_of)
+    return classes

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from leitong.passages.matches import Match
+from leitong.passages.matcher import Match
 from leitong.passages.prose.evidence import Evidence
 from leitong.passages.prose.spans import Spans
 from leitong.passages.prose.stream import Stream

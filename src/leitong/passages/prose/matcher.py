@@ -1,82 +1,103 @@
-"""A batch of papers, from their texts to their figures."""
+"""The matcher for prose: it aligns a batch, and finds the text that many of its documents have."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from leitong.passages import cohort
-from leitong.passages.matches import Match
+from leitong.methods.base import Method
+from leitong.passages.matcher import Match, Matcher, SourceOverlap
 from leitong.passages.prose.aligner import Aligner
-from leitong.passages.prose.common_text import CommonText
-from leitong.passages.prose.overlap import SourceOverlap, overlap_of
+from leitong.passages.prose.common_text import CommonText, classes_of
+from leitong.passages.prose.overlap import overlap_of
 from leitong.passages.prose.repeats import find_repeats
-from leitong.passages.prose.widely_shared import gather_widely_shared
-from leitong.passages.ratios import DocumentScorer
-from leitong.results.check import CommonPassage, Occurrence, SharedSpan
+from leitong.passages.prose.widely_shared import (
+    Occurrences,
+    Saturated,
+    gather_widely_shared,
+    with_source_counts,
+)
+from leitong.reading.structure.citations import cited_sentences, quotations
+from leitong.results.check import Attribution, CommonPassage, Occurrence, SharedSpan
+from leitong.runtime.arrays import I32, U64, Stretch
 from leitong.runtime.progress import ProgressCallback
 from leitong.runtime.threads import thread_map, watched_map
 from leitong.text.document import Document
+from leitong.text.texts import Texts
+from leitong.text.tokenizer import locate
 
-LIGHT_TOKENS = 400
+LIGHT_TOKENS = 400  # Documents shorter than this, on average, are too little work for threads.
 
 
-def compare_papers(
-    documents: Sequence[Document], count: int, authors: list[str], on_progress: ProgressCallback
-) -> cohort.Findings:
-    """The first `count` are checked."""
-    ids, writers = [document.id for document in documents], cohort.numbered(authors)
-    texts, works = (
-        [document.counted_text for document in documents],
-        _works(documents[:count], authors),
-    )
-    # Were an author's text indexed twice, a second copy would change what others are matched with.
-    with_sources = set(authors[count:])
-    several = [some for some in works if len(some) > 1 or authors[some[0]] in with_sources]
-    found = thread_map(lambda some: find_repeats([texts[n] for n in some]), several)
-    repeats = dict(zip(chain(*several), chain(*found), strict=True))
-    aligner = Aligner(
-        texts, repeats={n: repeated.tokens for n, repeated in repeats.items()}, checked=count
-    )
-    common = CommonText(aligner.batch, writers, cohort.classes_of(documents[:count], len(ids)))
+class ProseMatcher(Matcher):
+    placement: Aligner
 
-    def author_overlaps(numbers: list[int]) -> dict[int, SourceOverlap]:
+    def __init__(self, documents: Sequence[Document], checked: int, authors: list[str]) -> None:
+        super().__init__(documents, checked, authors)
+        texts = [document.counted_text for document in documents]
+        self._works, with_sources = _works(documents[:checked], authors), set(authors[checked:])
+        # Were an author's text indexed twice, a second copy would change what others match.
+        several = [w for w in self._works if len(w) > 1 or authors[w[0]] in with_sources]
+        found = thread_map(lambda some: find_repeats([texts[n] for n in some]), several)
+        self.repeats = dict(zip(chain(*several), chain(*found), strict=True))
+        repeats = {number: repeated.tokens for number, repeated in self.repeats.items()}
+        self.placement = Aligner(texts, repeats=repeats, checked=checked)
+        classes = classes_of(documents[:checked], len(documents))
+        self._common = CommonText(self.placement.batch, self.author_numbers, classes)
+        self._widely_shared = list[Occurrences]()
+
+    @staticmethod
+    def accepts(document: Document) -> bool:
+        return True
+
+    @staticmethod
+    def tokens(document: Document) -> tuple[U64, I32, I32]:
+        tokens, places = locate(Texts.of([document.counted_text]))
+        return tokens.ids, places.starts, places.ends
+
+    @staticmethod
+    def alike_pairs(
+        documents: Sequence[Document], method: Method
+    ) -> Iterable[tuple[int, int, float]]:
+        found = method.find_pairs(method.count([document.text for document in documents]))
+        return zip(found.a.tolist(), found.b.tolist(), found.scores.tolist(), strict=True)
+
+    def overlaps(self, on_progress: ProgressCallback) -> list[SourceOverlap]:
+        is_light = self.placement.bounds[self.checked] < LIGHT_TOKENS * self.checked
+        by_author = watched_map(self._of_one_author, self._works, on_progress, is_light)
+        found = sorted(chain(*by_author), key=lambda one: one[1].document)
+        self._widely_shared = gather_widely_shared(self.placement.batch, [s for _, s in found])
+        return list(with_source_counts([overlap for overlap, _ in found], self._widely_shared))
+
+    def attributed(self, document: int) -> dict[Attribution, list[Stretch]]:
+        text = self.placement.texts[document]
+        return {"quoted": quotations(text), "cited": cited_sentences(text)}
+
+    def shared_spans(self) -> Iterator[SharedSpan]:
+        for found in self._widely_shared:
+            spans = ((n, self.placement.span(n, *found[n])) for n in sorted(found))
+            yield SharedSpan(tuple(Occurrence(self.documents[n].id, *span) for n, span in spans))
+
+    def common_passages(self, overlaps: list[SourceOverlap]) -> Iterator[CommonPassage]:
+        aligner = self.placement
+        for document, stretches, sharers in self._common.once([o.common for o in overlaps]):
+            offset, sizes = aligner.bounds[document], aligner.sizes(document)
+            spans = (aligner.span(document, offset + a, offset + b) for a, b in stretches)
+            yield CommonPassage(
+                "\n…\n".join(aligner.texts[document][start:end] for start, end in spans),
+                sum(int(sizes[first:last].sum()) for first, last in stretches),
+                tuple(sorted({self.authors[sharer] for sharer in sharers})),
+            )
+
+    def _of_one_author(self, numbers: list[int]) -> list[tuple[SourceOverlap, Saturated]]:
         """A document cannot find its own repeats, so it is told of them by the later ones."""
-        overlaps, known = dict[int, SourceOverlap](), defaultdict[int, list[Match]](list)
+        found, known, authors = [], defaultdict[int, list[Match]](list), self.author_numbers
         for number in reversed(numbers):
-            overlaps[number] = overlap_of(
-                aligner, number, writers, common.tokens(number), known[number]
-            )
-            for match in overlaps[number].listed:
-                if writers[match.source] == writers[number]:
+            common = self._common.tokens(number)
+            found.append(overlap_of(self.placement, number, authors, common, known[number]))
+            for match in found[-1][0].listed:
+                if authors[match.source] == authors[number]:
                     known[match.source].append(match.mirrored(number))
-        return overlaps
-
-    is_light = aligner.bounds[count] < LIGHT_TOKENS * count
-    by_number = dict(
-        chain(*(t.items() for t in watched_map(author_overlaps, works, on_progress, is_light)))
-    )
-    overlaps = [by_number[number] for number in range(count)]
-    widely_shared = gather_widely_shared(aligner.batch, [found.saturated for found in overlaps])
-    sources = cohort.count_sources(overlaps, widely_shared)
-
-    def scorer_of(number: int) -> DocumentScorer:
-        return DocumentScorer(aligner, documents, authors, number, overlaps[number])
-
-    return cohort.Findings(
-        [scorer_of(n).describe(sources[n]) for n in range(count)],
-        cohort.closest_pairs(overlaps, ids, authors),
-        tuple(
-            SharedSpan(
-                tuple(
-                    Occurrence(ids[h], *aligner.span(h, *occurrences[h]))
-                    for h in sorted(occurrences)
-                )
-            )
-            for occurrences in widely_shared
-        ),
-        tuple(_common_passages(aligner, common, overlaps, authors)),
-        {ids[n]: scorer_of(n).distinct_text(repeated) for n, repeated in repeats.items()},
-    )
+        return found
 
 
 def _works(checked: Sequence[Document], authors: list[str]) -> list[list[int]]:
@@ -85,24 +106,3 @@ def _works(checked: Sequence[Document], authors: list[str]) -> list[list[int]]:
     for number, document in enumerate(checked):
         by_author[authors[number]].append((bool(document.page_starts), -len(document.text), number))
     return [[number for *_, number in sorted(some)] for some in by_author.values()]
-
-
-def _common_passages(
-    aligner: Aligner, common: CommonText, overlaps: list[SourceOverlap], authors: list[str]
-) -> list[CommonPassage]:
-    passages = []
-    for document, stretches, sharers in common.once([found.common for found in overlaps]):
-        offset, text, sizes = (
-            aligner.bounds[document],
-            aligner.texts[document],
-            aligner.sizes(document),
-        )
-        spans = (aligner.span(document, offset + first, offset + last) for first, last in stretches)
-        passages.append(
-            CommonPassage(
-                "\n…\n".join(text[start:end] for start, end in spans),
-                sum(int(sizes[first:last].sum()) for first, last in stretches),
-                tuple(sorted({authors[other] for other in sharers})),
-            )
-        )
-    return sorted(passages, key=lambda passage: -passage.characters)

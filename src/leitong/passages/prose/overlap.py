@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from leitong.passages.matches import Match
+from leitong.passages.matcher import Match, SourceOverlap
 from leitong.passages.prose.aligner import Aligner
 from leitong.passages.prose.anchors import LISTED_SOURCES
 from leitong.passages.prose.joining import join_fragments
@@ -17,22 +16,9 @@ from leitong.runtime.arrays import I64, Bool, Stretch, bounds_of, covering, runs
 MIN_MATCHED, MIN_DENSITY = 12, 0.45  # What a passage needs between stretches of common text.
 
 
-class SourceOverlap(NamedTuple):
-    """Stretches count from the document's first token."""
-
-    ratios: dict[int, float]
-    """Of every source found, largest first."""
-    distinctive: dict[int, list[Stretch]]
-    """What each other author's document shares, less common text."""
-    common: list[Stretch]
-    listed: list[Match]
-    """They cover all that any match does, and all that any other author's does."""
-    saturated: Saturated
-
-
 def overlap_of(
-    aligner: Aligner, document: int, authors: I64, common: Bool, known: Sequence[Match] = ()
-) -> SourceOverlap:
+    aligner: Aligner, document: int, authors: I64, common: Bool, known: Sequence[Match]
+) -> tuple[SourceOverlap, Saturated]:
     """`known` are all the matches with some sources, which were found from their side."""
     tiling, offset = aligner.tiling(document), aligner.bounds[document]
     matches = aligner.judge(document, tiling, aligner.weights)
@@ -40,7 +26,7 @@ def overlap_of(
         matches = [match for match in matches if match.source not in sources]
         matches += join_fragments(list(known), [], aligner.weights)
     if not matches:
-        return SourceOverlap({}, {}, runs_of(common), [], Saturated(document, [], []))
+        return SourceOverlap({}, {}, runs_of(common), [], 0), Saturated(document, [], [])
     before = bounds_of(aligner.sizes(document))
 
     def size(stretches: list[Stretch]) -> int:
@@ -75,13 +61,14 @@ def overlap_of(
                 under += source in distinctive
                 listed.append(match)
     runs = runs_of(depth >= LISTED_SOURCES, offset) if len(ranked) >= LISTED_SOURCES else []
-    return SourceOverlap(
+    overlap = SourceOverlap(
         {source: shared[source] / int(before[-1]) for source in ranked},
         {source: found for source, found in distinctive.items() if found},
         runs_of(common),
         sorted(listed, key=lambda match: match.start),
-        Saturated(document, matches if runs else [], runs),
+        len(ranked),
     )
+    return overlap, Saturated(document, matches if runs else [], runs)
 
 
 def _beyond(

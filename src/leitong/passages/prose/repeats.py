@@ -1,12 +1,12 @@
 """The text that an author handed in more than once, as with one report in Word and in PDF."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from leitong.index.inverted import InvertedIndex
-from leitong.runtime.arrays import Bool, covering, rows_of
+from leitong.passages.matcher import Repeats
+from leitong.runtime.arrays import covering, rows_of
 from leitong.text.shingles import shingle
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import tokenize
@@ -15,12 +15,6 @@ RUN = 8  # So many tokens in a row are the same text.
 MAX_GAP = 24  # Tokens. Two formats differ in small things, such as a table's order or a formula.
 # A version has so much of its text, and of its size, from one earlier document.
 MIN_VERSION_SHARE, MIN_VERSION_SIZE = 0.85, 0.7
-
-
-class Repeats(NamedTuple):
-    tokens: Bool
-    """Those that an earlier document has too."""
-    is_version: bool
 
 
 def find_repeats(texts: Sequence[str]) -> list[Repeats]:

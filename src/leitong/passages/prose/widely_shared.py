@@ -1,11 +1,12 @@
 """Text with many holders: gathering them once, where aligning every two would be quadratic."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from leitong.passages.matches import Match
+from leitong.passages.matcher import Match, SourceOverlap
 from leitong.passages.prose.anchors import LISTED_SOURCES
 from leitong.passages.prose.batch import Prepared
 from leitong.passages.prose.postings import NO_KEY
@@ -99,3 +100,21 @@ def _occurrences_by_seeds(batch: Prepared, document: int, start: int, end: int) 
     starts = np.maximum(start + shift, batch.bounds[found])
     ends = np.minimum(end + shift, batch.bounds[found + 1])
     return dict(zip(found.tolist(), zip(starts.tolist(), ends.tolist(), strict=True), strict=True))
+
+
+def with_source_counts(
+    overlaps: list[SourceOverlap], widely_shared: list[Occurrences]
+) -> Iterator[SourceOverlap]:
+    """Count as a source, too, each document that has one of its widely shared passages."""
+    sharers = [0] * len(overlaps)  # Each is a set of documents, as bits.
+    for occurrences in widely_shared:
+        members = _as_bits(occurrences)
+        for document in (document for document in occurrences if document < len(overlaps)):
+            sharers[document] |= members
+    for overlap, members in zip(overlaps, sharers, strict=True):
+        count = (members | _as_bits(overlap.ratios)).bit_count() - 1 if members else None
+        yield overlap._replace(source_count=count or overlap.source_count)
+
+
+def _as_bits(documents: Iterable[int]) -> int:
+    return sum(1 << document for document in documents)

@@ -1,1 +1,1 @@
-"""A reader for each format. Each module has `read(data: bytes) -> Document`."""
+"""The registry of formats, and a reader for each format that is one document."""

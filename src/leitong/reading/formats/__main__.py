@@ -4,26 +4,25 @@ import os
 import pickle
 import sys
 from contextlib import suppress
-from importlib import import_module
+from pkgutil import resolve_name
 
 from leitong.reading import limits
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
 from leitong.text.document import Document
 
-MODULES = {"doc": "word", "docx": "word"}
 
-
-def answer(kind: str, data: bytes) -> Document | str:
-    reader = import_module(f"{__package__}.{MODULES.get(kind, kind)}")
+def answer(reader: str, data: bytes) -> Document | Message:
+    read = resolve_name(reader)
     try:
-        document: Document = reader.read(data)
-        limits.require_within(len(document.text), limits.MAX_TEXT_BYTES, "its text")
+        document: Document = read(data)
+        limits.require_within(len(document.text), limits.MAX_TEXT_BYTES, "subject.text")
     except UnreadableError as error:
-        return str(error)
+        return error.reason
     except MemoryError:
-        return f"reading it takes over {limits.READER_MEMORY_BYTES // limits.MB:,} MB of memory"
+        return Message("unread.reader_memory", limit=limits.READER_MEMORY_BYTES // limits.MB)
     except Exception as error:  # A damaged file can fail a library in any way.
-        return f"damaged ({str(error)[:120] or type(error).__name__}); ask for it again"
+        return Message("unread.damaged", error=str(error)[:120] or type(error).__name__)
     return document
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from leitong.reading.formats.hidden import Hidden, hidden_text_warnings
+from leitong.runtime.messages import Message
 from leitong.text.document import Document, Span
 
 WHITE = 240  # On every channel, or more: too pale to read on paper.
@@ -57,7 +58,7 @@ class Draft:
     def finish(
         self,
         properties: Mapping[str, str | None] | None = None,
-        warnings: Sequence[str] = (),
+        warnings: Sequence[Message] = (),
         page_starts: Sequence[int] = (),
     ) -> Document:
         # A level that is used once is the title's.

@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from leitong.runtime.messages import Message
+
 MIN_PADDING_SHARE = 0.02  # Of the visible text. Less would not move a ratio.
 MIN_PADDING = 200  # Characters that are padding however long the document is.
 MIN_SPLICES = 5  # Insertions into sentences. Fewer come with formulae and pasted text.
@@ -30,12 +32,14 @@ class Hidden(NamedTuple):
     """The visible text of that line."""
 
 
-def hidden_text_warnings(stretches: Sequence[Hidden], visible: str) -> list[str]:
+def hidden_text_warnings(stretches: Sequence[Hidden], visible: str) -> list[Message]:
     count = sum(letter.isalnum() for stretch in stretches for letter in stretch.text)
     if not count:
         return []
-    note = f"{count:,} characters of hidden, white or tiny text were not counted"
-    return [f"possible evasion: {note}" if _is_padding(stretches, _size(visible)) else note]
+    note = Message("warning.hidden_text", count=count)
+    return [
+        Message("warning.evasion", what=note) if _is_padding(stretches, _size(visible)) else note
+    ]
 
 
 def _is_padding(stretches: Sequence[Hidden], visible: float) -> bool:

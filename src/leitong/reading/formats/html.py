@@ -4,8 +4,8 @@ import re
 
 from lxml import etree
 
+from leitong.reading.decoding import read_text
 from leitong.reading.formats.draft import Draft
-from leitong.reading.plain import read_text
 from leitong.text.document import Document
 
 UNSHOWN = {"head", "script", "style", "template", "noscript", "rt", "rp", "del"}

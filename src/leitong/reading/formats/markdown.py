@@ -4,8 +4,8 @@ import re
 
 from markdown_it import MarkdownIt
 
+from leitong.reading.decoding import read_text
 from leitong.reading.formats.html import read_markup
-from leitong.reading.plain import read_text
 from leitong.text.document import Document
 
 FRONT_MATTER = re.compile(r"\A---\s*\n(?:(?:[\w-]+:|[ \t]+\S|- ).{,200}\n){1,40}---\s*\n")

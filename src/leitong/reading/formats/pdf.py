@@ -14,6 +14,7 @@ from leitong.reading.formats.pdf_fonts import StandInFonts
 from leitong.reading.formats.pdf_page import Line, Page, read_page
 from leitong.reading.formats.watermarks import tiled, watermarks
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
 from leitong.text.document import Document
 
 MOSTLY = 0.8  # A file with this share of its pages unread is skipped.
@@ -37,8 +38,8 @@ def read(data: bytes) -> Document:
         file = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-            raise UnreadableError("encrypted; save it without a password") from error
-        raise UnreadableError("a damaged or incomplete PDF; ask for it again") from error
+            raise UnreadableError(Message("unread.encrypted")) from error
+        raise UnreadableError(Message("unread.damaged_pdf")) from error
     with file:
         pages = []
         for page in file:
@@ -63,13 +64,13 @@ def read(data: bytes) -> Document:
         draft.end_line()
 
     if len(pictures) + lost >= MOSTLY * (len(pages) - blank) > 0:
-        cause = "its fonts give garbage" if lost > len(pictures) else "its pages are only images"
-        raise UnreadableError(f"unreadable: {cause}; ask for the Word file, or run OCR")
+        cause = "unread.garbled_fonts" if lost > len(pictures) else "unread.image_pages"
+        raise UnreadableError(Message("unread.needs_ocr", cause=Message(cause)))
     warnings = [
-        f"{what}: {_listed(numbers)}"
+        Message(what, pages=_listed(numbers))
         for what, numbers in (
-            ("pages that are only images were not read", pictures),
-            ("pages whose fonts give garbage were not read", garbled),
+            ("warning.image_pages", pictures),
+            ("warning.garbled_pages", garbled),
         )
         if numbers
     ]

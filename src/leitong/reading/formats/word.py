@@ -14,6 +14,7 @@ from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Draft, is_whi
 from leitong.reading.formats.hidden import Hidden
 from leitong.reading.formats.watermarks import tiled, watermarks
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
 from leitong.text.document import Document
 
 NOTE_MARK = "†"  # Punctuation, so it splits no passage, yet shows that the sentence cites.
@@ -32,10 +33,8 @@ def read(data: bytes) -> Document:
         parsed = office_oxide.Document.from_bytes(data, "docx" if is_docx else "doc")
     except office_oxide.OfficeOxideError as error:
         if "EncryptedPackage".encode("utf-16-le") in data or "encrypt" in str(error).lower():
-            raise UnreadableError("encrypted; save it without a password") from error
-        raise UnreadableError(
-            f"damaged, or not a Word file ({error}); save it as .docx or PDF"
-        ) from error
+            raise UnreadableError(Message("unread.encrypted")) from error
+        raise UnreadableError(Message("unread.damaged_word", error=str(error))) from error
     tree = json.loads(parsed.to_ir_json())
     elements = [element for section in tree["sections"] for element in section["elements"]]
     # White on a coloured fill is common, and the library gives no fill for these.
@@ -47,7 +46,7 @@ def read(data: bytes) -> Document:
                 walker.draft.hidden += _hidden_runs(package.read(name).decode("utf-8", "replace"))
     warnings = []
     if walker.pictures * FEW_CHARACTERS_PER_PICTURE > walker.draft.length:
-        warnings.append(f"{walker.pictures} pictures, which were not read, and little text")
+        warnings.append(Message("warning.mostly_pictures", count=walker.pictures))
     properties = {
         name: tree["metadata"].get(name)
         for name in ("author", "last_modified_by", "created", "modified")

@@ -7,9 +7,10 @@ from typing import IO, Literal, NamedTuple
 
 import pyarrow as pa
 
-from leitong.reading.records.batches import damage_explained, rows_in
-from leitong.reading.records.fields import Fields
+from leitong.reading.records.arrow_filtering import kept_batches
+from leitong.reading.records.arrow_rows import damage_explained, rows_in
 from leitong.reading.records.rows import Rows
+from leitong.reading.records.tables import Extent, Table, Writing
 
 HEAD_BYTES = 1 << 20
 # pyarrow does not tell a file's codec. A compressed buffer is its length and then a frame.
@@ -57,10 +58,16 @@ def arrow_file(stream: IO[bytes]) -> Iterator[ArrowFile]:
             yield ArrowFile("stream", codec, reader.schema, None, iter(reader))
 
 
-def arrow_file_rows(stream: IO[bytes], fields: Fields, size: int) -> Iterator[Rows]:
-    with arrow_file(stream) as file:
-        for batch in file.batches:
-            batch.validate(full=True)  # Arrow trusts a file's offsets, and so do the kernels.
-            yield from rows_in(batch, fields, size, file.schema.names)
-        if file.layout == "stream" and stream.read(1):
-            raise pa.ArrowInvalid("more follows the end of its stream")
+class ArrowTable(Table):
+    def rows(self, stream: IO[bytes], extent: Extent, block: int) -> Iterator[Rows]:
+        with arrow_file(stream) as file:
+            for batch in file.batches:
+                batch.validate(full=True)  # Arrow trusts a file's offsets, and so do the kernels.
+                yield from rows_in([batch], self.fields, block, file.schema.names)
+            if file.layout == "stream" and stream.read(1):
+                raise pa.ArrowInvalid("more follows the end of its stream")
+
+    def write_kept(self, stream: IO[bytes], writing: Writing) -> None:
+        with arrow_file(stream) as file:
+            windows = (kept for kept, _ in writing.verdicts)
+            file.write_like(writing.target, kept_batches(file.batches, windows))

@@ -1,6 +1,7 @@
-"""Arrow's record batches as rows."""
+"""Arrow's record batches as rows, whichever file or frame they come from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
@@ -9,13 +10,43 @@ from leitong.reading.records.fields import Fields, distinct_names
 from leitong.reading.records.rows import NO_FIELD, TEXT, Rows, rank_of, value_hashes
 from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
 from leitong.runtime.arrays import I64, U32, Array, blocks, bounds_of
+from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
+
+MAX_BATCH_ROWS = 1 << 14  # More would be no faster, and each may become a Python object.
+
+
+@contextmanager
+def damage_explained(format_name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            raise
+        cause = " ".join(str(error).split())
+        raise UnreadableError(
+            Message("unread.damaged_file", kind=format_name, error=cause)
+        ) from error
+
+
+def rows_in(
+    batches: Iterable[pa.RecordBatch], fields: Fields, size: int, names: list[str]
+) -> Iterator[Rows]:
+    """Give the rows in blocks of about `size` bytes. `names` are those of all the columns."""
+    needed = set(needed_columns(names, fields) or names[:1])
+    for whole in batches:
+        batch = whole.select([n for n, name in enumerate(whole.schema.names) if name in needed])
+        step = min(max(size * len(batch) // max(batch.nbytes, 1), 1), MAX_BATCH_ROWS)
+        for first in range(0, len(batch), step):
+            yield from batch_rows(batch.slice(first, step), fields, size, names)
 
 
 def needed_columns(names: Sequence[str], fields: Fields) -> list[str]:
-    if fields.in_parts:
-        return list(names) if schema_of(tuple(names), fields).compared else []
-    paths = [*fields.candidates, fields.id, fields.rank or ""]
+    """Parts need every column, to tell in which of them duplicates differ."""
+    if not (compared := schema_of(tuple(names), fields).compared) or fields.in_parts:
+        return list(names) if compared else []
+    paths = [*compared, fields.id]
     return [name for name in names if any(name in (p, p.partition(".")[0]) for p in paths)]
 
 
@@ -24,12 +55,9 @@ def batch_rows(
 ) -> Iterator[Rows]:
     """`columns` are all of the table's, needed or not."""
     batch = batch.rename_columns(names := distinct_names(batch.schema.names))
-    candidates = [document_field(names, fields) or ""] if fields.in_parts else fields.candidates
-    given = [name for name in candidates if name and name in names]
-    is_flat = (
-        len(given) == 1 and len(fields.text) < 2 and "." not in fields.id + (fields.rank or "")
-    )
-    texts = _strings(batch[given[0]]) if is_flat else None
+    document = document_field(names, fields)
+    is_flat = document in names and "." not in fields.id + (fields.rank or "")
+    texts, given = _strings(batch[document]) if is_flat else None, (str(document),)
     ids = _strings(batch[fields.id] if fields.id in names else pa.nulls(len(batch)))
     if texts is None or ids is None:
         plain = [
@@ -44,12 +72,12 @@ def batch_rows(
     ranks = None
     if fields.rank in names:
         ranks = np.array(list(map(rank_of, batch[fields.rank].to_pylist())))
-    others = ignored_fields(names, given, fields) if fields.in_parts else []
+    others = ignored_fields(names, given, fields)
     hashes = {name: _hashes(batch[name]) for name in others}
     for block in blocks(texts.bounds, size):
         kinds = np.full(block.stop - block.start, TEXT, np.uint8)
         part = None if ranks is None else ranks[block]
-        rows = Rows(texts.rows(block), ids.rows(block), kinds, ranks=part, compared=tuple(given))
+        rows = Rows(texts.rows(block), ids.rows(block), kinds, ranks=part, compared=given)
         rows.ignored = {name: column[block] for name, column in hashes.items()}
         yield rows
 

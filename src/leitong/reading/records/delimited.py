@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.reading.records.byte_search import next_of
-from leitong.reading.records.fields import Fields
+from leitong.reading.records.fields import Fields, distinct_names
 from leitong.reading.records.json_scan import NEWLINE, QUOTE, RETURN, SPACE
 from leitong.reading.records.rows import (
     MALFORMED,
@@ -19,14 +19,28 @@ from leitong.reading.records.rows import (
     value_hashes,
 )
 from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
+from leitong.reading.records.text_tables import Parser, TextTable
+from leitong.reading.records.utf8 import utf8_only
 from leitong.runtime.arrays import I64, U8, Bool, bounds_of
 from leitong.runtime.kernels import kernel, step
+from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
 
 DELIMITERS = b",\t;|"
 HEADER_WITHIN = 20  # Rows. Titles and notes may stand above the header.
 HEAD_BYTES = 1 << 16
 INVISIBLE = re.compile(r"[\s\u200b\ufeff]+")
+
+
+class CsvTable(TextTable):
+    usual_delimiter = b","
+
+    def parser(self) -> Parser:
+        return utf8_only(DelimitedParser(self.fields, self.usual_delimiter).parse)
+
+
+class TsvTable(CsvTable):
+    usual_delimiter = b"\t"
 
 
 class Cells(NamedTuple):
@@ -93,34 +107,27 @@ class DelimitedParser:
         kinds[: max(header.row + 1 - first, 0)] = NOT_A_RECORD
         is_text = kinds == TEXT
         faults = {
-            row: "it has more cells than the header" if too_wide[row] else "a quote is not closed"
+            row: Message("unread.too_many_cells") if too_wide[row] else Message("unread.open_quote")
             for row in np.flatnonzero(kinds == MALFORMED).tolist()
         }
-        if (
-            self._fields.in_parts
-            and numbers
-            and not document_field(self._names(header), self._fields)
-        ):
-            return self._in_parts(cells, header, kinds, faults)
-        texts, *more = [cells.column(number, is_text) for number in numbers] or [
-            Texts.blank(len(kinds))
-        ]
-        if more:
-            columns = zip(texts.strings(), *(column.strings() for column in more), strict=True)
-            texts = Texts.utf8("\n".join(filter(None, row)) for row in columns)
+        names = self._names(header)
+        if numbers and not document_field(names, self._fields):
+            return self._as_records(cells, header, kinds, faults)
+        texts = cells.column(numbers[0] if numbers else None, is_text)
         ids = cells.column(header.number(self._fields.id), is_text)
         rows = Rows(texts, ids, kinds, faults, header.names, ends=cells.ends)
         if self._fields.rank:
             ranks = cells.column(header.number(self._fields.rank), is_text).strings()
             rows.ranks = np.array(list(map(rank_of, ranks)))
-        if self._fields.in_parts and numbers:
-            names = self._names(header)
+        if numbers:
             rows.compared = (names[numbers[0]],)
             others = ignored_fields(names, rows.compared, self._fields)
             rows.ignored = {n: value_hashes(cells.column(names.index(n), is_text)) for n in others}
         return rows
 
-    def _in_parts(self, cells: Cells, header: Header, kinds: U8, faults: dict[int, str]) -> Rows:
+    def _as_records(
+        self, cells: Cells, header: Header, kinds: U8, faults: dict[int, Message]
+    ) -> Rows:
         names, values = self._names(header), cells.texts.strings("surrogateescape")
         records = [
             dict(zip(names, chain(values[first:last], repeat("")), strict=False))
@@ -138,19 +145,13 @@ class DelimitedParser:
         for name in (*fields.candidates, fields.id, fields.rank, *fields.ignored):
             if name and (number := header.number(name)) is not None:
                 names[number] = name
-        return [
-            name if name not in names[:at] or not name else f"{name}.{at}"
-            for at, name in enumerate(names)
-        ]
+        return distinct_names(names)
 
     def _text_columns(self, header: Header) -> list[int]:
-        if self._fields.in_parts:
-            names = self._names(header)
-            return [
-                names.index(n) for n in schema_of(tuple(names), self._fields).compared if n in names
-            ]
-        found = [n for n in map(header.number, self._fields.candidates) if n is not None]
-        return found if self._fields.text else found[:1]
+        names = self._names(header)
+        return [
+            names.index(n) for n in schema_of(tuple(names), self._fields).compared if n in names
+        ]
 
     def _find_header(self, head: U8) -> Header:
         """The first row that names a text field, by any delimiter; or else the first row."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from leitong.runtime.errors import SettingsError
+from leitong.runtime.messages import Message
 from leitong.text.items import is_null
 
 TextField: TypeAlias = str | Sequence[str] | None
@@ -28,6 +29,8 @@ class Fields:
     """Fields that are not compared, whatever their names."""
     in_parts: bool = False
     """Whether a record is read as its parts, as `dedup` compares it, or else as one text."""
+    is_wary: bool = False
+    """If so, only the usual text fields make a table a corpus, since it may be a list of marks."""
     is_verbatim: bool = False
     """Whether even the spaces around a label count."""
 
@@ -45,16 +48,11 @@ class Fields:
     def candidates(self) -> tuple[str, ...]:
         return self.text or USUAL_TEXT_FIELDS
 
-    def text_values(self, record: Mapping[str, Any]) -> list[Any]:
-        """The values of those text fields that the record has."""
-        values = [value for name in self.candidates for value in values_at(record, name)]
-        return values if self.text else [v for v in values if not is_null(v)][:1] or values
-
-    def lacking(self, present: Iterable[str]) -> str:
+    def lacking(self, present: Iterable[str]) -> Message:
         """What to say when most rows have no text field."""
         wanted = " or ".join(map(repr, self.text or USUAL_TEXT_FIELDS[:1]))
         names = _listed(present)
-        return f"most rows have no field {wanted}; choose one with --text-field. Present: {names}"
+        return Message("unread.field_lacking", wanted=wanted, names=names)
 
 
 USUAL_FIELDS = Fields()
@@ -88,7 +86,9 @@ def values_at(value: Any, path: str) -> list[Any]:
 
 def distinct_names(names: Sequence[str]) -> list[str]:
     """A column whose name is taken goes by its number."""
-    return [f"column {n + 1}" if name in names[:n] else name for n, name in enumerate(names)]
+    return [
+        f"column {n + 1}" if name and name in names[:n] else name for n, name in enumerate(names)
+    ]
 
 
 def field_names(record: Mapping[str, Any]) -> list[str]:

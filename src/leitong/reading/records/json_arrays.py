@@ -5,7 +5,7 @@ A row's bytes are an element and what leads up to it: white space, and a comma o
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -25,9 +25,20 @@ from leitong.reading.records.json_scan import (
 )
 from leitong.reading.records.lines import JsonParser
 from leitong.reading.records.rows import Rows
+from leitong.reading.records.streams import Cursor
+from leitong.reading.records.text_tables import (
+    COPY_BLOCK,
+    Block,
+    Chunks,
+    Parser,
+    TextTable,
+    kept_bytes,
+)
 from leitong.runtime.arrays import I64, U8
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.kernels import kernel, step
+from leitong.runtime.messages import Message
+from leitong.runtime.threads import lazy_map
 
 NO_LEAD = 0
 LEAD = re.compile(rb"\s*[\[,]?\s*")
@@ -37,6 +48,23 @@ ENDINGS = {
     NO_LEAD: re.compile(rb"\s*"),
 }
 """What may follow the last element, by what would lead up to another."""
+
+
+class JsonArrayTable(TextTable):
+    standard, is_only_rows = "json", False
+
+    def parser(self) -> Parser:
+        return JsonArrayParser(self.fields).parse
+
+    def stored(self, cursor: Cursor, found: Iterator[Block], threads: int) -> Chunks:
+        def chunks() -> Chunks:
+            yield from map(kept_bytes, found)
+            while len(ending := cursor.peek(COPY_BLOCK)):
+                cursor.skip(len(ending))
+                yield ending.data
+
+        whole = _rejoined(cursor.peek(COPY_BLOCK).tobytes(), chunks())
+        return lazy_map(self.storage.stored, whole, threads)
 
 
 class JsonArrayParser:
@@ -53,9 +81,9 @@ class JsonArrayParser:
         lines = lines[:size]
         lines.flags.writeable = False  # As a block of a file is, so one compiled kernel serves.
         if not count and self._is_damaged(data, is_last):
-            raise UnreadableError(f"damaged or incomplete JSON after {self._count:,} rows")
+            raise UnreadableError(Message("unread.damaged_json", count=self._count))
         if count == 1 and not self._count and not self._lead and _holds_columns(lines.tobytes()):
-            raise UnreadableError("JSON of columns, not of rows; save it as records or as JSONL")
+            raise UnreadableError(Message("unread.json_columns"))
         if count:
             self._count, self._lead = self._count + count, self._lead and COMMA
         return replace(self._lines.parse(lines, True), ends=ends[:count].copy(), places=None)
@@ -70,7 +98,7 @@ class JsonArrayParser:
         )
 
 
-def rejoined(head: bytes, pieces: Iterable[bytes | memoryview]) -> Iterator[bytes | memoryview]:
+def _rejoined(head: bytes, pieces: Chunks) -> Chunks:
     """Some rows and the file's end as valid JSON: the first takes the lead of the file's first."""
     pieces = filter(None, pieces)
     first = bytes(next(pieces, b""))

@@ -34,12 +34,12 @@ def line_ends(data: U8) -> I64:
     return ends[:count].copy()
 
 
-def find_fields(data: U8, ends: I64, names: Texts, scalars: int = -1) -> tuple[I64, I64, Bool]:
+def find_fields(data: U8, ends: I64, names: Texts, scalars: int) -> tuple[I64, I64, Bool]:
     """The start and size of each name's value in each line, and which lines were understood.
 
     A string's span leaves out its quotes. Of a value that is absent or null, the size is 0.
-    Given `scalars`, only so many of the names must not hold a list or an object, and a line with
-    any field that is not named is not understood.
+    The first `scalars` names must hold no list or object. A line with any field that is not named
+    is not understood.
     """
     starts, sizes = np.zeros((2, len(names.sizes), len(ends)), np.int64)
     understood = np.empty(len(ends), np.bool_)
@@ -164,7 +164,7 @@ def _find_fields(
             elif byte in (OPEN_OBJECT, OPEN_LIST):
                 is_good = wants_value and open_brackets < 1 << DEEPEST
                 if name >= 0:
-                    is_good &= 0 <= scalars <= name
+                    is_good &= scalars <= name
                     starts[name, row] = first + start
                     nested, name = name, -1
                 open_brackets = open_brackets << 1 | (byte == OPEN_OBJECT)
@@ -185,7 +185,7 @@ def _find_fields(
                 name, expected = -1, AFTER_KEY if is_key else AFTER_VALUE
                 if is_good and is_key and open_brackets == 0b11:
                     name = _name_number(line[start:stop], names, name_bounds)
-                    is_good = name >= 0 or scalars < 0
+                    is_good = name >= 0
         understood[row] = is_good and open_brackets == 1
 
 

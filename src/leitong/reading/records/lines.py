@@ -9,12 +9,28 @@ from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, RETURN, find_fields, line_ends, unescaped
 from leitong.reading.records.rows import NO_TEXT, NOT_A_RECORD, TEXT, Rows, rank_of, value_hashes
 from leitong.reading.records.schemas import document_field, ignored_fields
-from leitong.reading.records.utf8 import MISENCODED
+from leitong.reading.records.text_tables import Parser, TextTable
+from leitong.reading.records.utf8 import utf8_only
 from leitong.runtime.arrays import I64, U8
+from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
 
 DECODER = json.JSONDecoder(strict=False)
 MAX_SCANNED_FIELDS = 64  # Each costs memory for every line of a block.
+
+
+class LinesTable(TextTable):
+    has_a_row_a_line = True
+
+    def parser(self) -> Parser:
+        return utf8_only(LineParser(self.fields).parse)
+
+
+class JsonLinesTable(LinesTable):
+    standard = "json"
+
+    def parser(self) -> Parser:
+        return JsonParser(self.fields).parse
 
 
 class LineParser:
@@ -43,24 +59,24 @@ class JsonParser(LineParser):
 
     def __init__(self, fields: Fields) -> None:
         super().__init__(fields)
-        self._document = None if fields.in_parts else fields.candidates[0]
+        self._document: str | None = None
         self._others: list[str] = []
         """The fields that were seen beside a document's text."""
 
     def parse(self, data: U8, is_last: bool) -> Rows:
         ends = self.ends(data, is_last)
-        if len(ends) and self.fields.in_parts and self._document is None:
+        if len(ends) and self._document is None:
             self._learn(_records(data, ends, np.arange(1)))
         if scanned := self._scan(data, ends):
             return scanned
         records = _records(data, ends, np.arange(len(ends)))
-        if self.fields.in_parts and self._document:
+        if self._document:
             self._learn(records)
         rows = Rows.of(records, self.fields)
         rows.ends = ends
         return rows
 
-    def _learn(self, records: list[dict[str, Any] | str | None]) -> None:
+    def _learn(self, records: list[dict[str, Any] | Message | None]) -> None:
         for names in {tuple(record) for record in records if isinstance(record, dict)}:
             if (document := document_field(names, self.fields)) in names:
                 self._document = self._document or document
@@ -75,9 +91,8 @@ class JsonParser(LineParser):
         is_plain = all(n.isascii() and "." not in n for n in names[1:]) and len(fields.text) < 2
         if not document or not is_plain or len(set(names)) < len(names):
             return None
-        scalars = len(names) if fields.in_parts else -1
         starts, sizes, understood = find_fields(
-            data, ends, Texts.utf8(names + self._others), scalars
+            data, ends, Texts.utf8(names + self._others), len(names)
         )
         odd = np.flatnonzero(~understood | (sizes[0] == 0))
         if (
@@ -104,17 +119,17 @@ class JsonParser(LineParser):
         )
 
 
-def _records(data: U8, ends: I64, chosen: I64) -> list[dict[str, Any] | str | None]:
+def _records(data: U8, ends: I64, chosen: I64) -> list[dict[str, Any] | Message | None]:
     spans = zip(np.r_[0, ends][chosen].tolist(), ends[chosen].tolist(), strict=True)
     return [_record(data[start:end].tobytes()) for start, end in spans]
 
 
-def _record(line: bytes) -> dict[str, Any] | str | None:
+def _record(line: bytes) -> dict[str, Any] | Message | None:
     try:
         text = line.decode().removeprefix("\ufeff").strip()
         record = DECODER.decode(text) if text else None
     except UnicodeDecodeError:
-        return MISENCODED
+        return Message("unread.misencoded")
     except (ValueError, RecursionError) as error:
-        return f"it is not JSON: {getattr(error, 'msg', error)}"
-    return record if isinstance(record, dict) or not text else "it is not a JSON object"
+        return Message("unread.not_json", error=getattr(error, "msg", str(error)))
+    return record if isinstance(record, dict) or not text else Message("unread.not_an_object")

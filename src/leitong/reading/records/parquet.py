@@ -1,6 +1,6 @@
 """Parquet files, read batch by batch and written again as they were."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -8,20 +8,68 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leitong.reading.records.arrow_rows import batch_rows, needed_columns, numbers_in
-from leitong.reading.records.batches import MAX_BATCH_ROWS, damage_explained, field_without_views
+from leitong.reading.records.arrow_filtering import field_without_views, kept_batches
+from leitong.reading.records.arrow_rows import (
+    MAX_BATCH_ROWS,
+    batch_rows,
+    damage_explained,
+    needed_columns,
+    numbers_in,
+)
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
-from leitong.runtime.arrays import I64
+from leitong.reading.records.tables import Extent, Table, Writing, extents_of
+from leitong.runtime.arrays import I64, bounds_of
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
+from leitong.runtime.threads import lazy_map
 
 FIRST_BATCH_ROWS = 16
+ROW_GROUP_BYTES, BATCH_BYTES = 1 << 24, 1 << 22  # These bound the memory for writing.
 # Hadoop's framing of LZ4 has no name in pyarrow, which writes only the standard one.
 CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "LZ4_HADOOP": "LZ4", "UNKNOWN": "LZ4"}
 MAX_MICROSECONDS = 2**63 // 1000  # Beyond the years 1677 to 2262, nanoseconds overflow.
 # Older Arrow wrote times before 1970 with a negative time of day. Read as microseconds, those wrap
 # around to a far date and leave this rest.
 WRAPPED_REST = 2**64 % 1000
+
+
+class ParquetTable(Table):
+    """Its extents count row groups."""
+
+    def __init__(self, stream: IO[bytes], fields: Fields) -> None:
+        super().__init__(stream, fields)
+        with parquet_file(stream) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            self._bounds = bounds_of([group.total_byte_size for group in groups])
+
+    @property
+    def whole(self) -> Extent:
+        return Extent(0, len(self._bounds) - 1, int(self._bounds[-1]))
+
+    def extents(self, stream: IO[bytes], size: int) -> list[Extent]:
+        return extents_of(self._bounds, size)
+
+    def rows(self, stream: IO[bytes], extent: Extent, block: int) -> Iterator[Rows]:
+        with parquet_file(stream) as file:
+            names = file.schema_arrow.names
+            needed = needed_columns(names, self.fields) or names[:1]
+            for batch in batches_of(file, range(extent.start, extent.stop), block, needed):
+                yield from batch_rows(batch, self.fields, block, names)
+
+    def require_writable(self, stream: IO[bytes]) -> None:
+        exact_int96_unit(stream)
+
+    def write_kept(self, stream: IO[bytes], writing: Writing) -> None:
+        unit = exact_int96_unit(stream)
+        with parquet_file(stream, unit) as file, writer_like(file, writing.target) as writer:
+            batches = batches_of(file, range(file.num_row_groups), BATCH_BYTES)
+            if writer.schema != file.schema_arrow:
+                batches = (batch.cast(writer.schema) for batch in batches)
+            groups = _row_groups(kept_batches(batches, (kept for kept, _ in writing.verdicts)))
+            # A group is written in the background, while the next is read.
+            for _ in lazy_map(writer.write_table, groups, 1, ahead=1):
+                writing.on_progress(stream.tell() / self.size)
 
 
 @contextmanager
@@ -45,16 +93,6 @@ def batches_of(
             row_size = max(stored.total_byte_size / stored.num_rows, first.nbytes / len(first), 1)
             rows = min(max(int(size / row_size), 1), MAX_BATCH_ROWS)
             yield from file.iter_batches(rows, [group], **options)
-
-
-def parquet_rows(
-    stream: IO[bytes], fields: Fields, size: int, groups: Sequence[int] | None = None
-) -> Iterator[Rows]:
-    with parquet_file(stream) as file:
-        schema, every = file.schema_arrow, range(file.num_row_groups)
-        needed = needed_columns(schema.names, fields) or schema.names[:1]
-        for batch in batches_of(file, every if groups is None else groups, size, needed):
-            yield from batch_rows(batch, fields, size, schema.names)
 
 
 def writer_like(file: pq.ParquetFile, target: IO[bytes]) -> pq.ParquetWriter:
@@ -87,9 +125,7 @@ def exact_int96_unit(stream: IO[bytes]) -> str:
                 has_nanoseconds |= bool(rest.any())
                 has_far_dates |= bool((abs(micro[rest != WRAPPED_REST]) > MAX_MICROSECONDS).any())
     if has_nanoseconds and has_far_dates:
-        raise UnreadableError(
-            "its INT96 times have both nanoseconds and far dates; save them as microseconds"
-        )
+        raise UnreadableError(Message("unread.int96"))
     return "us" if has_far_dates else "ns"
 
 
@@ -109,3 +145,14 @@ def _times(file: pq.ParquetFile, path: str) -> Iterator[I64]:
                 arrays += array.flatten()
             elif pa.types.is_nested(array.type):
                 arrays.append(array.values)
+
+
+def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    held, size = list[pa.RecordBatch](), 0
+    for batch in batches:
+        held.append(batch)
+        if (size := size + batch.nbytes) >= ROW_GROUP_BYTES:
+            yield pa.Table.from_batches(held)
+            held, size = [], 0
+    if held:
+        yield pa.Table.from_batches(held)

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from leitong.reading.records.fields import Fields, field_names, id_of, values_at, words_of
-from leitong.reading.records.schemas import Record, ignored_fields, record_of
+from leitong.reading.records.fields import Fields, field_names, id_of, values_at
+from leitong.reading.records.schemas import ignored_fields, record_of
 from leitong.runtime.arrays import F64, I64, U8, U32
 from leitong.runtime.kernels import chain, kernel
+from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
 
 # What a row is. Only the first kind is compared.
 TEXT, NO_TEXT, NO_FIELD, MALFORMED, NOT_A_RECORD = range(5)
-REASONS = {NO_TEXT: "it has no text", NO_FIELD: "it has no text field"}
+REASONS = {NO_TEXT: "unread.no_text", NO_FIELD: "unread.no_field"}
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Rows:
     texts: Texts
     ids: Texts
     kinds: U8
-    faults: dict[int, str] = field(default_factory=dict)
+    faults: dict[int, Message] = field(default_factory=dict)
     """Why each malformed row is so."""
     present: list[str] = field(default_factory=list)
     """The fields of a row that has no text field."""
@@ -46,8 +47,8 @@ class Rows:
         self.kinds[(self.kinds == TEXT) & (self.texts.sizes == 0)] = NO_TEXT
 
     @classmethod
-    def of(cls, records: Sequence[Mapping[str, Any] | str | None], fields: Fields) -> "Rows":
-        """From Python's objects. A `str` says why its row is malformed; None is a blank line."""
+    def of(cls, records: Sequence[Mapping[str, Any] | Message | None], fields: Fields) -> "Rows":
+        """Take Python's objects. A `Message` says why its row is malformed, and None is blank."""
         count = len(records)
         texts, ids = [b""] * count, [""] * count
         kinds, ranks = np.zeros(count, np.uint8), np.full(count, nan)
@@ -56,21 +57,15 @@ class Rows:
         for row, record in enumerate(records):
             if record is None:
                 kinds[row] = NOT_A_RECORD
-            elif isinstance(record, str):
+            elif isinstance(record, Message):
                 kinds[row], faults[row] = MALFORMED, record
-            elif (
-                found := record_of(record, fields)
-                if fields.in_parts
-                else _as_one_text(record, fields)
-            ):
+            elif found := record_of(record, fields):
                 texts[row] = found.data
                 ids[row] = "".join(map(id_of, values_at(record, fields.id)[:1]))
                 if fields.rank and (values := values_at(record, fields.rank)):
                     ranks[row] = rank_of(values[0])
                 compared |= dict.fromkeys(found.compared)
-                for name in (
-                    ignored_fields(record, found.compared, fields) if fields.in_parts else ()
-                ):
+                for name in ignored_fields(record, found.compared, fields):
                     others[str(name)][row] = _as_written(record[name])
             else:
                 kinds[row], present = NO_FIELD, present or field_names(record)
@@ -79,13 +74,8 @@ class Rows:
         rows.ignored = {name: value_hashes(Texts.utf8(some)) for name, some in others.items()}
         return rows
 
-    def reason(self, row: int) -> str:
-        return self.faults.get(row) or REASONS[int(self.kinds[row])]
-
-
-def _as_one_text(record: Mapping[str, Any], fields: Fields) -> Record | None:
-    values = fields.text_values(record)
-    return Record(words_of(values).encode("utf-8", "surrogatepass"), ()) if values else None
+    def reason(self, row: int) -> Message:
+        return self.faults.get(row) or Message(REASONS[int(self.kinds[row])])
 
 
 def _as_written(value: Any) -> str:

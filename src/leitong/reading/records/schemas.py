@@ -10,7 +10,14 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from leitong.reading.records.fields import SPEAKER_KEYS, SYSTEM_SPEAKERS, Fields, values_at
+from leitong.reading.records.fields import (
+    SPEAKER_KEYS,
+    SYSTEM_SPEAKERS,
+    USUAL_TEXT_FIELDS,
+    Fields,
+    values_at,
+    words_of,
+)
 from leitong.text.items import is_null
 
 # No UTF-8 text has these bytes. The first also opens the record.
@@ -58,7 +65,25 @@ class Record(NamedTuple):
 
 @lru_cache(1024)
 def schema_of(names: tuple[str, ...], fields: Fields) -> Schema:
-    """For a record with these fields.
+    """Say which of a record's fields are compared.
+
+    A record that is read as one text has the usual text field, or else those of its parts that
+    are prose: no picture, label or system prompt.
+    """
+    compared, _, exact = schema = _schema_of_parts(names, fields)
+    if fields.in_parts:
+        return schema
+    if fields.text:
+        texts = [name for name in compared if name not in exact]
+    elif not (texts := [name for name in USUAL_TEXT_FIELDS if name in names]):
+        is_known = any(p.fullmatch(name) for p in (DOCUMENT, OTHER_TEXT, CONTENT) for name in names)
+        if is_known and not fields.is_wary:
+            texts = [name for name in names if name in compared and name not in (*exact, "system")]
+    return Schema(tuple(texts), is_document=len(texts) == 1)
+
+
+def _schema_of_parts(names: tuple[str, ...], fields: Fields) -> Schema:
+    """Say which fields are the parts of a record.
 
     A document's other fields describe it, and are ignored. In any other record, a field that is
     not plainly bookkeeping may be what tells two rows apart, so it is compared.
@@ -103,6 +128,8 @@ def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
     names = tuple(map(str, record))
     if not (schema := schema_of(names, fields)).compared:
         return None
+    if not fields.in_parts:
+        return _as_one_text(record, schema.compared, fields)
     filled = {str(name): value for name, value in record.items() if not _is_empty(value)}
     is_full = len(filled) == len(names)
     compared, is_document, exact = schema if is_full else schema_of(tuple(filled), fields)
@@ -117,6 +144,15 @@ def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
             writer.walk(name, value, name in exact, SYSTEM_PART if name == "system" else PART)
     found = (name for name in schema.compared if name in filled or values_at(record, name))
     return Record(writer.finish(), compared if is_full and not fields.text else tuple(found))
+
+
+def _as_one_text(
+    record: Mapping[str, Any], names: tuple[str, ...], fields: Fields
+) -> Record | None:
+    values = [value for name in names for value in values_at(record, name)]
+    if not fields.text and names[0] in USUAL_TEXT_FIELDS:
+        values = [value for value in values if not is_null(value)][:1] or values
+    return Record(_encoded(words_of(values)), names) if values else None
 
 
 def _is_empty(value: Any) -> bool:

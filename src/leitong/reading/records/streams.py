@@ -1,14 +1,20 @@
 """A file's bytes as plain UTF-8, whatever its compression and encoding, and the way back."""
 
 import codecs
-from typing import IO, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import IO, Literal, NamedTuple, TypeAlias
 
-from leitong.reading.kinds import TableKind
-from leitong.reading.plain import encoding_of
-from leitong.reading.records.compression import compressed, compression_of, decompressed
-from leitong.reading.records.cursors import Cursor, StreamCursor
+import numpy as np
+
+from leitong.reading.compression import compressed, compression_of, decompressed
+from leitong.reading.decoding import encoding_of
+from leitong.runtime.arrays import U8
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
 
+Standard: TypeAlias = Literal["any", "json", "utf-8"]
+"""It is what a format says about the encoding of its files."""
 MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -22,6 +28,46 @@ MAX_SEARCHED_BYTES = 1 << 22  # For lines that are not ASCII. More would slow ev
 LONGEST_CHARACTER = 4
 
 
+class Cursor(ABC):
+    position = 0
+
+    @abstractmethod
+    def peek(self, size: int) -> U8:
+        """The next so many bytes, or fewer at the end."""
+
+    def skip(self, size: int) -> None:
+        self.position += size
+
+
+class FileCursor(Cursor):
+    """Reads a span of a plain file. Were it mapped, a file that shrinks would kill the process."""
+
+    def __init__(self, file: IO[bytes], start: int, stop: int) -> None:
+        self._file, self.position, self._stop = file, start, stop
+
+    def peek(self, size: int) -> U8:
+        data = np.empty(max(min(size, self._stop - self.position), 0), np.uint8)
+        self._file.seek(self.position)
+        data = data[: self._file.readinto(data.data)]  # type: ignore[attr-defined]
+        data.flags.writeable = False  # As a stream's bytes are, so one compiled kernel serves.
+        return data
+
+
+class StreamCursor(Cursor):
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        """`read` gives about as many bytes as it is asked for, and none only at the end."""
+        self._read, self._ready = read, b""
+
+    def peek(self, size: int) -> U8:
+        while len(self._ready) < size and (more := self._read(size - len(self._ready))):
+            self._ready += more
+        return np.frombuffer(self._ready, np.uint8)[:size]
+
+    def skip(self, size: int) -> None:
+        super().skip(size)
+        self._ready = self._ready[size:]
+
+
 class Storage(NamedTuple):
     compression: str | None
     encoding: str
@@ -29,14 +75,14 @@ class Storage(NamedTuple):
     """The byte order mark that the file begins with."""
 
     @classmethod
-    def of(cls, stream: IO[bytes], kind: TableKind) -> "Storage":
+    def of(cls, stream: IO[bytes], standard: Standard) -> "Storage":
         compression = compression_of(stream)
         head = decompressed(stream, compression).read(LONGEST_CHARACTER)
         if mark := next(filter(head.startswith, MARKS), b""):
             return cls(compression, MARKS[mark], mark)
-        if kind == "wet":
+        if standard == "utf-8":
             return cls(compression, "utf-8", b"")
-        is_json = kind in ("json", "jsonl")
+        is_json = standard == "json"
         sample = _sample(
             decompressed(stream, compression), SAMPLE_BYTES if is_json else MAX_SEARCHED_BYTES
         )
@@ -62,7 +108,7 @@ class Storage(NamedTuple):
             try:
                 return decoder.decode(block, not block).encode("utf-8", "surrogatepass")
             except UnicodeError as error:
-                raise UnreadableError(f"damaged text ({error}); save it as UTF-8") from error
+                raise UnreadableError(Message("unread.damaged_text", error=str(error))) from error
 
         def read_some(size: int) -> bytes:
             return read_recoded(size) or read_recoded(size)  # A last scrap comes out on closing.

@@ -1,83 +1,107 @@
-"""Reading any file of records, block by block."""
+"""What every format of records can do: be cut into extents, be read, and be written again."""
 
-from collections.abc import Callable, Iterator
-from typing import IO
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from pkgutil import resolve_name
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from leitong.reading import limits
-from leitong.reading.kinds import TableKind
-from leitong.reading.records.cursors import Cursor
-from leitong.reading.records.delimited import DelimitedParser
+from leitong.reading.formats.registry import FORMATS
 from leitong.reading.records.fields import Fields
-from leitong.reading.records.json_arrays import JsonArrayParser
-from leitong.reading.records.lines import JsonParser, LineParser
 from leitong.reading.records.rows import NO_FIELD, NOT_A_RECORD, TEXT, Rows
-from leitong.reading.records.streams import Storage
-from leitong.reading.records.utf8 import utf8_only
-from leitong.reading.records.wet import WetParser
-from leitong.runtime.arrays import U8
+from leitong.runtime.arrays import I64, Bool, blocks
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
+from leitong.runtime.progress import ProgressCallback
 from leitong.text.document import Document
 
 BLOCK_BYTES = 1 << 20
 
 
-def parse_blocks(cursor: Cursor, kind: TableKind, fields: Fields, block: int) -> Iterator[Rows]:
-    parse, size = _parser(kind, fields), block
-    # An array is parsed to its very end, to see that it is closed.
-    while len(data := cursor.peek(size)) or kind == "json":
-        rows = parse(data, len(data) < size)
-        assert rows.ends is not None
-        if len(rows.ends):
-            cursor.skip(int(rows.ends[-1]))
-            yield rows
-            size = block
-        elif len(data) < size:  # What is left closes the file, as a bracket does.
-            return
-        else:
-            limits.require_within(size + 1, limits.MAX_ROW_BYTES, "a row")
-            size *= 2
+class Extent(NamedTuple):
+    """An extent is a piece of a table, in the table's own units, such as bytes or row groups."""
+
+    start: int
+    stop: int
+    size: int
+    """It is roughly the bytes that are in it."""
 
 
-def _parser(kind: TableKind, fields: Fields) -> Callable[[U8, bool], Rows]:
-    if kind in ("csv", "tsv"):
-        return utf8_only(DelimitedParser(fields, b"," if kind == "csv" else b"\t").parse)
-    if kind == "lines":
-        return utf8_only(LineParser(fields).parse)
-    if kind == "wet":
-        return WetParser(fields).parse
-    return (JsonParser(fields) if kind == "jsonl" else JsonArrayParser(fields)).parse
+def extents_of(bounds: I64, size: int) -> list[Extent]:
+    """Cut units with these bounds, such as row groups, into extents of about this size."""
+    runs = blocks(bounds, size)
+    return [Extent(r.start, r.stop, int(bounds[r.stop] - bounds[r.start])) for r in runs]
 
 
-def _blocks(stream: IO[bytes], kind: TableKind, fields: Fields) -> Iterator[Rows]:
-    """Arrow and openpyxl are slow to load, so only their formats load them."""
-    if kind == "parquet":
-        from leitong.reading.records.parquet import parquet_rows
+class Writing(NamedTuple):
+    """It says where a table's kept rows go, and which they are."""
 
-        return parquet_rows(stream, fields, BLOCK_BYTES)
-    if kind == "arrow":
-        from leitong.reading.records.arrow_files import arrow_file_rows
-
-        return arrow_file_rows(stream, fields, BLOCK_BYTES)
-    if kind == "xlsx":
-        from leitong.reading.records.workbooks import workbook_rows
-
-        return workbook_rows(stream, fields)
-    return parse_blocks(Storage.of(stream, kind).cursor(stream), kind, fields, BLOCK_BYTES)
+    target: IO[bytes]
+    verdicts: Iterable[tuple[Bool, I64]]
+    """Window by window, they say which rows are kept and how many bytes each row has."""
+    threads: int
+    on_progress: ProgressCallback
 
 
-def read_records(
-    stream: IO[bytes], kind: TableKind, fields: Fields
-) -> Iterator[tuple[int, str, Document | str]]:
+class Table(ABC):
+    """A table is one file of records. It holds no stream, so that it can go to another machine.
+
+    Its methods raise `UnreadableError` where the file is damaged.
+    """
+
+    def __init__(self, stream: IO[bytes], fields: Fields) -> None:
+        self.fields, self.size = fields, stream.seek(0, os.SEEK_END)
+
+    @staticmethod
+    def of(stream: IO[bytes], format_name: str, fields: Fields) -> "Table":
+        table: Table = resolve_name(FORMATS[format_name].reader)(stream, fields)
+        stream.seek(0)
+        return table
+
+    @property
+    def whole(self) -> Extent:
+        return Extent(0, self.size, self.size)
+
+    def extents(self, stream: IO[bytes], size: int) -> list[Extent]:
+        """Return pieces of about this size, which can be read on their own."""
+        return [self.whole]
+
+    def offset(self, extent: Extent) -> int | None:
+        """Return where the extent begins in the file, if its texts can be read again from there."""
+        return None
+
+    @abstractmethod
+    def rows(self, stream: IO[bytes], extent: Extent, block: int) -> Iterator[Rows]:
+        """Give the rows in blocks of about `block` bytes."""
+
+    def require_writable(self, stream: IO[bytes]) -> None:  # noqa: B027 (few formats need it)
+        """Refuse a file that could be read, but not written again without loss."""
+
+    @abstractmethod
+    def write_kept(self, stream: IO[bytes], writing: Writing) -> None:
+        """Write the file again in its own format, without the other rows."""
+
+
+def file_records(
+    stream: IO[bytes], format_name: str, fields: Fields
+) -> Iterator[tuple[int, str, Document | Message]]:
+    table = Table.of(stream, format_name, fields)
+    return records_in(table.rows(stream, table.whole, BLOCK_BYTES), fields)
+
+
+def records_in(
+    row_blocks: Iterable[Rows], fields: Fields
+) -> Iterator[tuple[int, str, Document | Message]]:
     """Each record's row, its id if it has one, and its document or why there is none."""
-    stream.seek(0)
-    records = list[tuple[int, str, Document | str]]()
+    records = list[tuple[int, str, Document | Message]]()
     first, count, lacking, size, present = 1, 0, 0, 0, list[str]()
     malformed, fault = 0, ""
-    for rows in _blocks(stream, kind, fields):
+    for rows in row_blocks:
         size += len(rows.texts.data) + limits.RECORD_BYTES * len(rows.kinds)
-        limits.require_within(size, limits.MAX_TABLE_BYTES, "its text")
+        limits.require_within(size, limits.MAX_TABLE_BYTES, "subject.text")
         columns = zip(rows.kinds.tolist(), rows.ids.strings(), rows.texts.strings(), strict=True)
         records += [
             (first + row, id_, Document("", text) if row_kind == TEXT else rows.reason(row))
@@ -93,10 +117,10 @@ def read_records(
             yield from records
             records = []
     if not count:
-        raise UnreadableError("the file has no rows")
+        raise UnreadableError(Message("unread.no_rows"))
     if 2 * (lacking + malformed) > count:  # One entry for the file, not one for each of its lines.
         raise UnreadableError(
             fields.lacking(present)
             if lacking >= malformed
-            else f"most rows are unreadable: {fault}"
+            else Message("unread.rows_unreadable", cause=fault)
         )

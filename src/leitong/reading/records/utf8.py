@@ -1,20 +1,19 @@
 """Setting aside the rows that are not in their file's encoding, so that none is garbled."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from leitong.reading.records.json_scan import follows_leads
 from leitong.reading.records.rows import MALFORMED, TEXT, Rows
+from leitong.reading.records.text_tables import Parser
 from leitong.runtime.arrays import U8
 from leitong.runtime.kernels import kernel
+from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
 
-MISENCODED = "it has bytes that are not in the file's encoding"
 
-
-def utf8_only(parse: Callable[[U8, bool], Rows]) -> Callable[[U8, bool], Rows]:
+def utf8_only(parse: Parser) -> Parser:
     """The encoding is told from the start of a file, and a later row may have another."""
 
     def checked(data: U8, is_last: bool) -> Rows:
@@ -27,7 +26,7 @@ def utf8_only(parse: Callable[[U8, bool], Rows]) -> Callable[[U8, bool], Rows]:
             is_bad[row] = not _is_utf8(data[starts[row] : starts[row + 1]])
         rows.kinds[is_bad] = MALFORMED
         texts = Texts.cut(rows.texts.data, rows.texts.bounds[:-1], rows.texts.sizes * ~is_bad)
-        faults = dict.fromkeys(np.flatnonzero(is_bad).tolist(), MISENCODED)
+        faults = dict.fromkeys(np.flatnonzero(is_bad).tolist(), Message("unread.misencoded"))
         return replace(rows, texts=texts, faults=rows.faults | faults)
 
     return checked

@@ -1,20 +1,41 @@
 """WET, the WARC files in which Common Crawl gives each page's text."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.rows import Rows
-from leitong.reading.records.utf8 import MISENCODED
+from leitong.reading.records.streams import Cursor
+from leitong.reading.records.text_tables import Block, Chunks, Parser, TextTable
 from leitong.runtime.arrays import U8
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.messages import Message
+from leitong.runtime.threads import lazy_map
 
 HEADER = re.compile(rb"WARC/\d\.\d+\r?\n((?:[^\r\n]+\r?\n)*+)\r?\n")
 GAP = re.compile(rb"[\r\n]*")
 MAX_HEADER_BYTES = 1 << 20  # Where no header ends within so many, the file is damaged.
 FIELD_NAMES = {"warc-record-id": "id", "warc-target-uri": "url", "warc-date": "date"}
+
+
+class WetTable(TextTable):
+    standard = "utf-8"
+
+    def parser(self) -> Parser:
+        return WetParser(self.fields).parse
+
+    def stored(self, cursor: Cursor, found: Iterator[Block], threads: int) -> Chunks:
+        """Readers of WARC need each record to be compressed by itself."""
+
+        def one_by_one(block: Block) -> bytes:
+            data, starts, sizes = block
+            spans = zip(starts.tolist(), (starts + sizes).tolist(), strict=True)
+            return b"".join(self.storage.stored(data.data[start:stop]) for start, stop in spans)
+
+        return lazy_map(one_by_one, found, threads)
 
 
 class WetParser:
@@ -38,7 +59,7 @@ class WetParser:
             ends.append(at := gap.end())
         self._count += len(ends)
         if at < len(block) and (is_last or (not header and len(block) - at > MAX_HEADER_BYTES)):
-            raise UnreadableError(f"a damaged or incomplete WET file after {self._count:,} rows")
+            raise UnreadableError(Message("unread.damaged_wet", count=self._count))
         return replace(Rows.of(records, self._fields), ends=np.array(ends, np.int64))
 
 
@@ -46,10 +67,10 @@ def _text(value: bytes) -> str:
     return value.decode(errors="replace").strip()
 
 
-def _record(values: dict[str, str], body: bytes) -> dict[str, str] | str | None:
+def _record(values: dict[str, str], body: bytes) -> dict[str, str] | Message | None:
     if (kind := values.pop("warc-type", "")) != "conversion":
-        return None if kind == "warcinfo" else "a WARC record that is no page's text; use WET files"
+        return None if kind == "warcinfo" else Message("unread.not_wet")
     try:
         return {"text": body.decode()} | {FIELD_NAMES.get(n, n): v for n, v in values.items()}
     except UnicodeDecodeError:
-        return MISENCODED
+        return Message("unread.misencoded")

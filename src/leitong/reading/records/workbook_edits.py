@@ -11,15 +11,16 @@ import shutil
 import zipfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from html import escape, unescape
 from typing import IO
 from xml.etree import ElementTree
 
 from openpyxl.formula.translate import Translator
 
-from leitong.reading.kinds import open_zip
-from leitong.reading.records.workbooks import damage_explained
-from leitong.runtime.errors import UnreadableError
+from leitong.reading.archives import open_zip
+from leitong.runtime.errors import LeitongError, UnreadableError, is_full_disk
+from leitong.runtime.messages import Message
 
 WORKBOOK = "xl/workbook.xml"
 CALCULATION_ORDER = "calcChain.xml"  # It lists cells, and Excel makes it anew if it is missing.
@@ -51,12 +52,22 @@ REFERENCE = re.compile(
 BROKEN = "#REF!"
 
 
+@contextmanager
+def damage_explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # openpyxl lets through whatever its parsers raise.
+        if isinstance(error, LeitongError | MemoryError) or is_full_disk(error):
+            raise
+        raise UnreadableError(Message("unread.damaged_xlsx")) from error
+
+
 @damage_explained()
 def require_editable(stream: IO[bytes]) -> None:
     """Pictures float over the cells, so rows that look equal may show different ones."""
     source = open_zip(stream)
     if any(re.match(r"xl/media/.", name) for name in source.namelist()):
-        raise UnreadableError("a workbook with pictures, which are not compared; remove them first")
+        raise UnreadableError(Message("unread.workbook_pictures"))
     if damaged := source.testzip():
         raise zipfile.BadZipFile(damaged)
 

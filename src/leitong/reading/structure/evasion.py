@@ -2,6 +2,8 @@
 
 import re
 
+from leitong.runtime.messages import Message
+
 MIN_SIGNS = 5  # One or two come with any text pasted from the web.
 MAX_GAP = 40  # Characters from mark to mark, on average. Sparser ones would break no match.
 HAN = "[\u3400-\u9fff]"
@@ -20,12 +22,16 @@ WORD = re.compile(f"[A-Za-z{FOREIGN}]{{3,}}")  # Shorter ones are the symbols of
 MIXED = re.compile(f"(?<=[A-Za-z])[{FOREIGN}]+|(?<![{FOREIGN}])[{FOREIGN}]++(?=[A-Za-z])")
 
 
-def evasion_flags(text: str) -> tuple[str, ...]:
+def evasion_flags(text: str) -> tuple[Message, ...]:
     counts = {
-        "zero-width marks": _sprinkled_marks(text) if ANY_MARK.search(text) else 0,
-        "look-alike letters in Latin words": _look_alikes(text) if ANY_FOREIGN.search(text) else 0,
+        "warning.zero_width": _sprinkled_marks(text) if ANY_MARK.search(text) else 0,
+        "warning.look_alikes": _look_alikes(text) if ANY_FOREIGN.search(text) else 0,
     }
-    return tuple(f"possible evasion: {n:,} {what}" for what, n in counts.items() if n >= MIN_SIGNS)
+    return tuple(
+        Message("warning.evasion", what=Message(what, count=n))
+        for what, n in counts.items()
+        if n >= MIN_SIGNS
+    )
 
 
 def _look_alikes(text: str) -> int:

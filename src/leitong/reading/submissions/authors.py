@@ -11,6 +11,7 @@ from leitong.reading.submissions.students import find_students, is_one_person
 from leitong.results import Skipped
 from leitong.results.check import Author, Grouping
 from leitong.runtime.errors import LeitongError, SettingsError
+from leitong.runtime.messages import Message
 from leitong.text.document import Document, Origin, shared_folders
 
 AuthorRule: TypeAlias = str | Mapping[str, str] | None
@@ -41,15 +42,17 @@ class Authorship:
         for document in self.checked:
             files[self.authors[document.id]].append(document.id)
         if rule is None:
-            how = "students' folders, numbers and names"
+            how = Message("grouping.default")
         elif not isinstance(rule, str):
-            how = "the grouping given"
+            how = Message("grouping.given")
         else:
             how = (
-                "top-level folder, archive or file" if rule == BY_FOLDER else f"the pattern {rule}"
+                Message("grouping.folder")
+                if rule == BY_FOLDER
+                else Message("grouping.pattern", rule=rule)
             )
         if rule is not None and len(self.checked) > 1 and len({*files, *sources.values()}) == 1:
-            raise LeitongError(f"every file would be one author's, {min(files)}, by {how}")
+            raise LeitongError(Message("error.one_author", name=min(files), what=how))
         for id_, author in sources.items():
             if author in files:
                 files[author].append(id_)
@@ -154,7 +157,8 @@ def _authors(files: Sequence[File], rule: AuthorRule) -> tuple[dict[str, str], d
         ids = [files[n].id for n in sorted(student.files)]
         authors |= dict.fromkeys(ids, student.label or ids[0])
         names[student.label or ids[0]] = student.name
-    return authors | dict(rule or {}), names
+    stored = {file.id: file.author for file in files if isinstance(file, Document) and file.author}
+    return authors | stored | dict(rule or {}), names
 
 
 def _by_pattern(files: Sequence[File], rule: str) -> dict[str, str]:

@@ -81,6 +81,7 @@ class Selection:
     report_folders: frozenset[tuple[str, ...]] = frozenset()
     """The folders and archives in that one which have a report somewhere inside."""
     likely_packages: frozenset[tuple[str, ...]] = frozenset()
+    has_reports: bool = False
 
     @classmethod
     def of(cls, include: Globs, exclude: Globs) -> "Selection":
@@ -99,7 +100,12 @@ class Selection:
             root.parts for root, n in sizes.items() if root and n >= MIN_PACKAGE_FILES
         )
         return replace(
-            self, top=top, report_folders=self.report_folders | folders, likely_packages=packages
+            self,
+            top=top,
+            report_folders=self.report_folders | folders,
+            likely_packages=packages,
+            has_reports=self.has_reports
+            or any(_is_report(o.parts[top:]) for o in origins if o.parts[top:]),
         )
 
     def is_excluded(self, origin: Origin) -> bool:

@@ -1,55 +1,63 @@
-"""Chinese and English from one catalogue, `zh.toml`, whose keys are the English sentences."""
+"""What Leitong says to people, by id, from a catalogue for each language."""
 
 import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from itertools import islice
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 Lang: TypeAlias = Literal["zh", "en"]
 
 SAMPLED_TEXTS, SAMPLED_CHARACTERS = 200, 1000
 HAN, WORD = re.compile("[\u4e00-\u9fff]"), re.compile(r"[^\W\d\u4e00-\u9fff]+")
-SLOT = re.compile(r"\\\{(\w+)\\\}")
-QUOTED_SLOTS = ("what", "cause")  # These hold messages themselves. Any other may be a user's text.
-LONGEST_MESSAGE = 1000
 
 
 @cache
-def catalogue() -> dict[str, dict[str, str]]:
-    """`words` are said with their values. `messages` are known by their finished English."""
-    return tomllib.loads(files(__package__).joinpath("zh.toml").read_text(encoding="utf-8"))
+def catalogue(lang: Lang) -> dict[str, str]:
+    """Return the templates of one language, by ids such as `unread.empty`."""
+    groups = tomllib.loads(files(__package__).joinpath(f"{lang}.toml").read_text(encoding="utf-8"))
+    return {f"{name}.{id_}": text for name, group in groups.items() for id_, text in group.items()}
 
 
-@cache
-def _patterns() -> list[tuple[re.Pattern[str], str]]:
-    messages = catalogue()["messages"]
-    return [
-        (re.compile(SLOT.sub(r"(?P<\1>.*?)", re.escape(en))), zh) for en, zh in messages.items()
-    ]
+class Message(str):
+    """A message is its English text, as JSON and callers get it, and can be said in any language.
+
+    An argument that is a message is translated too. Any other, such as a file's name, is not.
+    """
+
+    id: str
+    arguments: dict[str, object]
+
+    def __new__(cls, id_: str, /, **arguments: object) -> Self:
+        message = super().__new__(cls, Language("en")(id_, **arguments))
+        message.id, message.arguments = id_, arguments
+        return message
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, object]]:
+        return (self.id,), self.arguments
+
+
+def joined(messages: Iterable[Message]) -> Message:
+    return reduce(lambda a, b: Message("report.joined", first=a, second=b), messages)
 
 
 @dataclass(frozen=True)
 class Language:
     code: Lang
 
-    def __call__(self, sentence: str, /, **values: object) -> str:
-        shown = {name: f"{v:,}" if isinstance(v, int) else v for name, v in values.items()}
-        return (catalogue()["words"][sentence] if self.code == "zh" else sentence).format(**shown)
+    def __call__(self, id_: str, /, **arguments: object) -> str:
+        shown = {
+            name: f"{value:,}" if isinstance(value, int) else self.message(value)
+            for name, value in arguments.items()
+        }
+        return catalogue(self.code)[id_].format(**shown)
 
-    def message(self, english: str) -> str:
-        """A reason, a warning or an error. One that the catalogue lacks stays as it is."""
-        is_due = self.code == "zh" and len(english) < LONGEST_MESSAGE
-        for pattern, chinese in _patterns() if is_due else ():
-            if found := pattern.fullmatch(english):
-                slots = found.groupdict().items()
-                return chinese.format(
-                    **{n: self.message(v) if n in QUOTED_SLOTS else v for n, v in slots}
-                )
-        return english
+    def message(self, text: object) -> str:
+        """Say a `Message` in this language. Other text, such as the system's, stays as it is."""
+        return self(text.id, **text.arguments) if isinstance(text, Message) else str(text)
 
 
 def language_of(texts: Iterable[str], han_weight: int = 1) -> Lang:

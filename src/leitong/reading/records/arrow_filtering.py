@@ -1,41 +1,28 @@
-"""Arrow's record batches, whichever file or frame they come from."""
+"""Dropping rows from Arrow's record batches, whatever the types of their columns."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 
-from leitong.reading.records.arrow_rows import batch_rows, needed_columns
-from leitong.reading.records.fields import Fields
-from leitong.reading.records.rows import Rows
 from leitong.runtime.arrays import Bool, runs_of
-from leitong.runtime.errors import UnreadableError
 
-MAX_BATCH_ROWS = 1 << 14  # More would be no faster, and each may become a Python object.
 UNVIEWED = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
 
-@contextmanager
-def damage_explained(format_name: str) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        if isinstance(error, MemoryError) or getattr(error, "errno", None):
-            raise
-        cause = " ".join(str(error).split())
-        raise UnreadableError(f"a damaged or incomplete {format_name} file: {cause}") from error
+def kept_table(table: pa.Table, kept: Bool) -> pa.Table:
+    return pa.Table.from_batches(kept_batches(table.to_batches(), iter([kept])), table.schema)
 
 
-def rows_in(batch: pa.RecordBatch, fields: Fields, size: int, names: list[str]) -> Iterator[Rows]:
-    """A batch of any size, in blocks of about `size` bytes. `names` are of all the columns."""
-    needed = set(needed_columns(names, fields) or names[:1])
-    batch = batch.select(
-        [number for number, name in enumerate(batch.schema.names) if name in needed]
-    )
-    step = min(max(size * len(batch) // max(batch.nbytes, 1), 1), MAX_BATCH_ROWS)
-    for first in range(0, len(batch), step):
-        yield from batch_rows(batch.slice(first, step), fields, size, names)
+def kept_batches(
+    batches: Iterable[pa.RecordBatch], windows: Iterator[Bool]
+) -> Iterator[pa.RecordBatch]:
+    flags = np.empty(0, np.bool_)
+    for batch in batches:
+        while len(flags) < len(batch):
+            flags = np.r_[flags, next(windows)]
+        yield filtered(batch, flags[: len(batch)])
+        flags = flags[len(batch) :]
 
 
 def filtered(batch: pa.RecordBatch, kept: Bool) -> pa.RecordBatch:

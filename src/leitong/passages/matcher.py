@@ -1,0 +1,137 @@
+"""The protocol behind `check` and `compare`: a matcher finds what some documents share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from leitong.methods.base import Method
+from leitong.results.check import Attribution, CommonPassage, SharedSpan
+from leitong.runtime.arrays import I32, I64, U8, U64, Bool, Stretch
+from leitong.runtime.progress import ProgressCallback
+from leitong.text.document import Document
+
+
+class Match(NamedTuple):
+    """A passage, in token positions of the batch."""
+
+    source: int
+    start: int
+    end: int
+    source_start: int
+    source_end: int
+    matched: int
+    """Tokens in tiles."""
+
+    @property
+    def density(self) -> float:
+        return self.matched / (self.end - self.start)
+
+    def mirrored(self, document: int) -> "Match":
+        """As its source has it, given the document that it was found in."""
+        matched = min(self.matched, self.source_end - self.source_start)
+        return Match(document, self.source_start, self.source_end, self.start, self.end, matched)
+
+    def trimmed(self, start: int, end: int) -> "Match":
+        """The part from `start` to `end`, with the source side and the count in proportion."""
+        length, source_length = self.end - self.start, self.source_end - self.source_start
+        share = (end - start) / length
+        source_start = self.source_start + (start - self.start) * source_length // length
+        source_end = self.source_end - (self.end - end) * source_length // length
+        source_start = min(source_start, self.source_end - 1)
+        source_end = max(source_end, source_start + 1)
+        return Match(self.source, start, end, source_start, source_end, int(self.matched * share))
+
+
+class Repeats(NamedTuple):
+    tokens: Bool
+    """Those that an earlier document has too."""
+    is_version: bool
+
+
+class SourceOverlap(NamedTuple):
+    """It is what one document shares with each source. Stretches count from its first token."""
+
+    ratios: dict[int, float]
+    """Every source that was found has one, the largest first."""
+    distinctive: dict[int, list[Stretch]]
+    """These are what each other author's document shares, less common text."""
+    common: list[Stretch]
+    listed: list[Match]
+    """They cover all that any match does, and all that any other author's does."""
+    source_count: int
+    """It counts the sources that are not listed, too."""
+    scores: Mapping[int, float] = {}
+    """A matcher may score its sources, the closest other author's first, to rank them so."""
+
+
+class Placement(Protocol):
+    """It numbers a batch's tokens in one run, and knows where each stands in its text."""
+
+    bounds: list[int]
+
+    def sizes(self, document: int) -> U8:
+        """Return the characters that each of the document's tokens counts for."""
+
+    def starts(self, document: int) -> I32: ...
+
+    def span(self, document: int, first: int, last: int) -> Stretch:
+        """Return the code points of tokens `first` to `last`."""
+
+    def is_verbatim(self, match: Match) -> bool: ...
+
+
+class Matcher(ABC):
+    """A subclass sets `placement`, and gives the four abstract methods.
+
+    The first `checked` documents are checked, and the rest are only sources.
+    """
+
+    placement: Placement
+    repeats: Mapping[int, Repeats] = {}
+    """By document, they are the tokens that its author handed in before."""
+    uses_seeds = True
+    """If so, a library proposes sources by their seeds. Otherwise it gives all its programs."""
+    ranks_short_documents = False
+    han_weight = 1
+    """In choosing the report's language, a Han character counts as so many words."""
+
+    def __init__(self, documents: Sequence[Document], checked: int, authors: list[str]) -> None:
+        self.documents, self.checked, self.authors = documents, checked, authors
+        self.author_numbers: I64 = np.unique(np.array(authors, object), return_inverse=True)[1]
+
+    @staticmethod
+    @abstractmethod
+    def accepts(document: Document) -> bool: ...
+
+    @staticmethod
+    @abstractmethod
+    def tokens(document: Document) -> tuple[U64, I32, I32]:
+        """Return the ids, starts and ends of the tokens by which a template's text is known."""
+
+    @staticmethod
+    @abstractmethod
+    def alike_pairs(
+        documents: Sequence[Document], method: Method
+    ) -> Iterable[tuple[int, int, float]]:
+        """Give the pairs that are alike as wholes, each with its score."""
+
+    @abstractmethod
+    def overlaps(self, on_progress: ProgressCallback) -> list[SourceOverlap]:
+        """Return the overlap of each checked document. It is called once, before those below."""
+
+    def closest_source(self, document: int, overlap: SourceOverlap) -> int | None:
+        """Return the other author's document with the best score, or else the largest ratio."""
+        sources = overlap.scores or overlap.ratios
+        return next((s for s in sources if self.authors[s] != self.authors[document]), None)
+
+    def attributed(self, document: int) -> dict[Attribution, list[Stretch]]:
+        """Return the code points that the writer marked as someone else's."""
+        return {}
+
+    def shared_spans(self) -> Iterable[SharedSpan]:
+        return ()
+
+    def common_passages(self, overlaps: list[SourceOverlap]) -> Iterable[CommonPassage]:
+        return ()

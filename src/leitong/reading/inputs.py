@@ -1,0 +1,53 @@
+"""Whatever a verb is given, sorted into paths, libraries and data in memory."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from leitong.reading.files import LIBRARY_CATALOGUE
+from leitong.reading.memory import is_table
+
+Input: TypeAlias = str | os.PathLike[str]
+Inputs: TypeAlias = Input | Iterable[Any] | Mapping[str, str]
+"""A `str` is text, and a path is a file, a folder, a pipe or a library.
+
+Several may come in a list. So may records, as dicts. Texts may also come by id, and records as an
+Arrow table, a pandas or Polars frame, or a Hugging Face `Dataset`.
+"""
+Level: TypeAlias = Literal["whole", "entries", "unwrapped"]
+"""A program is each path given, each entry of it, or each entry below any lone wrapper folder."""
+
+
+class Given(NamedTuple):
+    paths: list[Path]
+    libraries: list[Path]
+    data: Any = None
+    """This is what was given in memory, in the type that it came in."""
+    level: Level = "unwrapped"
+
+    @classmethod
+    def of(cls, inputs: Inputs | None, level: Level = "unwrapped") -> "Given":
+        given: Any = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else inputs
+        given = given.collect() if hasattr(given, "collect") else given  # Polars may be lazy.
+        if given is None or isinstance(given, Mapping) or is_table(given):
+            return cls([], [], given, level)
+        given = list(given) if isinstance(given, Iterator | set | tuple) else given
+        if not any(issubclass(kind, os.PathLike) for kind in set(map(type, given))):
+            return cls([], [], given, level)
+        paths, libraries = list[Path](), dict[Path, Path]()
+        for path in (Path(item) for item in given if isinstance(item, os.PathLike)):
+            if (path / LIBRARY_CATALOGUE).is_file():
+                libraries.setdefault(path.resolve(), path)
+            else:
+                paths.append(path)
+        data = [item for item in given if not isinstance(item, os.PathLike)]
+        return cls(paths, list(libraries.values()), data or None, level)
+
+    def __bool__(self) -> bool:
+        is_empty = self.data is None or (isinstance(self.data, Sized) and not len(self.data))
+        return bool(self.paths or self.libraries) or not is_empty
+
+    def without_libraries(self) -> "Given":
+        """A verb that looks a library up by its keys reads only the rest."""
+        return self._replace(libraries=[])
