@@ -6,11 +6,9 @@ must share of the other to reach the threshold, and the signatures tell whether 
 whatever is taken for boilerplate, so a poor guess at it costs only time.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from leitong.methods import minhash
 from leitong.methods.bags import Bags
@@ -83,9 +81,13 @@ class PairFilter(NamedTuple):
         return cls(signatures, bitmaps, sizes, rests, leeway(min_jaccard))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _bits_set(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+@step
+def _bits_set(word: np.uint64) -> int:
+    """LLVM knows this loop, and makes one instruction of it."""
+    count = 0
+    while word:
+        word, count = word & (word - np.uint64(1)), count + 1
+    return count
 
 
 @step

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.reading.records.byte_search import next_of
 from leitong.reading.records.fields import Fields, distinct_names
-from leitong.reading.records.json_scan import NEWLINE, QUOTE, RETURN, SPACE
+from leitong.reading.records.json_scan import NEWLINE, QUOTE, RETURN, SPACE, next_of
 from leitong.reading.records.rows import (
     MALFORMED,
     NO_FIELD,

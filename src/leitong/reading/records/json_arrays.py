@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from leitong.reading.records.byte_search import next_of
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import (
     BACKSLASH,
@@ -22,6 +21,7 @@ from leitong.reading.records.json_scan import (
     OPEN_OBJECT,
     QUOTE,
     SPACE,
+    next_of,
 )
 from leitong.reading.records.lines import JsonParser
 from leitong.reading.records.rows import Rows

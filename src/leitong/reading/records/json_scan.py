@@ -5,9 +5,9 @@ The scanner takes only lines that are plainly right. It leaves any other to Pyth
 
 import numpy as np
 
-from leitong.reading.records.byte_search import next_of
 from leitong.runtime.arrays import I64, U8, Bool, bounds_of
 from leitong.runtime.kernels import kernel, step
+from leitong.runtime.numba_internals import skip_unsought
 from leitong.text.texts import Texts
 
 QUOTE, BACKSLASH, COMMA, COLON, SPACE, TAB, RETURN, NEWLINE = b'"\\,: \t\r\n'
@@ -21,6 +21,21 @@ LITERALS = tuple(int.from_bytes(word) for word in (b"true", b"false", b"null"))
 
 # What the parser expects next.
 VALUE, VALUE_OR_END, KEY, KEY_OR_END, AFTER_KEY, AFTER_VALUE = range(6)
+
+
+_skip_unsought = step(skip_unsought)
+
+
+@step
+def next_of(data: U8, at: int, first: int, second: int, below: int) -> int:
+    """Find the next byte that equals either value or is under `below`, or else the end."""
+    at = _skip_unsought(data, at, first, second, below)
+    while at < len(data):
+        byte = data[np.uint64(at)]
+        if (byte == first) | (byte == second) | (byte < below):
+            break
+        at += 1
+    return at
 
 
 @kernel
