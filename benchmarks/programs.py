@@ -17,7 +17,7 @@ from timing import timed
 
 from leitong.passages.code import features
 from leitong.passages.code.scores import Scorer
-from leitong.reading.inputs import Given
+from leitong.reading.inputs import Given, Reading
 from leitong.reading.programs import read_programs
 
 GRID = {
@@ -36,7 +36,7 @@ def auc(scores: np.ndarray, is_copied: np.ndarray) -> float:
 
 def accuracy(pairs: list[dict]) -> None:
     texts = sorted({pair[side] for pair in pairs for side in "ab"})
-    documents = read_programs(Given.of(texts), code="java")[0].documents
+    documents = read_programs(Given.of(texts), reading=Reading(code="java"))[0].documents
     sets, is_copied = (np.array([pair[name] for pair in pairs]) for name in ("set", "copied"))
 
     def scored(**constants: object) -> np.ndarray:

@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 from leitong.reading.batch import read_batches
-from leitong.reading.inputs import Given
+from leitong.reading.inputs import Given, Reading
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "papers"
 PAPERS = {path.name[:2]: path.read_text(encoding="utf-8") for path in sorted(EXAMPLES.iterdir())}
@@ -30,4 +30,4 @@ def by_id(result):
 
 
 def read_batch(inputs):
-    return read_batches(Given.of(inputs))[0]
+    return read_batches(Given.of(inputs), reading=Reading())[0]

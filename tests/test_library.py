@@ -14,7 +14,7 @@ from shelves import CATALOGUE, files, ids, key_files, sources_of
 
 import leitong
 from leitong import LeitongError, Library
-from leitong.library import catalogue, keys, merging, segment, sources, writer
+from leitong.library import candidates, catalogue, keys, merging, segment, writer
 
 STORED = Path(__file__).parent / "stored" / "library-1"
 
@@ -191,7 +191,7 @@ def test_short_and_repetitive_texts(tmp_path):
 
 
 def test_sources_past_the_memory_allowance_are_still_found(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "WHOLE_SOURCES", 0)
+    monkeypatch.setattr(candidates, "WHOLE_SOURCES", 0)
     Library(tmp_path).add({"long": filler(1, 99) + paragraph("01", 2) + filler(2, 99)})
     result = leitong.check(filler(3) + paragraph("01", 2), against=tmp_path)
     (passage,) = result.documents[0].passages

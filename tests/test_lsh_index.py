@@ -1,4 +1,5 @@
 import copy
+import json
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,8 @@ from samples import PAPERS, filler
 import leitong
 from leitong import LSHIndex
 from leitong.methods import storage
-from leitong.methods.segments import Segments
+from leitong.methods.lsh_index import Segments
+from leitong.text.features import hash_version
 
 STORED = Path(__file__).with_name("stored")
 
@@ -129,3 +131,55 @@ def test_an_index_of_format_1_still_takes_a_dict_for_its_keys(tmp_path, monkeypa
         index.save(tmp_path / "index")
     LSHIndex.load(tmp_path / "index").save(tmp_path / "again")
     assert best(LSHIndex.load(tmp_path / "again"), {"x": 9, "y": 1}) == [("a", 1)]
+
+
+def rewrite_header(path, change):
+    arrays = dict(np.load(path))
+    header = change(json.loads(arrays["header"].tobytes()))
+    np.savez(path, **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
+
+
+def test_the_hashes_are_still_those_of_the_release():
+    assert {unit: hash_version(unit) for unit in storage.FORMAT_1_HASHES} == storage.FORMAT_1_HASHES
+
+
+def test_sketches_of_other_hashes_open_but_are_never_compared(tmp_path):
+    texts, path = [PAPERS["01"], PAPERS["02"]], tmp_path / "saved.npz"
+    leitong.minhash(texts).save(path)
+    rewrite_header(path, lambda header: header | {"hashes": "0-other"})
+    leitong.Signatures.load(path).save(path)
+    saved = leitong.Signatures.load(path)
+    assert saved[0].jaccard(saved).tolist() == [1, 0]
+    with pytest.raises(leitong.LeitongError, match="other hashes"):
+        saved.jaccard(leitong.minhash(texts))
+
+    (index := LSHIndex()).add(["a", "b"], texts)
+    index.save(path)
+    rewrite_header(path, lambda header: header | {"hashes": "0-other"})
+    index = LSHIndex.load(path)
+    assert "a" in index
+    for use in (lambda: index.query(texts), lambda: index.add(["c"], texts[:1])):
+        with pytest.raises(leitong.LeitongError, match="other hashes"):
+            use()
+
+
+def test_words_of_another_rjieba_are_not_compared_in_silence(tmp_path):
+    leitong.simhash([PAPERS["01"]]).save(path := tmp_path / "saved.npz")
+    rewrite_header(path, lambda header: header | {"rjieba": "0.0.1"})
+    with pytest.warns(UserWarning, match="rjieba 0.0.1"):
+        leitong.Fingerprints.load(path)
+
+
+def test_a_threshold_that_the_release_saved_for_simhash_is_still_a_distance(tmp_path):
+    def as_released(header):
+        del header["hashes"], header["rjieba"]
+        return header | {
+            "format": 1,
+            "settings": header["settings"] | {"threshold": 0.9, "distance": None},
+        }
+
+    (index := LSHIndex(method="simhash", distance=6)).add(PAPERS, PAPERS.values())
+    index.save(path := tmp_path / "saved.npz")
+    rewrite_header(path, as_released)
+    edited = [PAPERS["01"][:-20]]
+    assert LSHIndex.load(path).query(edited) == index.query(edited) != [[]]

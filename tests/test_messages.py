@@ -21,7 +21,7 @@ ID = re.compile(rf"""["']((?:{GROUPS})\.(?!(?:css|js|zip|html)["'])\w+)["']""")
 # The terminal alone shows the errors of these, and it shows errors in English.
 ENGLISH_ONLY = (
     *("deduplication/", "evaluation/", "methods/", "jobs/dedup.py", "jobs/evaluate.py"),
-    *("library/metadata.py", "report/spreadsheet.py", "web/server.py"),
+    *("library/metadata.py", "report/spreadsheets.py", "web/server.py"),
 )
 
 
@@ -54,21 +54,21 @@ def test_the_catalogue_has_just_the_ids_that_are_used():
 
 
 def test_each_message_is_given_its_arguments():
-    for path, call in calls("Message", "say"):
-        for node in ast.walk(call.args[0]):
+    for path, call in calls("Message", "say", "JobError", "UnreadableError"):
+        for node in (
+            getattr(first := call.args[0], "body", first),
+            getattr(first, "orelse", first),
+        ):
             if isinstance(node, ast.Constant) and node.value in ENGLISH:
                 given = {keyword.arg for keyword in call.keywords}
                 assert None in given or slots(ENGLISH[node.value]) <= given, (path, call.lineno)
 
 
-def test_no_error_that_a_page_can_show_is_written_in_place():
-    written = [
-        (path, call.lineno)
-        for path, call in calls("LeitongError", "UnreadableError")
-        if isinstance(call.args[0], ast.Constant | ast.JoinedStr)
-        and not path.startswith(ENGLISH_ONLY)
-    ]
-    assert written == []
+def test_every_error_that_a_page_can_show_has_an_id():
+    assert [path for path, _ in calls("LeitongError") if not path.startswith(ENGLISH_ONLY)] == []
+    for path, call in calls("Message", "JobError", "UnreadableError"):
+        is_literal = isinstance(call.args[0], ast.Constant)
+        assert not is_literal or call.args[0].value in ENGLISH, (path, call.lineno)
 
 
 @pytest.mark.parametrize("carried", [copy.deepcopy, lambda m: pickle.loads(pickle.dumps(m))])

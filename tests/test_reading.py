@@ -8,7 +8,7 @@ from samples import PAPERS, by_id, read_batch
 import leitong
 from leitong.reading import limits
 from leitong.reading.batch import read_batches
-from leitong.reading.inputs import Given
+from leitong.reading.inputs import Given, Reading
 
 TEXT = PAPERS["01"]
 TRADITIONAL = (
@@ -75,7 +75,7 @@ def test_ids_keep_enough_of_the_path_to_differ(folder):
 
 def test_a_file_named_twice_is_not_its_own_source(folder):
     root = folder({"a.txt": TEXT, "b.txt": PAPERS["02"]})
-    checked, others = read_batches(Given.of(root / "a.txt"), Given.of(root))
+    checked, others = read_batches(Given.of(root / "a.txt"), Given.of(root), reading=Reading())
     assert [d.id for d in checked.documents + others.documents] == ["a.txt", "b.txt"]
 
 

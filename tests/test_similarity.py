@@ -219,3 +219,37 @@ def test_batches_as_callers_have_them(tmp_path):
         leitong.minhash([[1, 2]])
     with pytest.raises(leitong.SettingsError, match="texts with token lists"):
         leitong.minhash(["a b"]).jaccard(leitong.minhash([["a", "b"]]))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"method": method, "threshold": 0.7} for method in ("minhash", "simhash", "cosine")),
+        {"method": "simhash", "distance": 6},
+        {"method": "exact"},
+    ],
+)
+def test_a_method_gives_a_pair_one_score_in_every_verb(options):
+    text = filler(1, 30)
+    texts = [
+        text,
+        filler(2, 30),
+        text if options["method"] == "exact" else text[:-25] + "另有一句。",
+    ]
+    options |= {"unit": "token"}
+    (pair,) = leitong.pairs(texts, **options).pairs
+    (index := leitong.LSHIndex(**options)).add(["0", "1", "2"], texts)
+    assert (pair.a, pair.b) == ("0", "2")
+    assert [d.similarity for d in leitong.dedup(texts, **options).duplicates] == [pair.similarity]
+    for hits in (
+        index.query([text])[0],
+        leitong.search(text, dict(zip("012", texts, strict=True)), **options).hits,
+    ):
+        assert {hit.id: hit.similarity for hit in hits}["2"] == pair.similarity
+
+
+def test_simhash_refuses_what_would_mislead():
+    with pytest.raises(leitong.SettingsError, match="give a distance"):
+        leitong.pairs(TEXTS, method="simhash", threshold=0.9, bits=128)
+    with pytest.raises(leitong.SettingsError, match="by chance"):
+        leitong.dedup(TEXTS, method="simhash", distance=12)

@@ -21,33 +21,13 @@ if TYPE_CHECKING:
     from leitong.methods.lsh_index import LSHIndex
     from leitong.methods.sketches import Fingerprints, Signatures, minhash, simhash
 
-__all__ = [
-    "Fingerprints",
-    "LSHIndex",
-    "LeitongError",
-    "Library",
-    "Settings",
-    "SettingsError",
-    "Signatures",
-    "check",
-    "compare",
-    "dedup",
-    "evaluate",
-    "minhash",
-    "pairs",
-    "search",
-    "simhash",
-    "tune",
-    "unique",
-]
+__all__ = ["Library", "check", "compare", "dedup", "evaluate", "pairs", "search", "tune", "unique"]
+__all__ += ["Fingerprints", "LSHIndex", "Signatures", "minhash", "simhash"]
+__all__ += ["LeitongError", "Settings", "SettingsError"]
 
 # Each is loaded on first use, so that `leitong --help` does not wait for Numba.
-_HOMES = {
-    "Library": "jobs.library",
-    "unique": "jobs.dedup",
-    "LSHIndex": "methods.lsh_index",
-    **dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "methods.sketches"),
-}
+_HOMES = {"Library": "jobs.library", "unique": "jobs.dedup", "LSHIndex": "methods.lsh_index"}
+_HOMES |= dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "methods.sketches")
 
 
 def __getattr__(name: str) -> object:

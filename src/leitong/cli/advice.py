@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import ceil, log1p
 
 from leitong.cli.terminal import print_table
-from leitong.results.evaluation import Evaluation, Outcome
-from leitong.results.similarity import Tuning
+from leitong.results.similarity import Evaluation, Outcome, Tuning
 
 HEIGHT, WIDTH = 10, 50
 OVERLAP = "#"

@@ -1,26 +1,28 @@
 """The commands."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 import leitong
 from leitong.cli import advice, tables
 from leitong.cli import options as shared
 from leitong.cli.library import added_lines, library_app
-from leitong.cli.options import chosen
+from leitong.cli.options import command
 from leitong.cli.tables import show
 from leitong.cli.terminal import note, progress_bar
 from leitong.reading.overwriting import require_spared
-from leitong.report.spreadsheet import is_own_csv, write_csv
+from leitong.report.spreadsheets import is_own_csv, write_csv
 from leitong.runtime import settings
 from leitong.runtime.errors import SettingsError
 from leitong.runtime.messages import Lang, Language
-from leitong.runtime.settings import Settings
 
+REPORT_FOLDER = Path("leitong-report")
+MATCHING = (shared.methods, shared.cutoffs, shared.features, shared.bands)
 PAIR_HEADINGS, HIT_HEADINGS = ("a", "b", "similarity"), ("id", "similarity", "paragraph")
 
 app = typer.Typer(
@@ -34,10 +36,7 @@ app = typer.Typer(
 app.add_typer(library_app, name="library")
 
 
-@app.command()
-def check(
-    context: Context,
-    paths: shared.Paths,
+def _checking(
     against: Annotated[
         list[Path] | None,
         Option(help="More sources or a library, not checked themselves. Repeatable."),
@@ -53,152 +52,90 @@ def check(
             show_default="by students' folders, numbers and names",
         ),
     ] = None,
-    include: shared.Include = None,
-    exclude: shared.Exclude = None,
-    code: shared.Code = False,
-    language: shared.CodeLanguage = None,
-    output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = Path(
-        "leitong-report"
-    ),
+    output: Annotated[Path, Option("--output", "-o", help="The report's folder.")] = REPORT_FOLDER,
     handouts: Annotated[
         bool,
         Option("--handouts", help="Also write a file for each author, without the others' names."),
     ] = False,
-    lang: shared.LangOption = None,
+    lang: Annotated[
+        Lang | None, Option(help="The language.", show_default="the documents'")
+    ] = None,
     add_to: Annotated[
         Path | None, Option(metavar="LIBRARY", help="Then add the checked documents to it.")
     ] = None,
     year: Annotated[
         int | None, Option(help="With --add-to, the year to store.", show_default="this year")
     ] = None,
-    text_field: shared.TextField = None,
-    id_field: shared.IdField = None,
-    lines: shared.Lines = False,
-    as_json: shared.Json = False,
-) -> None:
+) -> None: ...
+
+
+@command(app, _checking, shared.side_files, shared.programs, shared.records)
+def check(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> None:
     """Show which students share text, how much, and where."""
     with progress_bar() as progress:
-        result = leitong.check(
-            paths,
-            against=against,
-            template=template,
-            authors=authors,
-            output=output,
-            handouts=handouts,
-            lang=lang,
-            add_to=add_to,
-            year=year,
-            progress=progress,
-            **chosen(context),
-        )
+        result = leitong.check(paths, progress=progress, **options)
     show(result, as_json, tables.show_check)
     for line in added_lines(result.filing) if result.filing else ():
         note(line)
-    note(Language(result.language)("overview.written", path=output / "index.html"))
+    note(Language(result.language)("overview.written", path=options["output"] / "index.html"))
 
 
-@app.command()
-def compare(
-    context: Context,
-    a: Path,
-    b: Path,
-    code: shared.Code = False,
-    language: shared.CodeLanguage = None,
-    unit: shared.UnitOption = Settings.unit,
-    ngram: shared.Ngram = None,
-    stopwords: shared.Stopwords = None,
-    user_dict: shared.UserDict = None,
-    text_field: shared.TextField = None,
-    id_field: shared.IdField = None,
-    lines: shared.Lines = False,
-    as_json: shared.Json = False,
-) -> None:
+@command(app, shared.programs, shared.features, shared.records)
+def compare(a: Path, b: Path, as_json: shared.Json = False, **options: Any) -> None:
     """Show the passages that two documents share, and how alike they are as wholes."""
-    show(leitong.compare(a, b, **chosen(context)), as_json, tables.show_comparison)
+    show(leitong.compare(a, b, **options), as_json, tables.show_comparison)
 
 
-@app.command()
+@command(app, shared.programs, *MATCHING, shared.records)
 def pairs(
-    context: Context,
-    paths: shared.Paths,
-    code: shared.Code = False,
-    language: shared.CodeLanguage = None,
-    method: shared.MethodOption = Settings.method,
-    threshold: shared.Threshold = None,
-    unit: shared.UnitOption = Settings.unit,
-    ngram: shared.Ngram = None,
-    stopwords: shared.Stopwords = None,
-    user_dict: shared.UserDict = None,
-    containment: shared.Containment = False,
-    num_perm: shared.NumPerm = Settings.num_perm,
-    bands: shared.Bands = None,
-    rows: shared.Rows = None,
-    bits: shared.Bits = Settings.bits,
-    distance: shared.Distance = None,
-    weights: shared.WeightsOption = Settings.weights,
-    heaviest: shared.Heaviest = None,
-    seed: shared.Seed = Settings.seed,
-    text_field: shared.TextField = None,
-    id_field: shared.IdField = None,
-    lines: shared.Lines = False,
-    csv: shared.Csv = None,
-    as_json: shared.Json = False,
+    paths: shared.Paths, csv: shared.Csv = None, as_json: shared.Json = False, **options: Any
 ) -> None:
     """List the pairs of documents that are alike as wholes."""
-    if csv:
-        require_spared(csv, [*paths, stopwords, user_dict], is_own_csv(csv, PAIR_HEADINGS))
-    result = leitong.pairs(paths, **chosen(context))
-    show(result, as_json, tables.show_pairs)
+    _require_spared(csv, PAIR_HEADINGS, [*paths, *options.values()])
+    show(result := leitong.pairs(paths, **options), as_json, tables.show_pairs)
     if csv:
         write_csv(csv, PAIR_HEADINGS, ((p.a, p.b, p.similarity) for p in result.pairs))
 
 
-@app.command()
-def search(
-    context: Context,
+def _searching(
     within: Annotated[list[Path], Option("--in", help="Files, folders or a library. Repeatable.")],
-    file: Annotated[Path | None, Argument(help="The document to search for.")] = None,
-    text: Annotated[str | None, Option(help="The text to search for, in place of a file.")] = None,
     section: Annotated[
-        str,
-        Option(help="Search only these parts, such as abstract,conclusion.", show_default=False),
-    ] = "",
+        str | None, Option(help="Search only these parts, such as abstract,conclusion.")
+    ] = None,
     top: Annotated[int, Option(help="The most documents to list.")] = settings.TOP,
     method: Annotated[
         shared.MethodName | None,
         Option(help="How to rank.", show_default="cosine; minhash for --containment"),
     ] = None,
-    containment: shared.Containment = False,
-    unit: shared.UnitOption = Settings.unit,
-    ngram: shared.Ngram = None,
-    stopwords: shared.Stopwords = None,
-    user_dict: shared.UserDict = None,
-    bits: shared.Bits = Settings.bits,
-    weights: shared.WeightsOption = Settings.weights,
-    heaviest: shared.Heaviest = None,
-    seed: shared.Seed = Settings.seed,
-    text_field: shared.TextField = None,
-    id_field: shared.IdField = None,
-    lines: shared.Lines = False,
+) -> None: ...
+
+
+@command(app, _searching, shared.methods, shared.features, shared.records)
+def search(
+    file: Annotated[Path | None, Argument(help="The document to search for.")] = None,
+    text: Annotated[str | None, Option(help="The text to search for, in place of a file.")] = None,
     csv: shared.Csv = None,
     as_json: shared.Json = False,
+    **options: Any,
 ) -> None:
     """List the documents most like a file or a paragraph."""
     if (file is None) == (text is None):
         raise SettingsError("give either a FILE or --text to search for")
-    if csv:
-        require_spared(csv, [file, *within, stopwords, user_dict], is_own_csv(csv, HIT_HEADINGS))
-    result = leitong.search(file or text or "", within, top=top, section=section, **chosen(context))
-    show(result, as_json, tables.show_search)
+    _require_spared(csv, HIT_HEADINGS, [file, *options["within"], *options.values()])
+    show(result := leitong.search(file or text or "", **options), as_json, tables.show_search)
     if csv:
         found = ((h.id, h.similarity, h.paragraph.text if h.paragraph else "") for h in result.hits)
         write_csv(csv, HIT_HEADINGS, found)
 
 
-@app.command()
-def dedup(
-    context: Context,
-    paths: shared.Paths,
+def _require_spared(csv: Path | None, headings: Sequence[str], arguments: list[Any]) -> None:
+    if csv:
+        require_spared(
+            csv, [a for a in arguments if isinstance(a, Path)], is_own_csv(csv, headings)
+        )
+
+
+def _deduplicating(
     output: Annotated[Path, Option("--output", "-o", help="A new or empty folder.")],
     threshold: Annotated[
         float | None,
@@ -207,7 +144,6 @@ def dedup(
             show_default=f"{settings.DEDUP_THRESHOLD} for documents; other rows must say the same",
         ),
     ] = None,
-    method: shared.MethodOption = Settings.method,
     against: Annotated[
         list[Path] | None,
         Option(help="Also drop what duplicates this corpus or library. Repeatable."),
@@ -226,49 +162,24 @@ def dedup(
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
     ] = None,
-    text_field: shared.TextField = None,
     ignore_field: Annotated[
         list[str] | None,
-        Option(
-            metavar="NAME",
-            help="A field in which duplicates may differ. Repeatable.",
-            rich_help_panel=shared.RECORDS,
-        ),
+        shared.Record(metavar="NAME", help="A field in which duplicates may differ. Repeatable."),
     ] = None,
-    id_field: shared.IdField = None,
-    lines: shared.Lines = False,
     unit: shared.UnitOption = "token",
-    ngram: shared.Ngram = None,
-    stopwords: shared.Stopwords = None,
-    user_dict: shared.UserDict = None,
-    num_perm: shared.NumPerm = Settings.num_perm,
-    bands: shared.Bands = None,
-    rows: shared.Rows = None,
-    bits: shared.Bits = Settings.bits,
-    distance: shared.Distance = None,
-    weights: shared.WeightsOption = Settings.weights,
-    seed: shared.Seed = Settings.seed,
-    as_json: shared.Json = False,
-) -> None:
+) -> None: ...
+
+
+@command(app, _deduplicating, shared.records, *MATCHING)
+def dedup(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> None:
     """Write a corpus again without its near-duplicates, and say why each row went."""
     with progress_bar() as progress:
-        result = leitong.dedup(
-            paths,
-            output,
-            against=against or None,
-            keep=keep,
-            ignore_field=ignore_field,
-            dry_run=dry_run,
-            memory=memory,
-            cluster=cluster,
-            progress=progress,
-            **chosen(context),
-        )
+        result = leitong.dedup(paths, progress=progress, **options)
     show(result, as_json, tables.show_dedup)
     tables.note_problems(result)
-    if result.counts.rows == 1 and not against:
+    if result.counts.rows == 1 and not options.get("against"):
         note("The whole input is one row. If each of its lines is a text, give --lines.")
-    note(f"Written to {output}")
+    note(f"Written to {options['output']}")
 
 
 @app.command()
@@ -286,39 +197,28 @@ def serve(
     run(library, port, lang, browser and sys.stdout.isatty())
 
 
-@app.command()
+@command(app, shared.bands)
 def tune(
     threshold: Annotated[float, Option(help="The least Jaccard similarity to find.")],
-    num_perm: shared.NumPerm = Settings.num_perm,
-    bands: shared.Bands = None,
-    rows: shared.Rows = None,
     as_json: shared.Json = False,
+    **options: Any,
 ) -> None:
     """Choose MinHash bands and rows for a threshold, or see what given ones do."""
-    tuning = leitong.tune(threshold, num_perm=num_perm, bands=bands, rows=rows)
-    show(tuning, as_json, advice.show_tuning)
+    show(leitong.tune(threshold, **options), as_json, advice.show_tuning)
 
 
-@app.command()
-def evaluate(
-    context: Context,
-    paths: shared.Paths,
+def _evaluating(
     sample: Annotated[int, Option(help="Documents to rewrite.")] = settings.SAMPLE,
     known: Annotated[
         Path | None,
         Option(metavar="CSV", help="Rows of two ids that are alike, in place of rewrites."),
     ] = None,
     threshold: shared.Threshold = settings.THRESHOLD,
-    unit: shared.UnitOption = Settings.unit,
-    ngram: shared.Ngram = None,
-    stopwords: shared.Stopwords = None,
-    user_dict: shared.UserDict = None,
-    seed: shared.Seed = Settings.seed,
-    text_field: shared.TextField = None,
-    id_field: shared.IdField = None,
-    lines: shared.Lines = False,
-    as_json: shared.Json = False,
-) -> None:
+    seed: shared.Seed = settings.Settings.seed,
+) -> None: ...
+
+
+@command(app, _evaluating, shared.features, shared.records)
+def evaluate(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> None:
     """Measure every method on your own documents, and recommend settings."""
-    result = leitong.evaluate(paths, sample=sample, known=known, **chosen(context))
-    show(result, as_json, advice.show_evaluation)
+    show(leitong.evaluate(paths, **options), as_json, advice.show_evaluation)

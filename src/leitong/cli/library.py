@@ -1,14 +1,14 @@
 """The `library` commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 import leitong
 from leitong.cli import options as shared
-from leitong.cli.options import chosen
+from leitong.cli.options import command
 from leitong.cli.tables import show
 from leitong.cli.terminal import print_table, printable, progress_bar
 from leitong.results.library import AddResult, Listing, Removal, Verification
@@ -22,43 +22,32 @@ Folder = Annotated[Path, Argument(metavar="LIBRARY", help="The library's folder.
 Ids = Annotated[list[str], Argument(metavar="ID...", help="As `library list` shows them.")]
 
 
-@library_app.command()
-def add(
-    context: Context,
-    library: Folder,
-    paths: shared.Paths,
+def _describing(
     author: Annotated[str | None, Option(help="The author of all of them.")] = None,
     year: Annotated[int | None, Option(help="The year of all of them.")] = None,
+) -> None: ...
+
+
+@command(library_app, _describing, shared.side_files, shared.programs, shared.records)
+def add(
+    library: Folder,
+    paths: shared.Paths,
     metadata: Annotated[
         Path | None, Option(metavar="CSV", help="A table with the columns id, author and year.")
     ] = None,
-    include: shared.Include = None,
-    exclude: shared.Exclude = None,
-    code: shared.Code = False,
-    language: shared.CodeLanguage = None,
-    text_field: shared.TextField = None,
-    id_field: shared.IdField = None,
-    lines: shared.Lines = False,
     as_json: shared.Json = False,
+    **options: Any,
 ) -> None:
     """Store documents, in a new library if there is none."""
     with progress_bar() as progress:
-        filing = leitong.Library(library).add(
-            paths, author=author, year=year, metadata=metadata, progress=progress, **chosen(context)
-        )
-    show(filing, as_json, lambda filing: print("\n".join(added_lines(filing))))
+        added = leitong.Library(library).add(paths, metadata=metadata, progress=progress, **options)
+    show(added, as_json, lambda added: print("\n".join(added_lines(added))))
 
 
-@library_app.command()
-def edit(
-    library: Folder,
-    ids: Ids,
-    author: Annotated[str | None, Option(help="Their author.")] = None,
-    year: Annotated[int | None, Option(help="Their year.")] = None,
-    as_json: shared.Json = False,
-) -> None:
+@command(library_app, _describing)
+def edit(library: Folder, ids: Ids, as_json: shared.Json = False, **options: Any) -> None:
     """Correct the author or the year of stored documents."""
-    show(leitong.Library(library).edit(ids, author=author, year=year), as_json, _show_listing)
+    show(leitong.Library(library).edit(ids, **options), as_json, _show_listing)
 
 
 @library_app.command()

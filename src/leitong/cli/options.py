@@ -1,114 +1,136 @@
-"""The options that several commands share."""
+"""The options that several commands share, in groups. A group is the signature of a function."""
 
+from collections.abc import Callable
+from functools import partial
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
-from typer import Argument, Context, Option
+from typer import Argument, Option, Typer
 
 from leitong.methods import METHODS
-from leitong.runtime.messages import Lang
-from leitong.runtime.settings import Options, Unit, Weighting
+from leitong.runtime.settings import Settings, Unit, Weighting
 
-RECORDS, FEATURES, MINHASH, SIMHASH = "Records", "Features", "MinHash", "SimHash"
-
+Function: TypeAlias = Callable[..., None]
+MethodName: TypeAlias = Literal[tuple(METHODS)]  # type: ignore[valid-type]
 Paths = Annotated[
     list[Path],
     Argument(metavar="PATH...", help="Files, folders, libraries, or - for a pipe.", readable=False),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, not a table.")]
-LangOption = Annotated[
-    Lang | None, Option(help="The language.", show_default="that of the documents")
-]
-Code = Annotated[
-    bool, Option("--code", help="They are programs, and each may be a folder or a zip.")
-]
-CodeLanguage = Annotated[
-    str | None,
-    Option(metavar="NAME", help="With --code, the language of .txt files, such as java."),
-]
-Include = Annotated[
-    list[str] | None,
-    Option(metavar="GLOB", help="Read these side files too, such as '*.py'. Repeatable."),
-]
-Exclude = Annotated[
-    list[str] | None,
-    Option(metavar="GLOB", help="Do not read these files or folders. Repeatable."),
-]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result as CSV.")]
-MethodName: TypeAlias = Literal[tuple(METHODS)]  # type: ignore[valid-type]
-MethodOption = Annotated[MethodName, Option(help="How pairs are proposed and scored.")]
 Threshold = Annotated[
     float | None, Option(help="The least similarity, from 0 to 1.", show_default="0.6")
 ]
 Seed = Annotated[int, Option(help="Chooses the random hashes and samples.")]
-
-TextField = Annotated[
-    list[str] | None,
-    Option(
-        metavar="NAME",
-        help="The field with the text, such as body or meta.title. Repeatable.",
-        show_default="the usual fields",
-        rich_help_panel=RECORDS,
-    ),
-]
-IdField = Annotated[
-    str | None,
-    Option(
-        metavar="NAME", help="The field with the id.", show_default="id", rich_help_panel=RECORDS
-    ),
-]
-Lines = Annotated[
-    bool, Option("--lines", help="Each line of a file is one text.", rich_help_panel=RECORDS)
-]
-
-UnitOption = Annotated[
-    Unit, Option(help="A token is a Han character or a spaced word.", rich_help_panel=FEATURES)
-]
-Ngram = Annotated[
-    int | None,
-    Option(
-        help="Units in a shingle.",
-        show_default="5 tokens, 2 chars, 1 word",
-        rich_help_panel=FEATURES,
-    ),
-]
-Stopwords = Annotated[
-    Path | None, Option(metavar="FILE", help="More words to drop.", rich_help_panel=FEATURES)
-]
-UserDict = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Words to keep whole, one a line.", rich_help_panel=FEATURES),
-]
-
-Containment = Annotated[
-    bool,
-    Option("--containment", help="Find short texts inside long ones.", rich_help_panel=MINHASH),
-]
-NumPerm = Annotated[int, Option(help="Hashes in a signature.", rich_help_panel=MINHASH)]
-Bands = Annotated[
-    int | None, Option(help="By default, chosen from the threshold.", rich_help_panel=MINHASH)
-]
-Rows = Annotated[int | None, Option(help="Hashes in a band.", rich_help_panel=MINHASH)]
-
-Bits = Annotated[int, Option(help="64 or 128.", rich_help_panel=SIMHASH)]
-Distance = Annotated[
-    int | None,
-    Option(help="The most bits that differ, in place of a threshold.", rich_help_panel=SIMHASH),
-]
-WeightsOption = Annotated[Weighting, Option(help="How features vote.", rich_help_panel=SIMHASH)]
-Heaviest = Annotated[
-    int | None,
-    Option(metavar="N", help="Use only the N heaviest features.", rich_help_panel=SIMHASH),
-]
+Record, Feature, MinHash, SimHash = (
+    partial(Option, rich_help_panel=panel)
+    for panel in ("Records", "Features", "MinHash", "SimHash")
+)
 
 
-def chosen(context: Context) -> dict[str, Any]:
-    """Those of a command's arguments that choose fields and measure, as the jobs take them."""
-    given = {name: v for name, v in context.params.items() if v is not None}
-    code = {"code": given.get("language", given["code"])} if "code" in given else {}
-    return code | {
-        name: Path(value) if name in ("stopwords", "user_dict") else value
-        for name, value in given.items()
-        if name
-        in (*Options.__annotations__, "text_field", "id_field", "lines", "include", "exclude")
-    }
+def side_files(
+    include: Annotated[
+        list[str] | None,
+        Option(metavar="GLOB", help="Read these side files too, such as '*.py'. Repeatable."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="GLOB", help="Do not read these files or folders. Repeatable."),
+    ] = None,
+) -> None: ...
+
+
+def programs(
+    code: Annotated[
+        bool, Option("--code", help="They are programs, and each may be a folder or a zip.")
+    ] = False,
+    language: Annotated[
+        str | None,
+        Option(metavar="NAME", help="With --code, the language of .txt files, such as java."),
+    ] = None,
+) -> None: ...
+
+
+def records(
+    text_field: Annotated[
+        list[str] | None,
+        Record(
+            metavar="NAME",
+            help="The field with the text, such as body or meta.title. Repeatable.",
+            show_default="the usual fields",
+        ),
+    ] = None,
+    id_field: Annotated[
+        str | None, Record(metavar="NAME", help="The field with the id.", show_default="id")
+    ] = None,
+    lines: Annotated[bool, Record("--lines", help="Each line of a file is one text.")] = False,
+) -> None: ...
+
+
+UnitOption = Annotated[Unit, Feature(help="A token is a Han character or a spaced word.")]
+
+
+def features(
+    unit: UnitOption = Settings.unit,
+    ngram: Annotated[
+        int | None, Feature(help="Units in a shingle.", show_default="5 tokens, 2 chars, 1 word")
+    ] = None,
+    stopwords: Annotated[Path | None, Feature(metavar="FILE", help="More words to drop.")] = None,
+    user_dict: Annotated[
+        Path | None, Feature(metavar="FILE", help="Words to keep whole, one a line.")
+    ] = None,
+) -> None: ...
+
+
+def methods(
+    method: Annotated[MethodName, Option(help="How pairs are proposed and scored.")] = "minhash",
+    containment: Annotated[
+        bool, MinHash("--containment", help="Find short texts inside long ones.")
+    ] = False,
+    bits: Annotated[int, SimHash(help="64 or 128.")] = Settings.bits,
+    weights: Annotated[Weighting, SimHash(help="How features vote.")] = Settings.weights,
+    heaviest: Annotated[
+        int | None, SimHash(metavar="N", help="Use only the N heaviest features.")
+    ] = None,
+    seed: Seed = Settings.seed,
+) -> None: ...
+
+
+def cutoffs(
+    threshold: Threshold = None,
+    distance: Annotated[
+        int | None, SimHash(help="The most bits that differ, in place of a threshold.")
+    ] = None,
+) -> None: ...
+
+
+def bands(
+    num_perm: Annotated[int, MinHash(help="Hashes in a signature.")] = Settings.num_perm,
+    bands: Annotated[int | None, MinHash(help="By default, chosen from the threshold.")] = None,
+    rows: Annotated[int | None, MinHash(help="Hashes in a band.")] = None,
+) -> None: ...
+
+
+def command(app: Typer, *groups: Function) -> Callable[[Function], None]:
+    """Add a command that takes the groups' options as `**options`, ready for its job.
+
+    Where two have an option of one name, the first holds. An option that has no value is left out.
+    """
+
+    def register(function: Function) -> None:
+        options = dict[str, Parameter]()
+        for parameter in (p for f in (function, *groups) for p in signature(f).parameters.values()):
+            if parameter.kind != Parameter.VAR_KEYWORD:
+                options.setdefault(parameter.name, parameter.replace(kind=Parameter.KEYWORD_ONLY))
+
+        def run(**values: Any) -> None:
+            if language := values.pop("language", None):
+                values["code"] = language
+            function(**{name: value for name, value in values.items() if value is not None})
+
+        run.__signature__ = Signature(list(options.values()))  # type: ignore[attr-defined]
+        run.__annotations__ = {name: option.annotation for name, option in options.items()}
+        app.command(function.__name__, help=function.__doc__)(run)
+
+    return register

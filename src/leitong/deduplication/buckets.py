@@ -18,6 +18,9 @@ from leitong.runtime.arrays import I32, I64, U8, U64, Array, Bool, blocks, bound
 from leitong.runtime.kernels import kernel
 
 EARLIER_BITS = 32
+MIN_OVERSIZED, MAX_OVERSIZED, SAMPLE_ROWS = 32, 4096, 6
+Sample = tuple[int, list[int]]
+"""A crowd's size, and some of its members."""
 REACH_GROWTH = 8  # From round to round. More takes fewer rounds, and verifies more in vain.
 PATIENCE = 64  # Times the reach: the pending rows that one row is held against in a bucket.
 SPECULATION = 4  # Times the reach: the pending rows in a bucket that may look past a pending one.
@@ -71,10 +74,8 @@ class Buckets(NamedTuple):
         starts = np.repeat(self.bounds[:-1], self.sizes)
         places = np.arange(len(self.positions)) - starts
         asks = (places > 0) & (self.positions >= first_own)
-        later, earlier = (
-            self.positions[asks].astype(np.int64),
-            self.positions[starts[asks]].astype(np.int64),
-        )
+        later = self.positions[asks].astype(np.int64)
+        earlier = self.positions[starts[asks]].astype(np.int64)
         return np.asarray(later << EARLIER_BITS | earlier << 1 | (places[asks] == 1)).view(
             np.uint64
         )
@@ -175,3 +176,15 @@ def _propose(
                 found += 1
             other = following
     return len(positions), found
+
+
+def samples_of(buckets: Buckets) -> list[Sample]:
+    sizes = buckets.sizes
+    oversized = np.flatnonzero(sizes >= MIN_OVERSIZED)
+    steps = sizes[oversized, None] * np.arange(SAMPLE_ROWS) // SAMPLE_ROWS
+    members = buckets.positions[buckets.bounds[oversized, None] + steps]
+    return list(zip(sizes[oversized].tolist(), members.tolist(), strict=True))
+
+
+def largest(samples: list[Sample]) -> list[Sample]:
+    return sorted(samples, reverse=True)[:MAX_OVERSIZED]

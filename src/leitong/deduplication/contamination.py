@@ -7,21 +7,47 @@ from pathlib import Path
 import numpy as np
 
 from leitong.deduplication.budget import Budget
+from leitong.deduplication.comparing import Parts
 from leitong.deduplication.corpus import ROW_COST, Corpus
-from leitong.deduplication.parts import Parts
 from leitong.deduplication.row_states import EDGE, RowStates, edges_of
 from leitong.deduplication.workspace import Task, Workspace
 from leitong.index import columns
-from leitong.index.bloom import BloomFilter
 from leitong.index.join import CandidateIndex, Keys
 from leitong.methods.bags import Bags
 from leitong.methods.jaccard import every_feature
 from leitong.methods.scores import intersect
-from leitong.runtime.arrays import F64, I32, Array, blocks, bounds_of
+from leitong.runtime.arrays import F64, I32, I64, U8, U64, Array, blocks, bounds_of
+from leitong.runtime.kernels import kernel
 from leitong.runtime.settings import Settings
 from leitong.text.features import shingles_of
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import Tokens
+
+BITS_PER_KEY = 64  # So about one other key in a hundred is taken for one of the set.
+
+
+class BloomFilter:
+    def __init__(self, keys: U64) -> None:
+        bits = max((BITS_PER_KEY * len(keys)).bit_length(), 3)
+        self._shift, self._table = np.uint64(64 - bits), np.zeros(1 << (bits - 3), np.uint8)
+        places = keys >> self._shift
+        np.bitwise_or.at(self._table, places >> 3, (1 << (places & 7)).astype(np.uint8))
+
+    def sifted(self, keys: U64, bounds: I64) -> tuple[U64, I64]:
+        """Rows of keys with only those that may be held."""
+        kept, kept_bounds = np.empty(len(keys), np.uint64), np.zeros_like(bounds)
+        _sift(self._table, self._shift, keys, bounds, kept, kept_bounds)
+        return kept[: kept_bounds[-1]], kept_bounds
+
+
+@kernel
+def _sift(table: U8, shift: np.uint64, keys: U64, bounds: I64, kept: U64, kept_bounds: I64) -> None:
+    count = 0
+    for row in range(len(bounds) - 1):
+        for key in keys[bounds[row] : bounds[row + 1]]:
+            place, kept[np.uint64(count)] = key >> shift, key
+            count += table[place >> np.uint64(3)] >> (place & np.uint64(7)) & np.uint64(1) > 0
+        kept_bounds[row + 1] = count
 
 
 def _shingles(rows: Texts, settings: Settings) -> Tokens:
@@ -83,10 +109,8 @@ class Decontaminator:
     def _items(self) -> Iterator[ItemIndex]:
         """As many at a time as memory allows."""
         for window in columns.windows(self.corpus.first_own):
-            numbers, sizes = (
-                np.arange(window.start, window.stop),
-                self.corpus.window(window)["size"],
-            )
+            numbers = np.arange(window.start, window.stop)
+            sizes = self.corpus.window(window)["size"]
             for batch in blocks(bounds_of(sizes + ROW_COST), 4 * self.budget.values):
                 if read := list(self.corpus.blocks(numbers[batch], self.budget.block)):
                     bags = Bags.join([Bags.of(_shingles(t, self.settings)) for _, t in read])

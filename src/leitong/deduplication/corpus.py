@@ -4,7 +4,7 @@ A text in plain JSONL is read again from the input. Any other was copied to its 
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 from leitong.deduplication.sources import RowSource, TableFile
 from leitong.index import columns
 from leitong.reading.records.json_scan import unescaped
-from leitong.runtime.arrays import I32, I64, Array, blocks, bounds_of
+from leitong.runtime.arrays import I32, I64, U32, Array, blocks, bounds_of
 from leitong.text.texts import Texts
 
 ENTRY = np.dtype(
@@ -29,6 +29,8 @@ ENTRY = np.dtype(
 )
 READ_THROUGH = 1 << 13  # Reading a gap this long costs no more than asking again.
 ROW_COST = 128  # Bytes of text that take as much memory as a row does for its sketch.
+
+MAX_IGNORED_FIELDS = 64  # Each costs four bytes a row on disk.
 
 
 @dataclass(frozen=True)
@@ -123,3 +125,40 @@ def _read_spans(path: Path, reads: list[tuple[int, tuple[int, int]]], target: me
             else:
                 file.seek(offset)
                 file.readinto(target[start:stop])
+
+
+def note_ignored(
+    folder: Path, names: list[str], hashes: Mapping[str, U32], first: int, count: int
+) -> None:
+    """Add a block's rows to a part's column for each field. `names` are the part's so far."""
+    for name, column in hashes.items():
+        if name not in names and len(names) < MAX_IGNORED_FIELDS and column.any():
+            columns.fill(_ignored_column(folder, len(names)), first, np.uint32(0))
+            names.append(name)
+    for number, name in enumerate(names):
+        columns.append(
+            _ignored_column(folder, number), hashes.get(name, np.zeros(count, np.uint32))
+        )
+
+
+def differing_fields(
+    corpus: Corpus, names: Sequence[list[str]], a: Array, b: Array
+) -> dict[str, int]:
+    """For each field, the pairs of rows that differ in it. `names` are those of each part."""
+    every = sorted(set().union(*names))
+    rows, places = np.unique(np.r_[a, b], return_inverse=True)
+    hashes = np.zeros((len(every), len(rows)), np.uint32)
+    for folder, local, chosen in corpus.split(rows):
+        for number, name in enumerate(names[corpus.parts.index(folder)]):
+            hashes[every.index(name), chosen] = columns.take(
+                _ignored_column(folder, number), np.uint32, local
+            )
+    ours, theirs = places.reshape(2, -1)
+    return {
+        name: int(np.count_nonzero(of[ours] != of[theirs]))
+        for name, of in zip(every, hashes, strict=True)
+    }
+
+
+def _ignored_column(folder: Path, number: int) -> Path:
+    return folder / f"ignored-{number}"

@@ -67,10 +67,8 @@ class StoredTexts(RowSource):
             for run in blocks(bounds_of(self.sizes[some]), block // 2):
                 if len(documents := list(catalogue.documents(numbers[run]))) < len(numbers[run]):
                     raise LeitongError(f"{self.name} changed during the run; run it again")
-                texts, ids = (
-                    Texts.utf8(d.text for d in documents),
-                    Texts.utf8(d.id for d in documents),
-                )
+                texts = Texts.utf8(d.text for d in documents)
+                ids = Texts.utf8(d.id for d in documents)
                 yield Rows(texts, ids, np.zeros(len(documents), np.uint8))
 
     def label(self, row: int, id_: str) -> tuple[str, str, int]:

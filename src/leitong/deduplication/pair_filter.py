@@ -1,4 +1,8 @@
-"""Ruling out pairs of rows without a look at their texts.
+"""Oversized buckets, and ruling out their pairs without a look at the texts.
+
+An oversized bucket is full of rows that share boilerplate without being duplicates. Its rows get
+new keys from what remains without the boilerplate. Only a thin row, which is nearly all
+boilerplate, can reach the threshold and share none of those.
 
 Each row is split into the boilerplate that it holds, as a bitmap, and its rest, as a MinHash
 signature. The bitmaps show how much two rows differ at least in the one; that fixes how much they
@@ -6,13 +10,20 @@ must share of the other to reach the threshold, and the signatures tell whether 
 whatever is taken for boilerplate, so a poor guess at it costs only time.
 """
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from leitong.deduplication.comparing import Comparer
+from leitong.deduplication.corpus import Corpus
+from leitong.index import columns
+from leitong.index.inverted import InvertedIndex
 from leitong.methods import minhash
 from leitong.methods.bags import Bags
-from leitong.runtime.arrays import F64, I64, U16, U32, U64, Array
+from leitong.methods.bands import Banding
+from leitong.runtime.arrays import F64, I32, I64, U16, U32, U64, Array
 from leitong.runtime.kernels import kernel, step
 
 SLOTS, BITMAP_WORDS = 128, 16
@@ -31,6 +42,9 @@ SKETCH = np.dtype(
     align=True,
 )
 RULED_OUT, POSSIBLE, LIKELY = range(3)
+
+SAMPLE_BYTES, MIN_SAMPLE_FREQUENCY = 1 << 22, 4
+REST_BANDING = Banding(bands=64, rows=1)  # Rests may have little in common, so one slot is a key.
 
 
 class Sketcher:
@@ -138,3 +152,30 @@ def _split(
                 bits |= np.uint64(parity[1 + 64 * word + bit]) << np.uint64(bit)
             bitmaps[row, word] = bits
         parity[:] = 0
+
+
+def boilerplate_of(samples: I32, corpus: Corpus, comparer: Comparer) -> U64:
+    """What most rows of any one sample hold, of as many samples as are worth reading."""
+    found, size = [np.empty(0, np.uint64)], 0
+    for sample in samples:
+        texts = corpus.texts(corpus.entries(np.sort(sample)))
+        found.append(InvertedIndex.build(comparer.bags(texts).terms, MIN_SAMPLE_FREQUENCY).keys)
+        if (size := size + len(texts.data)) > SAMPLE_BYTES:
+            break
+    return np.unique(np.concatenate(found))
+
+
+class SketchFiles(NamedTuple):
+    """The tasks' files of rows and their sketches, in the order of the rows."""
+
+    folders: Sequence[Path]
+
+    def of(self, rows: I32) -> tuple[Array, I64]:
+        """Those of the distinct rows, and each row's place among them."""
+        distinct, places = np.unique(rows, return_inverse=True)
+        found = [np.empty(0, SKETCH)]
+        for folder in self.folders:
+            if len(held := columns.mapped(folder / "rows", np.int32)):
+                wanted = distinct[slice(*distinct.searchsorted([held[0], held[-1] + 1]))]
+                found.append(columns.take(folder / "sketches", SKETCH, held.searchsorted(wanted)))
+        return np.concatenate(found, dtype=SKETCH), places

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from leitong.deduplication import named_fields
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.comparing import Comparer, ExactComparer
 from leitong.deduplication.contamination import Decontaminator
@@ -17,6 +16,13 @@ from leitong.deduplication.corpus import Corpus
 from leitong.deduplication.frequencies import TermCounter
 from leitong.deduplication.inputs import FILE_COST, parts_of
 from leitong.deduplication.keys import ROW_BITS
+from leitong.deduplication.named_fields import (
+    compared_in,
+    kinds_in,
+    require_named_fields,
+    require_texts,
+    warn_of_other_fields,
+)
 from leitong.deduplication.resolving import Resolver
 from leitong.deduplication.row_states import NO_KEEPER, RowStates
 from leitong.deduplication.scanning import MAX_PROBLEMS, Scanned, Scanner
@@ -88,14 +94,9 @@ class Pipeline:
         parts += parts_of(sources, range(others, len(sources)))
         comparer = (ExactComparer if isinstance(plan.method, Exact) else Comparer)(plan.method)
         self._comparer = None if plan.method.uses_idf else comparer
+        by_length, first_keyed = plan.keep == "longest", self._first_keyed_part
         scanner = Scanner(
-            sources,
-            parts,
-            plan.fields,
-            plan.keep == "longest",
-            budget,
-            self._comparer,
-            self._first_keyed_part,
+            sources, parts, plan.fields, by_length, budget, self._comparer, first_keyed
         )
         done = workspace.run("read", "Reading", scanner, range(len(parts)))
         self._scanned = [Scanned(**task.result) for task in done]
@@ -120,7 +121,7 @@ class Pipeline:
         comparer, folders = self._comparer, corpus.parts[parts.start :]
         if comparer is None:
             counter = TermCounter(corpus, self._plan.method, self._budget)
-            comparer = counter.weighted(workspace, _kinds(self._scanned)[TEXT])
+            comparer = counter.weighted(workspace, kinds_in(self._scanned)[TEXT])
             keyed = workspace.run("keys", "Sketching", partial(counter.write_keys, comparer), parts)
             folders = [task.folder for task in keyed]
             for part, task in zip(parts, keyed, strict=True):
@@ -139,11 +140,8 @@ class Pipeline:
 
     def write(self, with_rows: bool) -> tuple[DedupResult, list[Path]]:
         """Returns the result, and the folders whose `kept` hold the kept rows between them."""
-        corpus, plan, writer = (
-            self._corpus,
-            self._plan,
-            OutputWriter(self._corpus, self._row_states),
-        )
+        corpus, plan = self._corpus, self._plan
+        writer = OutputWriter(self._corpus, self._row_states)
         own = range(len(plan.against), len(corpus.sources))
         sizes = bounds_of([source.size + FILE_COST for source in plan.own])
         jobs = [(True, own[some]) for some in blocks(sizes, WRITING_TASK)] if with_rows else []
@@ -162,7 +160,7 @@ class Pipeline:
         result = DedupResult(
             counts=counts,
             settings=plan.described(),
-            compared_fields=named_fields.compared_in(self._scanned[self._first_own_part :]),
+            compared_fields=compared_in(self._scanned[self._first_own_part :]),
             differing_fields=writer.differences([scanned.ignored for scanned in self._scanned]),
             advice=ADVICE
             if counts.short and plan.method.settings.short_text == SHORT_TEXT
@@ -178,7 +176,7 @@ class Pipeline:
 
     def _counts(self, dropped: int, for_against: int) -> Counts:
         own = self._scanned[self._first_own_part :]
-        kinds = _kinds(own)
+        kinds = kinds_in(own)
         rows = sum(kinds[:NOT_A_RECORD])
         return Counts(
             rows=rows,
@@ -195,7 +193,7 @@ class Pipeline:
 
     def _against_rows(self) -> int:
         unread = sum(source.unread for source in self._plan.against)
-        return _kinds(self._scanned[: self._first_own_part])[TEXT] + unread
+        return kinds_in(self._scanned[: self._first_own_part])[TEXT] + unread
 
     def _problems(self) -> tuple[Problem, ...]:
         found, counts = [], [0] * NOT_A_RECORD
@@ -211,37 +209,23 @@ class Pipeline:
         )
 
     def _require_usable(self) -> None:
-        fields, split = self._plan.fields, self._first_own_part
         if self._corpus.rows > MAX_ROWS:
             raise LeitongError(f"over the limit of {MAX_ROWS:,} rows; go in steps, with --against")
-        for group, where in (
-            (self._scanned[:split], "in --against, "),
-            (self._scanned[split:], ""),
+        plan, split = self._plan, self._first_own_part
+        against, own = self._scanned[:split], self._scanned[split:]
+        for parts, sources, where in (
+            (against, plan.against, "in --against, "),
+            (own, plan.own, ""),
         ):
-            kinds = _kinds(group)
-            if 2 * kinds[NO_FIELD] > sum(kinds[:NOT_A_RECORD]):
-                raise LeitongError(
-                    where + fields.lacking(n for part in group for n in part.present)
-                )
-            named_fields.require_texts(fields, group, where)
-            if kinds[MALFORMED] and not kinds[TEXT]:
-                names = {
-                    source.name for source in (self._plan.against if where else self._plan.own)
-                }
+            require_texts(plan.fields, parts, where)
+            if (kinds := kinds_in(parts))[MALFORMED] and not kinds[TEXT]:
+                names = {source.name for source in sources}
                 first = min(self._problems(), key=lambda problem: problem.file not in names)
                 raise LeitongError(
                     f"{where}nothing is readable: {first.file}:{first.row}: {first.reason}"
                 )
-        if self._plan.against and not self._against_rows():
+        if plan.against and not self._against_rows():
             raise LeitongError("--against has no text")
-        own = self._scanned[split:]
-        named_fields.require_id(fields, own)
-        named_fields.require_ignored(fields, self._scanned)
-        if not self._plan.containment:
-            named_fields.warn_of_other_fields(own, self._scanned[:split])
-        if fields.rank and _kinds(own)[TEXT] and not any(scanned.ranked for scanned in own):
-            raise LeitongError(f"no row has a number or a date in {fields.rank!r} to keep by")
-
-
-def _kinds(parts: list[Scanned]) -> list[int]:
-    return [sum(part.kinds[kind] for part in parts) for kind in range(NOT_A_RECORD + 1)]
+        require_named_fields(plan.fields, own, against)
+        if not plan.containment:
+            warn_of_other_fields(own, against)

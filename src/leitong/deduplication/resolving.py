@@ -13,27 +13,28 @@ from typing import Any
 
 import numpy as np
 
-from leitong.deduplication.boilerplate import (
-    REST_BANDING,
-    Sample,
-    SketchFiles,
-    boilerplate_of,
-    largest,
-    samples_of,
-)
 from leitong.deduplication.buckets import (
     EARLIER_BITS,
     REACH_GROWTH,
     Buckets,
     Members,
+    Sample,
+    largest,
     later_pairs,
+    samples_of,
     unpacked,
 )
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.comparing import Comparer
 from leitong.deduplication.corpus import ROW_COST, Corpus
 from leitong.deduplication.keys import ROW_BITS, KeyWriter, collisions
-from leitong.deduplication.pair_filter import PairFilter, Sketcher
+from leitong.deduplication.pair_filter import (
+    REST_BANDING,
+    PairFilter,
+    Sketcher,
+    SketchFiles,
+    boilerplate_of,
+)
 from leitong.deduplication.row_states import DROPPED, EDGE, MORE, PENDING, RowStates, edges_of
 from leitong.deduplication.workspace import Done, Task, Workspace
 from leitong.index import columns

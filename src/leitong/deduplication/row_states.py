@@ -69,14 +69,10 @@ class RowStates:
         return pending
 
     def _record(self, edges: Array) -> None:
-        duplicate_of, rows = (
-            columns.mapped(self.folder / "duplicate_of", DUPLICATE_OF, "r+"),
-            self.rows(edges["position"]),
-        )
-        duplicate_of["keeper"][rows], duplicate_of["score"][rows] = (
-            self.rows(edges["earlier"]),
-            edges["score"],
-        )
+        duplicate_of = columns.mapped(self.folder / "duplicate_of", DUPLICATE_OF, "r+")
+        rows = self.rows(edges["position"])
+        duplicate_of["keeper"][rows] = self.rows(edges["earlier"])
+        duplicate_of["score"][rows] = edges["score"]
 
     def _looked_up(self, name: str, numbers: Array) -> I32:
         if not self.is_reordered:

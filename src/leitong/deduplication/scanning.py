@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from leitong.deduplication import ignored
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.comparing import Comparer
-from leitong.deduplication.corpus import ENTRY, ROW_COST
+from leitong.deduplication.corpus import ENTRY, ROW_COST, note_ignored
 from leitong.deduplication.inputs import SourceExtent
 from leitong.deduplication.keys import KeyWriter
 from leitong.deduplication.sources import RowSource
@@ -90,19 +89,15 @@ class Scanner:
             ):
                 table = np.empty(len(rows.kinds), ENTRY)
                 if offset is None or rows.places is None:
-                    table["start"], table["size"] = (
-                        texts.tell() + rows.texts.bounds[:-1],
-                        rows.texts.sizes,
-                    )
+                    table["start"] = texts.tell() + rows.texts.bounds[:-1]
+                    table["size"] = rows.texts.sizes
                     table["file"] = -1 - part
                     texts.write(rows.texts.data.data)
                 else:
                     table["start"] = offset + rows.places[0]
                     table["size"], table["file"] = rows.places[1], self.parts[part][piece].source
-                table["id_start"], table["id_size"] = (
-                    ids.tell() + rows.ids.bounds[:-1],
-                    rows.ids.sizes,
-                )
+                table["id_start"] = ids.tell() + rows.ids.bounds[:-1]
+                table["id_size"] = rows.ids.sizes
                 table["row_size"] = 0 if rows.ends is None else np.diff(rows.ends, prepend=0)
                 ids.write(rows.ids.data.data)
                 entries.write(table.view(np.uint8).data)
@@ -113,7 +108,7 @@ class Scanner:
                 for numbers, keys, short in keyed:
                     writer.add_keys(first + numbers, keys)
                     scanned.short += short
-                ignored.note(task.folder, scanned.ignored, rows.ignored, first, len(table))
+                note_ignored(task.folder, scanned.ignored, rows.ignored, first, len(table))
                 scanned.count(rows, first)
                 scanned.piece_rows[piece] += len(table)
                 first += len(table)

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from leitong.deduplication import ignored
-from leitong.deduplication.corpus import Corpus
+from leitong.deduplication.corpus import Corpus, differing_fields
 from leitong.deduplication.row_states import NO_KEEPER, RowStates
 from leitong.deduplication.workspace import Task
 from leitong.index import columns
@@ -72,7 +71,7 @@ class OutputWriter:
             keepers = self.row_states.duplicate_of(window)["keeper"]
             dropped = np.flatnonzero(keepers != NO_KEEPER)
             counts.update(
-                ignored.differences(self.corpus, names, window.start + dropped, keepers[dropped])
+                differing_fields(self.corpus, names, window.start + dropped, keepers[dropped])
             )
         return dict(sorted((+counts).items()))
 

@@ -12,7 +12,7 @@ from leitong.evaluation.labelled_set import LabelledSet, Two, coded, codes_of, o
 from leitong.methods.base import ScoredPairs, count_features, method_for
 from leitong.methods.jaccard import Jaccard
 from leitong.passages.prose.aligner import Aligner
-from leitong.results.evaluation import Outcome
+from leitong.results.similarity import Outcome
 from leitong.runtime.arrays import I64, U64
 from leitong.runtime.settings import Settings
 from leitong.runtime.threads import thread_map

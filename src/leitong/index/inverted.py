@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.runtime.arrays import I32, I64, U64, join, join_bounds
-from leitong.runtime.errors import LeitongError
+from leitong.runtime.errors import JobError
 from leitong.runtime.kernels import kernel
-from leitong.runtime.messages import Message
 from leitong.runtime.threads import thread_map
 
 MAX_ENTRIES = 2**31 - 1
@@ -34,7 +33,7 @@ class InvertedIndex(NamedTuple):
         An entry is a position in `keys`.
         """
         if len(keys) > MAX_ENTRIES:
-            raise LeitongError(Message("error.too_many_keys", limit=MAX_ENTRIES))
+            raise JobError("error.too_many_keys", limit=MAX_ENTRIES)
         partition_bits = min((len(keys) // PARTITION_SIZE).bit_length(), MAX_PARTITION_BITS)
         entry_mask = np.uint64((1 << len(keys).bit_length()) - 1)
 

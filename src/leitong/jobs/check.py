@@ -12,11 +12,10 @@ from leitong.jobs.intake import Intake, take_in
 from leitong.jobs.stored import LibrarySources, file_batch
 from leitong.library.metadata import require_year
 from leitong.library.writer import ensure_usable
-from leitong.passages import cohort
 from leitong.passages.ratios import DocumentScorer
 from leitong.passages.registry import matcher_for
-from leitong.passages.submissions import submissions_of, substantial_size
-from leitong.reading.inputs import Given, Inputs
+from leitong.passages.submissions import closest_pairs, groups_of, submissions_of, substantial_size
+from leitong.reading.inputs import Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.submissions.authors import AuthorRule, Authorship
 from leitong.reading.submissions.side_files import Globs, Selection
@@ -63,11 +62,13 @@ def check(
         ensure_usable(Path(add_to))
     elif year is not None:
         raise SettingsError("year applies to add-to")
-    fields, selection = Fields.of(text_field, id_field, lines), Selection.of(include, exclude)
+    fields = Fields.of(text_field, id_field, lines)
+    on_progress = partial(progress, Message("stage.reading"))
+    reading = Reading(fields, Selection.of(include, exclude), code, on_progress)
     given, sources, templates = map(Given.of, (inputs, against, template))
     paths = [path for one in (given, sources, templates) for path in one.paths + one.libraries]
     with nullcontext() if output is None else report_folder(Path(output), paths):
-        intake = take_in(given, sources, templates, fields, selection, code, progress)
+        intake = take_in(given, sources, templates, reading)
         authorship = intake.authorship(authors)
         result = check_intake(intake, authorship, lang, progress)
         if output is not None:
@@ -109,10 +110,8 @@ def check_intake(
         median_ratio=median(submission.ratio for submission in submissions),
         median_closest_ratio=median(submission.closeness for submission in submissions),
         authors=grouping,
-        groups=cohort.groups_of(
-            [d for d in described if d.counted_characters >= min_size], authors
-        ),
-        pairs=cohort.closest_pairs(matcher, overlaps),
+        groups=groups_of([d for d in described if d.counted_characters >= min_size], authors),
+        pairs=closest_pairs(matcher, overlaps),
         common=tuple(sorted(matcher.common_passages(overlaps), key=lambda p: -p.characters)),
         shared=tuple(matcher.shared_spans()),
         skipped=(*intake.unread, *intake.unread_sources),

@@ -7,17 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from leitong.jobs.documents import comparable, divided, notices, read_documents
-from leitong.methods.base import count_features
-from leitong.methods.hamming import SimHash
-from leitong.methods.idf import Idf
-from leitong.methods.options import settings_from
+from leitong.methods.bags import Idf
+from leitong.methods.base import count_features, settings_from
 from leitong.methods.scores import cosines, intersect
-from leitong.methods.simhash import distances
-from leitong.passages.cohort import similarity_of
+from leitong.methods.simhash import SimHash, distances
 from leitong.passages.ratios import DocumentScorer
 from leitong.passages.registry import matcher_for
+from leitong.passages.submissions import similarity_of
 from leitong.reading.batch import Batch
-from leitong.reading.inputs import Given, Inputs
+from leitong.reading.inputs import Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.structure.evasion import evasion_flags
 from leitong.results import Notice
@@ -51,13 +49,9 @@ def compare(
     )
     places = [Path(side).resolve() for side in (a, b) if isinstance(side, os.PathLike)]
     sides = [a] if places[1:] and places[0] == places[1] else [a, b]
-    fields = Fields.of(text_field, id_field, lines)
-    batches = list(
-        map(
-            divided,
-            read_documents(*(Given.of(side, "whole") for side in sides), code=code, fields=fields),
-        )
-    )
+    reading = Reading(Fields.of(text_field, id_field, lines), code=code)
+    given = (Given.of(side, "whole") for side in sides)
+    batches = list(map(divided, read_documents(*given, reading=reading)))
     first, second = _only(batches[0], a, code), _only(batches[-1], b, code)
     matcher = matcher_for(first)([first, second], 2, ["a", "b"])
     there, back = overlaps = matcher.overlaps(no_progress)

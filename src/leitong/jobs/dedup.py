@@ -19,9 +19,8 @@ from leitong.deduplication.spool import Spool
 from leitong.deduplication.stamps import InputFiles
 from leitong.deduplication.workspace import Workspace
 from leitong.methods.bands import MIN_RECALL, choose_banding
-from leitong.methods.base import Method, method_for
+from leitong.methods.base import Method, method_for, settings_from
 from leitong.methods.jaccard import Jaccard
-from leitong.methods.options import settings_from
 from leitong.reading.files import LIBRARY_CATALOGUE
 from leitong.reading.inputs import Given, Inputs
 from leitong.reading.memory import InMemory, kept_of

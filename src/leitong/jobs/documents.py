@@ -3,56 +3,35 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain, count
 from operator import attrgetter
 
 from leitong.library.catalogue import Catalogue
 from leitong.reading.batch import Batch, read_batches, read_gradually
-from leitong.reading.inputs import Given
+from leitong.reading.inputs import Given, Reading
 from leitong.reading.programs import read_programs
-from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.structure.parts import divide
-from leitong.reading.submissions.side_files import Selection
 from leitong.results import Notice, Skipped
 from leitong.runtime.messages import Message
-from leitong.runtime.progress import ProgressCallback, no_progress
 from leitong.text.document import Document
 
 ANY_WORD = re.compile(r"[^\W_]")
 
 
-def read_documents(
-    *groups: Given,
-    code: bool | str = False,
-    fields: Fields = USUAL_FIELDS,
-    selection: Selection | None = None,
-    on_progress: ProgressCallback = no_progress,
-) -> list[Batch]:
+def read_documents(*groups: Given, reading: Reading) -> list[Batch]:
     """Return a batch for each group. With `code`, a document is a program of one or more files."""
-    reader = partial(read_programs, code=code) if code else read_batches
-    batches = reader(*groups, fields=fields, selection=selection, on_progress=on_progress)
+    batches = (read_programs if reading.code else read_batches)(*groups, reading=reading)
     for given, batch in zip(groups, batches, strict=True):
         taken = [document.id for some in batches for document in some.documents]
-        batch.documents.extend(beside(stored_documents(given, code), taken))
+        batch.documents.extend(beside(stored_documents(given, reading.code), taken))
     return batches
 
 
-def read_in_steps(
-    given: Given,
-    code: bool | str,
-    fields: Fields,
-    selection: Selection,
-    on_progress: ProgressCallback,
-) -> Iterator[Batch]:
-    """Give a few documents at a time, for more than memory holds. Ids may repeat."""
-    if code:
-        yield from read_programs(
-            given, code=code, fields=fields, selection=selection, on_progress=on_progress
-        )
-    else:
-        yield from read_gradually(given, fields, selection, on_progress)
-    yield from (Batch([document], []) for document in stored_documents(given, code))
+def read_in_steps(given: Given, reading: Reading) -> Iterator[Batch]:
+    yield from (
+        read_programs(given, reading=reading) if reading.code else read_gradually(given, reading)
+    )
+    yield from (Batch([document], []) for document in stored_documents(given, reading.code))
 
 
 def stored_documents(given: Given, code: bool | str) -> Iterator[Document]:

@@ -6,10 +6,10 @@ from random import Random
 from leitong.evaluation.benchmark import Benchmark
 from leitong.evaluation.labelled_set import LabelledSet
 from leitong.jobs.documents import comparable, read_documents
-from leitong.methods.options import settings_from
-from leitong.reading.inputs import Given, Inputs
+from leitong.methods.base import settings_from
+from leitong.reading.inputs import Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
-from leitong.results.evaluation import Evaluation, Outcome
+from leitong.results.similarity import Evaluation, Outcome
 from leitong.runtime.errors import LeitongError
 from leitong.runtime.settings import (
     SAMPLE,
@@ -48,7 +48,8 @@ def evaluate(
     require_whole("sample", sample, 1)
     features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
     settings = settings_from(features, threshold=threshold, seed=seed)
-    (given,) = read_documents(Given.of(inputs), fields=Fields.of(text_field, id_field, lines))
+    reading = Reading(Fields.of(text_field, id_field, lines))
+    (given,) = read_documents(Given.of(inputs), reading=reading)
     batch = comparable(given).required("purpose.evaluate")
     if len(batch.documents) < 2:
         raise LeitongError("evaluate needs at least two documents")

@@ -1,6 +1,5 @@
 """What a check has read. The web page shows its authors, to be corrected, before it goes on."""
 
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,15 +7,13 @@ from leitong.jobs.documents import comparable, divided, read_documents
 from leitong.passages.templates import without_template
 from leitong.reading.batch import Batch
 from leitong.reading.ids import id_of
-from leitong.reading.inputs import Given
-from leitong.reading.records.fields import Fields
+from leitong.reading.inputs import Given, Reading
 from leitong.reading.submissions.authors import AuthorRule, Authorship
 from leitong.reading.submissions.names import clues_along, clues_in
-from leitong.reading.submissions.side_files import Selection, summed_up
+from leitong.reading.submissions.side_files import summed_up
 from leitong.results import SideFiles, Skipped
-from leitong.runtime.errors import LeitongError
+from leitong.runtime.errors import JobError
 from leitong.runtime.messages import Message
-from leitong.runtime.progress import Progress
 from leitong.text.document import Document, Origin, shared_folders
 
 
@@ -35,23 +32,11 @@ class Intake(NamedTuple):
         return Authorship.of(self.checked, self.unread, rule)
 
 
-def take_in(
-    inputs: Given,
-    against: Given,
-    template: Given,
-    fields: Fields,
-    selection: Selection,
-    code: bool | str,
-    progress: Progress,
-) -> Intake:
+def take_in(inputs: Given, against: Given, template: Given, reading: Reading) -> Intake:
     libraries, against = against.libraries, against.without_libraries()
-    templates = _read_templates(template._replace(level="whole"), code)
+    templates = _read_templates(template._replace(level="whole"), reading.code)
     inputs = inputs._replace(level="entries" if libraries or against else "unwrapped")
-    reading = partial(progress, Message("stage.reading"))
-    batches = read_documents(
-        inputs, against, code=code, fields=fields, selection=selection, on_progress=reading
-    )
-    given, references = map(divided, batches)
+    given, references = map(divided, read_documents(inputs, against, reading=reading))
     checked = comparable(_without_templates(given, templates)).required("purpose.check")
     references = comparable(references)
     if against:
@@ -59,10 +44,8 @@ def take_in(
     if len(checked.documents) + len(references.documents) + len(libraries) < 2:
         alone = checked.documents[0].id
         for file in checked.skipped[:1]:
-            raise LeitongError(
-                Message("error.alone_but_unread", id=alone, other=file.id, cause=file.reason)
-            )
-        raise LeitongError(Message("error.alone", id=alone))
+            raise JobError("error.alone_but_unread", id=alone, other=file.id, cause=file.reason)
+        raise JobError("error.alone", id=alone)
     ids = {document.id for document in checked.documents}
     return Intake(
         checked.documents,
@@ -76,11 +59,11 @@ def take_in(
 
 
 def _read_templates(template: Given, code: bool | str) -> list[Document]:
-    (batch,) = read_documents(template, code=code)
+    (batch,) = read_documents(template, reading=Reading(code=code))
     # Without it, every ratio would be too high. Starter code comes with files that are no code.
     if batch.skipped and not (code and batch.documents):
         file = batch.skipped[0]
-        raise LeitongError(Message("error.template_unread", id=file.id, cause=file.reason))
+        raise JobError("error.template_unread", id=file.id, cause=file.reason)
     return batch.required("purpose.template").documents if template else []
 
 

@@ -9,16 +9,16 @@ from pathlib import Path
 from leitong.jobs.documents import divided, notices, read_in_steps, with_words
 from leitong.library.catalogue import Catalogue
 from leitong.library.metadata import Metadata, require_year
-from leitong.library.verifying import examine
+from leitong.library.reader import examine
 from leitong.library.writer import writing
 from leitong.reading.batch import Batch
-from leitong.reading.inputs import Given, Inputs
+from leitong.reading.inputs import Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.submissions.names import is_paperwork
 from leitong.reading.submissions.side_files import Globs, Selection, SideFile, summed_up
 from leitong.results import Notice, Skipped
 from leitong.results.library import AddResult, Listing, Removal, Verification
-from leitong.runtime.errors import LeitongError, SettingsError
+from leitong.runtime.errors import JobError, SettingsError
 from leitong.runtime.messages import Message
 from leitong.runtime.progress import Progress, no_progress
 from leitong.text.document import Document
@@ -58,14 +58,13 @@ class Library(os.PathLike[str]):
         """
         described = Metadata(author, year, None if metadata is None else Path(metadata))
         fields = Fields.of(text_field, id_field, lines)
-        selection = Selection.of(include, exclude)
+        reading = Reading(
+            fields, Selection.of(include, exclude), code, partial(progress, Message("stage.adding"))
+        )
         skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()
 
         def papers() -> Iterator[Document]:
-            on_progress = partial(progress, Message("stage.adding"))
-            batches = read_in_steps(
-                Given.of(inputs, "entries"), code, fields, selection, on_progress
-            )
+            batches = read_in_steps(Given.of(inputs, "entries"), reading)
             for batch in map(with_words, map(divided, batches)):
                 skipped.extend(batch.skipped)
                 side_files.extend(batch.side_files)
@@ -132,6 +131,6 @@ def _numbers(catalogue: Catalogue, ids: Iterable[str] | str) -> dict[str, int]:
     numbers = {}
     for id_ in [ids] if isinstance(ids, str) else ids:
         if (number := catalogue.number_of(id_)) is None:
-            raise LeitongError(Message("error.not_stored", id=id_))
+            raise JobError("error.not_stored", id=id_)
         numbers[id_] = number
     return numbers

@@ -3,10 +3,9 @@
 from typing import Unpack
 
 from leitong.jobs.documents import notices, read_documents
-from leitong.methods.base import method_for
-from leitong.methods.options import settings_from
+from leitong.methods.base import method_for, settings_from
 from leitong.passages.registry import matcher_for
-from leitong.reading.inputs import Given, Inputs
+from leitong.reading.inputs import Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
 from leitong.results import Pair
 from leitong.results.similarity import PairsResult
@@ -27,8 +26,8 @@ def pairs(
     With `code`, the score is that of `check`, and the threshold is the only option.
     """
     method = method_for(settings := settings_from(options))
-    fields = Fields.of(text_field, id_field, lines)
-    (batch,) = read_documents(Given.of(inputs), code=code, fields=fields)
+    reading = Reading(Fields.of(text_field, id_field, lines), code=code)
+    (batch,) = read_documents(Given.of(inputs), reading=reading)
     ids = [document.id for document in batch.required("purpose.pair").documents]
     found = matcher_for(batch.documents[0]).alike_pairs(batch.documents, method)
     ordered = sorted((-score, a, b) for a, b, score in found)

@@ -8,24 +8,22 @@ import numpy as np
 
 from leitong.index.inverted import InvertedIndex
 from leitong.jobs.documents import beside, notices, read_documents
+from leitong.library.candidates import sources_of
 from leitong.library.ranking import is_indexed, top_candidates, whole
 from leitong.library.reader import LibraryReader
-from leitong.library.sources import sources_of
-from leitong.methods.bags import Bags
-from leitong.methods.base import Method, count_features, method_for
+from leitong.methods.bags import Bags, Idf
+from leitong.methods.base import Method, count_features, method_for, settings_from
 from leitong.methods.cosine import TfidfCosine
-from leitong.methods.idf import Idf
-from leitong.methods.options import settings_from
 from leitong.methods.scores import intersect
 from leitong.passages.prose.aligner import Aligner
 from leitong.reading.batch import Batch
-from leitong.reading.inputs import Given, Inputs
+from leitong.reading.inputs import Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.structure.parts import divide, only_sections
 from leitong.results import Skipped
 from leitong.results.similarity import Hit, Paragraph, SearchResult
 from leitong.runtime.arrays import F64, U64, bounds_of
-from leitong.runtime.errors import LeitongError
+from leitong.runtime.errors import JobError
 from leitong.runtime.messages import Message
 from leitong.runtime.progress import no_progress
 from leitong.runtime.settings import TOP, Options, Settings, require_whole
@@ -59,21 +57,16 @@ def search(
     """
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
-    method, given, fields = (
-        method_for(settings),
-        Given.of(within),
-        Fields.of(text_field, id_field, lines),
-    )
-    asked, batch = read_documents(Given.of(query), given.without_libraries(), fields=fields)
+    method, given = method_for(settings), Given.of(within)
+    reading = Reading(Fields.of(text_field, id_field, lines))
+    asked, batch = read_documents(Given.of(query), given.without_libraries(), reading=reading)
     text = asked.single("purpose.search_for").text
     if (units := len(units_of(Texts.of([text]), settings).ids)) < settings.shingle_size:
-        raise LeitongError(
-            Message(
-                "error.few_words" if settings.unit == "word" else "error.short_query",
-                count=units,
-                needed=settings.shingle_size,
-                unit=settings.unit,
-            )
+        raise JobError(
+            "error.few_words" if settings.unit == "word" else "error.short_query",
+            count=units,
+            needed=settings.shingle_size,
+            unit=settings.unit,
         )
     query_counts = method.count([text])
     with ExitStack() as stack:
@@ -99,25 +92,16 @@ def search(
     held = _held(text, query_counts, documents, counts)
     # As a whole, a thesis is less like its own paragraph than a short paper on that subject is.
     is_ranked_by_score = options.get("method") or settings.containment
-    candidates = np.where((held < HOLDS) | bool(is_ranked_by_score), 0, held.round(1))
-    best = np.lexsort((-scores, -candidates))
-    best = best[scores[best] >= method.threshold if is_limited else scores[best] > 0][:top].tolist()
-    return SearchResult(
-        hits=tuple(
-            Hit(
-                documents[n].id, float(scores[n]), paragraph, float(held[n]), bool(held[n] >= HOLDS)
-            )
-            for n, paragraph in zip(
-                best,
-                _best_paragraphs(method, query_counts, [documents[n] for n in best]),
-                strict=True,
-            )
-        ),
-        documents=searched,
-        skipped=tuple(batch.skipped),
-        warnings=notices(asked.documents + batch.documents),
-        settings=settings,
+    by_passage = np.where((held < HOLDS) | bool(is_ranked_by_score), 0, held.round(1))
+    ranked = np.lexsort((-scores, -by_passage))
+    best = ranked[scores[ranked] >= method.threshold if is_limited else scores[ranked] > 0][:top]
+    closest = _best_paragraphs(method, query_counts, [documents[n] for n in best])
+    hits = tuple(
+        Hit(documents[n].id, float(scores[n]), paragraph, float(held[n]), bool(held[n] >= HOLDS))
+        for n, paragraph in zip(best, closest, strict=True)
     )
+    warnings = notices(asked.documents + batch.documents)
+    return SearchResult(hits, searched, tuple(batch.skipped), warnings, settings)
 
 
 def _with_top_candidates(

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leitong.jobs.documents import beside
+from leitong.library.candidates import sources_of
 from leitong.library.catalogue import Catalogue, ExactCopy, digest_of, place_of
 from leitong.library.reader import LibraryReader
-from leitong.library.sources import sources_of
 from leitong.library.writer import was_given_as, writing
 from leitong.passages.registry import matcher_for
 from leitong.reading.ids import printable
@@ -45,10 +45,8 @@ class LibrarySources(NamedTuple):
         ids, total = [document.id for document in (*checked, *references)], 0
         for folder in libraries:
             with LibraryReader.opened(folder) as reader:
-                catalogue, on_progress = (
-                    reader.catalogue,
-                    partial(progress, Message("stage.searching")),
-                )
+                catalogue = reader.catalogue
+                on_progress = partial(progress, Message("stage.searching"))
                 uses_seeds = matcher_for(checked[0]).uses_seeds
                 found = (
                     sources_of(reader, checked, on_progress) if uses_seeds else reader.programs()
@@ -59,12 +57,11 @@ class LibrarySources(NamedTuple):
                 filed = {copy.number for copy in selves.values()}
                 filed |= _earlier_drafts(catalogue, selves, checked)
                 others = {
-                    id_: [t for t in some if t.number not in filed] for id_, some in copies.items()
+                    id_: copy
+                    for id_, some in copies.items()
+                    if (copy := next((one for one in some if one.number not in filed), None))
                 }
-                missing = {
-                    *filed,
-                    *(some[0].number for some in others.values() if some),
-                } - found.keys()
+                missing = {*filed, *(copy.number for copy in others.values())} - found.keys()
                 found |= {n: document for n in missing if (document := catalogue.document(n))}
             numbers = sorted(found)
             found = dict(zip(numbers, beside(map(found.__getitem__, numbers), ids), strict=True))
@@ -72,11 +69,11 @@ class LibrarySources(NamedTuple):
             total -= len(filed)
             stored.documents.extend(d for number, d in found.items() if number not in filed)
             stored.selves.update(
-                {i: found[t.number] for i, t in selves.items() if t.number in found}
+                {i: found[c.number] for i, c in selves.items() if c.number in found}
             )
-            for id_, some in others.items():
-                if some and (copy := found.get(some[0].number)):
-                    stored.identical[id_] = some[0]._replace(id=copy.id)
+            for id_, copy in others.items():
+                if copy.number in found:
+                    stored.identical[id_] = copy._replace(id=found[copy.number].id)
         return stored._replace(total=total)
 
     def noted(self, document: CheckedDocument) -> CheckedDocument:

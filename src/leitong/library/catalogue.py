@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from leitong.library.segment import Layout
 from leitong.reading.files import LIBRARY_CATALOGUE
 from leitong.results.library import StoredDocument
-from leitong.runtime.errors import LeitongError, is_full_disk
+from leitong.runtime.errors import JobError, is_full_disk
 from leitong.runtime.messages import Message
 from leitong.text.document import Document, Origin, Span
 
@@ -104,7 +104,7 @@ class Catalogue:
     @contextmanager
     def opened(cls, folder: Path) -> Iterator["Catalogue"]:
         if not (path := folder / LIBRARY_CATALOGUE).is_file():
-            raise LeitongError(Message("error.no_library", folder=folder))
+            raise JobError("error.no_library", folder=folder)
         with (
             explained(folder),
             closing(
@@ -112,9 +112,7 @@ class Catalogue:
             ) as connection,
         ):
             if (stored := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-                raise LeitongError(
-                    Message("error.newer_library", folder=folder, stored=stored, known=FORMAT)
-                )
+                raise JobError("error.newer_library", folder=folder, stored=stored, known=FORMAT)
             connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
             yield cls(folder, connection)
 
@@ -195,7 +193,7 @@ class Catalogue:
                 raise ValueError("another digest")
             stored = json.loads(structure)
         except (ValueError, TypeError, zlib.error) as error:
-            raise LeitongError(Message("error.stored_text_damaged", id=id_)) from error
+            raise JobError("error.stored_text_damaged", id=id_) from error
         return Document(
             id_,
             data.decode("utf-8", "surrogatepass"),
@@ -280,13 +278,9 @@ def explained(folder: Path) -> Iterator[None]:
         yield
     except (sqlite3.OperationalError, OSError) as error:
         if is_full_disk(error):
-            raise LeitongError(Message("error.library_disk_full", folder=folder)) from error
+            raise JobError("error.library_disk_full", folder=folder) from error
         if isinstance(error, OSError):
             raise
-        raise LeitongError(
-            Message("error.library_unusable", folder=folder, error=str(error))
-        ) from error
+        raise JobError("error.library_unusable", folder=folder, error=str(error)) from error
     except sqlite3.DatabaseError as error:
-        raise LeitongError(
-            Message("error.catalogue_damaged", folder=folder, error=str(error))
-        ) from error
+        raise JobError("error.catalogue_damaged", folder=folder, error=str(error)) from error

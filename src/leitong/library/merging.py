@@ -19,10 +19,9 @@ from leitong.library.keys import (
     scheme,
 )
 from leitong.library.segment import KEY_FOLDER, Layout, Segment
-from leitong.methods.idf import idf_of
+from leitong.methods.bags import idf_of
 from leitong.runtime.arrays import I64, U64, Array, bounds_of
-from leitong.runtime.errors import LeitongError
-from leitong.runtime.messages import Message
+from leitong.runtime.errors import JobError
 from leitong.runtime.threads import lazy_map, thread_count
 
 VALUES_AT_A_TIME = 1 << 21
@@ -41,7 +40,7 @@ def write_segment(
 ) -> Layout:
     """From sorted pieces that part no key. Norms are by the IDF of these documents and `others`."""
     if len(roster) > MAX_DOCUMENTS or roster["stretches"].sum() > int(PAYLOAD):
-        raise LeitongError(Message("error.library_at_limit"))
+        raise JobError("error.library_at_limit")
     documents = len(roster) + sum(other.layout.documents for other in others)
     vocabulary, roster, sizes, checksum = list[U64](), roster.copy(), [], 0
     roster["norm"] = 0
@@ -49,10 +48,8 @@ def write_segment(
     def weighed() -> Iterator[U64]:
         for values in filter(len, terms):
             firsts = np.flatnonzero(np.r_[True, values[1:] ^ values[:-1] > PAYLOAD])
-            frequencies, payloads = (
-                np.diff(firsts, append=len(values)),
-                (values & PAYLOAD).view(np.int64),
-            )
+            frequencies = np.diff(firsts, append=len(values))
+            payloads = (values & PAYLOAD).view(np.int64)
             vocabulary.append(packed(values[firsts], frequencies))
             everywhere = sum((other.frequencies(values[firsts]) for other in others), frequencies)
             weights = COUNTS[payloads % len(COUNTS)] * idf_of(everywhere, documents).repeat(

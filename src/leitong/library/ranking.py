@@ -7,8 +7,7 @@ import numpy as np
 from leitong.library.keys import COUNTS, LEVEL_BITS, PAYLOAD, WORDS
 from leitong.library.reader import LibraryReader
 from leitong.library.segment import KEYS_AT_A_TIME, Segment
-from leitong.methods.bags import Bags
-from leitong.methods.idf import Idf
+from leitong.methods.bags import Bags, Idf
 from leitong.methods.scores import Intersection
 from leitong.runtime.arrays import F64, I64, U64
 from leitong.runtime.kernels import kernel

@@ -1,4 +1,4 @@
-"""A library as a reader finds it at one moment. A writer may go on meanwhile."""
+"""Reading a library as it is at one moment, and verifying it. A writer may go on meanwhile."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +9,10 @@ import numpy as np
 
 from leitong.library.catalogue import Catalogue
 from leitong.library.keys import band_keys
-from leitong.library.segment import Segment, fault_of
+from leitong.library.segment import Layout, Segment, fault_of
 from leitong.library.writer import writing
 from leitong.runtime.arrays import I64, U64
-from leitong.runtime.errors import LeitongError
-from leitong.runtime.messages import Message
+from leitong.runtime.errors import JobError, LeitongError
 from leitong.text.document import Document
 from leitong.text.texts import Texts
 
@@ -30,7 +29,7 @@ class LibraryReader(NamedTuple):
                 with writing(folder) as writer:
                     writer.refresh()
             if not segments:  # An empty answer would look like a clean one.
-                raise LeitongError(Message("error.library_empty", folder=folder))
+                raise JobError("error.library_empty", folder=folder)
             yield cls(catalogue, segments)
 
     @property
@@ -44,7 +43,7 @@ class LibraryReader(NamedTuple):
         """By number. Any two programs share something, so no key could rule one out."""
         numbers = self.catalogue.numbers(only_code=True)
         if not numbers:
-            raise LeitongError(Message("error.no_programs", folder=self.catalogue.folder))
+            raise JobError("error.no_programs", folder=self.catalogue.folder)
         return {n: document for n in numbers if (document := self.catalogue.document(n))}
 
     def frequencies(self, terms: U64) -> I64:
@@ -66,3 +65,32 @@ def _segments(catalogue: Catalogue) -> list[Segment] | None:
         if any(fault_of(catalogue.folder, layout) for layout in layouts):
             return None
         return [Segment(catalogue.folder, layout) for layout in layouts]
+
+
+class Faults(NamedTuple):
+    documents: int
+    of_catalogue: list[str]
+    of_keys: list[str]
+    """These a rebuild puts right."""
+    unsound: list[Layout]
+
+
+def examine(catalogue: Catalogue) -> Faults:
+    with catalogue.transaction():
+        numbers, layouts = catalogue.numbers(), catalogue.layouts()
+        faults = {layout: fault_of(catalogue.folder, layout) for layout in layouts}
+        segments = [Segment(catalogue.folder, one) for one in layouts if not faults[one]]
+    faults |= {segment.layout: "is damaged" for segment in segments if not segment.is_intact()}
+    unsound = [layout for layout in layouts if faults[layout]]
+    of_keys = [f"the key file {layout.name} {faults[layout]}" for layout in unsound]
+    keyed = sorted(n for segment in segments for n in segment.roster["number"].tolist())
+    if not unsound and keyed != numbers:
+        unsound, of_keys = layouts, ["the key files do not hold the catalogue's documents"]
+
+    of_catalogue = [f"the catalogue is damaged: {fault}" for fault in catalogue.faults()]
+    for number in numbers:
+        try:
+            catalogue.document(number)
+        except LeitongError as error:
+            of_catalogue.append(str(error))
+    return Faults(len(numbers), of_catalogue, of_keys, unsound)

@@ -17,8 +17,7 @@ from leitong.library.segment import KEY_FOLDER, Layout, Segment, fault_of
 from leitong.reading.files import LIBRARY_CATALOGUE, is_vacant
 from leitong.reading.ids import printable
 from leitong.results.library import AddedDocument
-from leitong.runtime.errors import LeitongError, is_full_disk
-from leitong.runtime.messages import Message
+from leitong.runtime.errors import JobError, is_full_disk
 from leitong.runtime.threads import lazy_map, thread_count
 from leitong.text.document import Document
 
@@ -35,7 +34,7 @@ log = logging.getLogger("leitong")
 def ensure_usable(folder: Path) -> None:
     """Never begin a library among someone's own files."""
     if folder.is_file() or not ((folder / LIBRARY_CATALOGUE).exists() or is_vacant(folder)):
-        raise LeitongError(Message("error.not_a_library", folder=folder))
+        raise JobError("error.not_a_library", folder=folder)
 
 
 @contextmanager
@@ -71,9 +70,9 @@ def _locked(folder: Path) -> Iterator[None]:
             log.info("Waiting for another run that is writing to the library.")
             lock.acquire(timeout=WAIT_SECONDS)
     except Timeout as error:
-        raise LeitongError(Message("error.library_busy", folder=folder)) from error
+        raise JobError("error.library_busy", folder=folder) from error
     except PermissionError as error:
-        raise LeitongError(Message("error.library_read_only", folder=folder)) from error
+        raise JobError("error.library_read_only", folder=folder) from error
     try:
         yield
     finally:

@@ -5,7 +5,7 @@ The registry names the methods without importing them, so that `--help` does not
 
 METHODS = {
     "minhash": "leitong.methods.jaccard:for_settings",
-    "simhash": "leitong.methods.hamming:for_settings",
+    "simhash": "leitong.methods.simhash:for_settings",
     "cosine": "leitong.methods.cosine:TfidfCosine",
     "exact": "leitong.methods.exact:Exact",
 }

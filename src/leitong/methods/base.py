@@ -1,20 +1,22 @@
 """What every method has: a way to propose candidates, and apart from that, an exact score."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from leitong.index.join import CandidateIndex, Keys
 from leitong.methods import METHODS
-from leitong.methods.bags import Bags
+from leitong.methods.bags import Bags, Idf
 from leitong.methods.bands import Lsh
-from leitong.methods.idf import Idf
+from leitong.reading.decoding import read_text_file
 from leitong.runtime.arrays import F64, I32, I64, Array, join
 from leitong.runtime.errors import SettingsError
-from leitong.runtime.settings import Settings, require_choice
+from leitong.runtime.settings import Settings, WordList, require_choice
 from leitong.text.features import map_shingles
 from leitong.text.items import Items, checked
 from leitong.text.tokenizer import Tokens
@@ -146,3 +148,21 @@ def count_features(items: Items, settings: Settings) -> Bags:
             )
         counts.weights[:] = [weight for row in rows for weight in row.values() or [1]]
     return counts
+
+
+def settings_from(options: Mapping[str, Any], **defaults: Any) -> Settings:
+    values: dict[str, Any] = {**defaults, **options}
+    for name in ("stopwords", "user_dict"):
+        values[name] = _lines(name, values.get(name, ()))
+    return Settings(**values)
+
+
+def _lines(name: str, words: WordList | None) -> tuple[str, ...]:
+    if words is None:
+        return ()
+    if isinstance(words, str):
+        raise SettingsError(f"{name} takes a Path or a list of words, not the str {words!r}")
+    if not isinstance(words, os.PathLike):
+        return tuple(map(str, words))
+    text = read_text_file(Path(words))
+    return tuple(text.split() if name == "stopwords" else text.splitlines())

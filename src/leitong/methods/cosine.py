@@ -62,10 +62,8 @@ class TfidfCosine(DenseCosine):
         return self.lsh.sketch(Bags.uncounted(self.sets(shingles)))
 
     def self_join_index(self, rows: Bags) -> CandidateIndex:
-        by_terms, planes = (
-            super().self_join_index(rows),
-            hyperplanes.lsh(self.threshold, self.settings.seed),
-        )
+        by_terms = super().self_join_index(rows)
+        planes = hyperplanes.lsh(self.threshold, self.settings.seed)
         projecting = len(rows.terms) * planes.banding.slots / self.PLANES_PER_VISIT
         by_chance = planes.banding.probability(hyperplanes.agreement(self.TYPICAL_COSINE))
         if projecting + by_chance * rows.rows * len(rows.terms) >= by_terms.join_cost:

@@ -7,10 +7,9 @@ import numpy as np
 
 from leitong.index.join import ROUNDING, Keys
 from leitong.methods import minhash
-from leitong.methods.bags import Bags
+from leitong.methods.bags import Bags, Idf
 from leitong.methods.bands import MIN_RECALL, Lsh
 from leitong.methods.base import Method
-from leitong.methods.idf import Idf
 from leitong.methods.scores import intersect, intersect_shingles
 from leitong.runtime.arrays import F64, I32, Array
 from leitong.runtime.settings import Settings

@@ -3,19 +3,17 @@
 import threading
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any, Self, TypeAlias, Unpack
+from typing import Any, NamedTuple, Self, TypeAlias, Unpack
 
 import numpy as np
 
+from leitong.index.join import CandidateIndex, Keys
 from leitong.methods import storage
-from leitong.methods.bags import Bags
-from leitong.methods.base import method_for
+from leitong.methods.bags import Bags, Idf
+from leitong.methods.base import NOTHING, Method, ScoredPairs, method_for, settings_from
 from leitong.methods.cosine import DenseCosine
-from leitong.methods.idf import Idf
-from leitong.methods.options import settings_from
-from leitong.methods.segments import Segments
 from leitong.results.similarity import Hit
-from leitong.runtime.arrays import Array
+from leitong.runtime.arrays import I64, Array
 from leitong.runtime.errors import SettingsError
 from leitong.runtime.settings import Options, Settings, dedup_defaults, require_whole
 from leitong.text.items import Items, checked
@@ -24,6 +22,53 @@ from leitong.text.shingles import hash_rows
 Rows: TypeAlias = Items | Array
 """Texts, lists of tokens, or a matrix with a vector in each row."""
 MAX_AT_ONCE = 256  # Items of `add_unseen`. Those that are all alike take quadratic time.
+
+
+class IndexSegment(NamedTuple):
+    first: int
+    rows: Bags
+    keys: Keys
+    postings: CandidateIndex
+
+
+class Segments:
+    """A growing set of rows, numbered as they are added, that can be queried between additions.
+
+    As in a log-structured merge tree, a new segment merges with the one before until that is twice
+    its size. So there are few, and adding rows one by one takes n log n in all.
+    """
+
+    def __init__(self, method: Method) -> None:
+        self.method, self.added = method, 0
+        self._segments: list[IndexSegment] = []
+
+    def add(self, rows: Bags) -> None:
+        first, keys = self.added, self.method.keys(rows)
+        self.added += rows.rows
+        while self._segments and self._segments[-1].rows.rows < 2 * rows.rows:
+            last = self._segments.pop()
+            first, rows, keys = last.first, Bags.join([last.rows, rows]), last.keys.extended(keys)
+        if rows.rows:
+            self._segments.append(IndexSegment(first, rows, keys, CandidateIndex(keys)))
+
+    def take(self, numbers: I64) -> Bags:
+        return Bags.join([Bags.empty(), *(segment.rows for segment in self._segments)]).take(
+            numbers
+        )
+
+    def query(self, queries: Bags) -> ScoredPairs:
+        """Each query with the numbers of the rows that reach the threshold."""
+        keys = self.method.keys(queries)
+        return ScoredPairs.join(
+            [NOTHING, *(self._ask(segment, queries, keys) for segment in self._segments)]
+        )
+
+    def _ask(self, segment: IndexSegment, queries: Bags, keys: Keys) -> ScoredPairs:
+        blocks = segment.postings.join(
+            keys, lambda a, b: self.method.verify(queries, a, segment.rows, b)
+        )
+        found = ScoredPairs.join(blocks)
+        return found._replace(b=found.b + segment.first)
 
 
 class LSHIndex:
@@ -173,10 +218,8 @@ class LSHIndex:
             return np.asarray(vectors, np.float32), "vectors"
         batch, kind = checked(items)
         if kind == "weighted features":
-            batch, kind = (
-                batch if self._provenance.has_weights else list(map(list, batch)),
-                "token lists",
-            )
+            batch = batch if self._provenance.has_weights else list(map(list, batch))
+            kind = "token lists"
         if batch and self._kind not in (None, kind):
             raise SettingsError(f"this index holds {self._kind}, not {kind}")
         return batch, kind

@@ -6,13 +6,10 @@ from typing import Self, Unpack
 import numpy as np
 
 from leitong.methods import storage
-from leitong.methods.bags import Bags
-from leitong.methods.base import count_features, method_for
-from leitong.methods.hamming import SimHash
-from leitong.methods.idf import Idf
+from leitong.methods.bags import Bags, Idf
+from leitong.methods.base import count_features, method_for, settings_from
 from leitong.methods.minhash import signatures
-from leitong.methods.options import settings_from
-from leitong.methods.simhash import distances
+from leitong.methods.simhash import SimHash, distances
 from leitong.runtime.arrays import F64, I64, U32, U64, Array, join
 from leitong.runtime.errors import SettingsError
 from leitong.runtime.settings import Options, Settings, Unit

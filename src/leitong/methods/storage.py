@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leitong.index.join import ROUNDING
-from leitong.methods.idf import Idf
+from leitong.methods.bags import Idf
 from leitong.runtime.arrays import Array
 from leitong.runtime.errors import LeitongError
 from leitong.runtime.settings import Settings

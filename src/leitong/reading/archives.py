@@ -23,7 +23,7 @@ def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
             continue
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
             break
-    raise UnreadableError(Message("unread.damaged_zip"))
+    raise UnreadableError("unread.damaged_zip")
 
 
 def require_bounded_package(stream: IO[bytes]) -> None:
@@ -57,18 +57,14 @@ class Allowance:
         limits.require_within(self.spent, self.size, "subject.unpacked_archive")
         if self.members > limits.MAX_MEMBERS:
             raise UnreadableError(
-                Message(
-                    "unread.too_many_files",
-                    what=Message("subject.archive"),
-                    limit=limits.MAX_MEMBERS,
-                )
+                "unread.too_many_files", what=Message("subject.archive"), limit=limits.MAX_MEMBERS
             )
 
 
 def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance, nesting: int) -> list[File]:
     """Members are read into memory and never written out, so no name can lead anywhere."""
     if nesting == limits.MAX_NESTING:
-        raise UnreadableError(Message("unread.too_deep", limit=nesting))
+        raise UnreadableError("unread.too_deep", limit=nesting)
     archive = open_zip(stream)
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     allowance.spend(members)
@@ -86,19 +82,19 @@ def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance, nesting:
         if not any(path[: len(report)] == report for report in reports)
     ]
     if not files and not reports:
-        raise UnreadableError(Message("unread.empty_archive"))
+        raise UnreadableError("unread.empty_archive")
     return files
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     if member.flag_bits & 1:
-        raise UnreadableError(Message("unread.encrypted_archive"))
+        raise UnreadableError("unread.encrypted_archive")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # Python unpacks the other methods without a bound on memory.
-        raise UnreadableError(Message("unread.unusual_packing"))
+        raise UnreadableError("unread.unusual_packing")
     limits.require_within(member.file_size, limits.MAX_FILE_BYTES, "subject.file")
     try:
         with archive.open(member) as stream:
             return io.BytesIO(stream.read(member.file_size))
     except Exception as error:  # zipfile and zlib have half a dozen ways of saying this.
-        raise UnreadableError(Message("unread.damaged_member")) from error
+        raise UnreadableError("unread.damaged_member") from error

@@ -7,15 +7,15 @@ from typing import Any
 
 from leitong.reading.files import File, on_disk
 from leitong.reading.ids import distinct_ids, id_of
-from leitong.reading.inputs import Given
+from leitong.reading.inputs import Given, Reading
 from leitong.reading.loading import Loader, Loading
 from leitong.reading.memory import InMemory
-from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.records.fields import Fields
 from leitong.reading.records.tables import BLOCK_BYTES, records_in
-from leitong.reading.submissions.side_files import Selection, SideFile
+from leitong.reading.submissions.side_files import SideFile
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
-from leitong.runtime.errors import LeitongError
+from leitong.runtime.errors import JobError
 from leitong.runtime.messages import Message
 from leitong.runtime.progress import ProgressCallback, no_progress
 from leitong.text.document import Document, Origin
@@ -35,39 +35,36 @@ class Batch:
             return self
         what = Message(purpose)
         if self.side_files and not self.skipped:
-            raise LeitongError(Message("error.only_side_files", what=what))
+            raise JobError("error.only_side_files", what=what)
         if not self.skipped:
-            raise LeitongError(Message("error.no_files", what=what))
+            raise JobError("error.no_files", what=what)
         first, others = self.skipped[0], len(self.skipped) - 1
 
-        raise LeitongError(
-            Message(
-                "error.none_readable_of_many" if others else "error.none_readable",
-                what=what,
-                id=first.id,
-                cause=first.reason,
-                count=others,
-            )
+        raise JobError(
+            "error.none_readable_of_many" if others else "error.none_readable",
+            what=what,
+            id=first.id,
+            cause=first.reason,
+            count=others,
         )
 
     def single(self, purpose: str) -> Document:
         if (count := len(self.required(purpose).documents) + len(self.skipped)) > 1:
-            raise LeitongError(Message("error.not_single", what=Message(purpose), count=count))
+            raise JobError("error.not_single", what=Message(purpose), count=count)
         return self.documents[0]
 
 
-def read_batches(
-    *groups: Given,
-    fields: Fields = USUAL_FIELDS,
-    selection: Selection | None = None,
-    on_progress: ProgressCallback = no_progress,
-) -> list[Batch]:
+def read_batches(*groups: Given, reading: Reading) -> list[Batch]:
     """Read groups of inputs, with ids distinct across them. A file named twice is read once."""
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
-        loader = Loader(workers, fields, selection)
+        loader = Loader(workers, reading.fields, reading.selection)
         loadings = [
-            list(_load_all(given, numbers, seen, loader, no_progress if group else on_progress))
+            list(
+                _load_all(
+                    given, numbers, seen, loader, no_progress if group else reading.on_progress
+                )
+            )
             for group, given in enumerate(groups)
         ]
     ids = iter(
@@ -76,14 +73,11 @@ def read_batches(
     return [_batch(group, ids) for group in loadings]
 
 
-def read_gradually(
-    given: Given, fields: Fields, selection: Selection, on_progress: ProgressCallback
-) -> Iterator[Batch]:
-    """For more than memory holds. Ids may repeat."""
+def read_gradually(given: Given, reading: Reading) -> Iterator[Batch]:
+    """Give a few documents at a time, for more than memory holds. Ids may repeat."""
     with Workers() as workers:
-        loadings = _load_all(
-            given, count(), set(), Loader(workers, fields, selection, is_gradual=True), on_progress
-        )
+        loader = Loader(workers, reading.fields, reading.selection, is_gradual=True)
+        loadings = _load_all(given, count(), set(), loader, reading.on_progress)
         while some := list(islice(loadings, DOCUMENTS_AT_A_TIME)):
             yield _batch(some, (id_of(one.origin) for one in some if not _is_side(one)))
 

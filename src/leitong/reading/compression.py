@@ -10,7 +10,6 @@ from importlib import import_module
 from typing import IO, Any, NamedTuple
 
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.messages import Message
 
 READ_BYTES = 1 << 16
 GZIP_LEVEL = 3  # A tenth larger than gzip's usual 6, and four times as fast.
@@ -96,7 +95,7 @@ class _Content(io.RawIOBase):
             data = self._source.read(len(buffer))
         except self._errors as error:
             raise UnreadableError(
-                Message("unread.damaged_file", kind=self._name, error=str(error))
+                "unread.damaged_file", kind=self._name, error=str(error)
             ) from error
         buffer[: len(data)] = data
         return len(data)

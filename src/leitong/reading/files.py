@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from leitong.reading import limits, saved_datasets
-from leitong.runtime.errors import LeitongError, UnreadableError
-from leitong.runtime.messages import Message
+from leitong.runtime.errors import JobError, UnreadableError
 from leitong.text.document import Origin
 
 REPORT_MARKER, LIBRARY_CATALOGUE = ".leitong-report", "leitong-library.sqlite"
@@ -88,7 +87,7 @@ def on_disk(root: Path, with_metadata: bool = False) -> list[File]:
         limits.require_within(len(data), limits.MAX_FILE_BYTES, "subject.file")
         return [File(Origin((pipe_name(root),), is_given=True), partial(io.BytesIO, data))]
     if not root.exists():
-        raise LeitongError(Message("error.no_such_path", path=root))
+        raise JobError("error.no_such_path", path=root)
     real, root = os.path.realpath(root), Path(os.path.abspath(root))  # noqa: PTH100 (a link keeps its name)
     parts = (root.anchor.rstrip("\\/"), *root.parts[1:])
     if not root.is_dir():
@@ -108,7 +107,7 @@ def pipe_blocks(pipe: Path) -> Iterator[bytes]:
     """An empty pipe is an error, since it most likely means that the command before it failed."""
     with nullcontext(sys.stdin.buffer) if pipe in STANDARD_INPUT else pipe.open("rb") as stream:
         if not (first := stream.read(limits.MB)):
-            raise LeitongError(Message("error.empty_pipe", name=pipe_name(pipe)))
+            raise JobError("error.empty_pipe", name=pipe_name(pipe))
         yield first
         yield from iter(partial(stream.read, limits.MB), b"")
 
@@ -161,14 +160,14 @@ def _is_dedup_output(folder: Path, names: set[str]) -> bool:
 
 
 def _refuse(reason: str) -> IO[bytes]:
-    raise UnreadableError(Message(reason))
+    raise UnreadableError(reason)
 
 
 def _open_on_disk(path: Path) -> IO[bytes]:
     try:
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
-            raise UnreadableError(Message("unread.irregular"))
+            raise UnreadableError("unread.irregular")
         return path.open("rb")
     except OSError as error:
-        raise UnreadableError(Message("unread.cannot_open", error=error.strerror)) from error
+        raise UnreadableError("unread.cannot_open", error=error.strerror) from error

@@ -7,6 +7,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from leitong.reading.files import LIBRARY_CATALOGUE
 from leitong.reading.memory import is_table
+from leitong.reading.records.fields import USUAL_FIELDS, Fields
+from leitong.reading.submissions.side_files import Selection
+from leitong.runtime.progress import ProgressCallback, no_progress
 
 Input: TypeAlias = str | os.PathLike[str]
 Inputs: TypeAlias = Input | Iterable[Any] | Mapping[str, str]
@@ -51,3 +54,15 @@ class Given(NamedTuple):
     def without_libraries(self) -> "Given":
         """A verb that looks a library up by its keys reads only the rest."""
         return self._replace(libraries=[])
+
+
+class Reading(NamedTuple):
+    """It says how a verb's inputs are to be read."""
+
+    fields: Fields = USUAL_FIELDS
+    selection: Selection | None = None
+    """Without one, side files are read like any others."""
+    code: bool | str = False
+    """It is True for programs, or else their language where no extension tells it."""
+    on_progress: ProgressCallback = no_progress
+    """It hears of the first group of inputs."""

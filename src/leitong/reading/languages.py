@@ -7,7 +7,6 @@ from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filen
 from pygments.util import ClassNotFound
 
 from leitong.runtime.errors import SettingsError, UnreadableError
-from leitong.runtime.messages import Message
 
 # Where Pygments has several for one extension. C is read as C++, so that the two can match.
 PREFERRED = {"c": "cpp", "h": "cpp", "sql": "sql", "m": "matlab", "v": "verilog", "pl": "perl"}
@@ -55,4 +54,4 @@ def cells_of(notebook: str) -> tuple[str, dict[int, str]]:
         }
         return language_by_name(suffix) or "python", cells
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise UnreadableError(Message("unread.damaged_notebook")) from error
+        raise UnreadableError("unread.damaged_notebook") from error

@@ -11,7 +11,6 @@ from leitong.reading import limits
 from leitong.reading.decoding import read_text
 from leitong.reading.files import File, disk_file
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.messages import Message
 from leitong.text.document import Origin
 
 # Comments, and in groups 1 and 4 what stays: places where % is none, and escaped characters.
@@ -58,7 +57,7 @@ class Project:
         self._size, self._includes = self._size + len(data), self._includes + 1
         limits.require_within(self._size, limits.MAX_TEXT_BYTES, "subject.with_includes")
         if len(within) > MAX_DEPTH or self._includes > MAX_INCLUDES:
-            raise UnreadableError(Message("unread.too_many_includes"))
+            raise UnreadableError("unread.too_many_includes")
         within += (file.origin.parts,)
 
         def included(command: re.Match[str]) -> str:

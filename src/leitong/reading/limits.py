@@ -23,4 +23,4 @@ READER_MEMORY_BYTES = 4096 * MB
 
 def require_within(size: int, limit: int, subject: str) -> None:
     if size > limit:
-        raise UnreadableError(Message("unread.too_large", what=Message(subject), limit=limit // MB))
+        raise UnreadableError("unread.too_large", what=Message(subject), limit=limit // MB)

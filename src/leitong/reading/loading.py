@@ -95,7 +95,7 @@ class Loader:
             return [Loading(origin, side)]
         known = FORMATS[name := format_of(stream, origin.parts[-1], self.fields.lines)]
         if known.role == "refused":
-            raise UnreadableError(Message(known.reader))
+            raise UnreadableError(known.reader)
         if known.role == "archive":
             return self.unpack(stream, origin, on_progress)
         if known.role == "table":
@@ -106,7 +106,7 @@ class Loader:
             require_bounded_package(stream)
         limit = limits.MAX_FILE_BYTES if known.magic else limits.MAX_TEXT_BYTES
         if not (data := read_within(stream, limit)):
-            raise UnreadableError(Message("unread.empty"))
+            raise UnreadableError("unread.empty")
         if name == "text":
             text = read_text(data)
             return [

@@ -10,7 +10,7 @@ import numpy as np
 from leitong.reading.records.fields import Fields, distinct_names
 from leitong.reading.records.rows import Rows
 from leitong.runtime.arrays import Bool, blocks, bounds_of
-from leitong.runtime.errors import LeitongError
+from leitong.runtime.errors import JobError
 from leitong.text.items import is_null
 from leitong.text.texts import Texts
 
@@ -109,7 +109,7 @@ def _of_frame(frame: Any, fields: Fields) -> InMemory:
 
     names = distinct_names(list(map(str, getattr(frame, "column_names", frame.columns))))
     if not (needed := needed_columns(names, fields)):
-        raise LeitongError(fields.lacking(names))
+        raise JobError(fields.lacking(names))
     if hasattr(frame, "iloc"):
         frame = frame.set_axis(names, axis="columns")
         frame = frame.loc[:, frame.columns.isin(needed)]

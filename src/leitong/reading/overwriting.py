@@ -4,20 +4,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from leitong.reading.files import on_disk
-from leitong.runtime.errors import LeitongError
-from leitong.runtime.messages import Message
+from leitong.runtime.errors import JobError
 
 
-def require_spared(target: Path, inputs: Iterable[Path | None], is_ours: bool = False) -> None:
+def require_spared(target: Path, inputs: Iterable[Path], is_ours: bool = False) -> None:
     """Refuse a target that is an input, holds one or lies in one, under whatever name.
 
     A target that an earlier run wrote, and so `is_ours`, may lie in a folder of inputs.
     """
     if not target.exists():
         return
-    for path in (path for path in inputs if path and path.exists()):
+    for path in (path for path in inputs if path.exists()):
         if _is_within(path, target) or (not is_ours and _holds(path, target)):
-            raise LeitongError(Message("error.would_overwrite", path=target))
+            raise JobError("error.would_overwrite", path=target)
 
 
 def _is_within(path: Path, folder: Path) -> bool:

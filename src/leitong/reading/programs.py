@@ -16,11 +16,10 @@ from leitong.reading.files import File, hidden_root, on_disk, read_within
 from leitong.reading.formats import code as lexing
 from leitong.reading.formats.registry import FORMATS, HEAD_BYTES, format_of
 from leitong.reading.ids import distinct_ids, printable
-from leitong.reading.inputs import Given
+from leitong.reading.inputs import Given, Reading
 from leitong.reading.languages import cells_of, language_by_name, require_language
 from leitong.reading.loading import Loader, Loading, load_each
-from leitong.reading.records.fields import USUAL_FIELDS, Fields
-from leitong.reading.submissions.side_files import USUAL_SELECTION, Selection, SideFile
+from leitong.reading.submissions.side_files import USUAL_SELECTION, SideFile
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
 from leitong.runtime.errors import SettingsError, UnreadableError
@@ -40,14 +39,8 @@ NOT_HANDWRITTEN = re.compile(
 STUDENT_NUMBER = re.compile(r"\d{6,}")
 
 
-def read_programs(
-    *groups: Given,
-    code: bool | str,
-    fields: Fields = USUAL_FIELDS,
-    selection: Selection | None = None,
-    on_progress: ProgressCallback = no_progress,
-) -> list[Batch]:
-    """`code` may name the language of texts, and of files whose extension names none."""
+def read_programs(*groups: Given, reading: Reading) -> list[Batch]:
+    fields, selection, code, on_progress = reading
     language = code if isinstance(code, str) else None
     if language is not None:
         require_language(language)
@@ -108,14 +101,14 @@ class SourceLoader(Loader):
         if known.role == "archive" and not name.endswith((".jar", ".war")):
             return self.unpack(stream, origin, on_progress)
         if known.role == "refused":
-            raise UnreadableError(Message(known.reader))
+            raise UnreadableError(known.reader)
         if known.magic or (b"\0" in head and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))):
-            raise UnreadableError(Message("unread.binary"))
+            raise UnreadableError("unread.binary")
         is_notebook = name.lower().endswith(".ipynb")
         is_plain = name.lower().endswith(".txt") or "." not in name
         language = language_by_name(name) or (self.language if is_plain else None)
         if not language and not is_notebook:
-            raise UnreadableError(Message("unread.not_source"))
+            raise UnreadableError("unread.not_source")
         limit = limits.MAX_TEXT_BYTES if is_notebook else limits.MAX_SOURCE_BYTES
         texts = {"": read_text(read_within(stream, limit))}
         if is_notebook:

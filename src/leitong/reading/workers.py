@@ -45,10 +45,8 @@ class Worker:
             watchdog.join(0.1)
 
             raise UnreadableError(
-                Message(
-                    "unread.reader_crashed" if watchdog.is_alive() else "unread.reader_timed_out",
-                    limit=round(limits.READER_SECONDS),
-                )
+                "unread.reader_crashed" if watchdog.is_alive() else "unread.reader_timed_out",
+                limit=round(limits.READER_SECONDS),
             ) from error
         finally:
             watchdog.cancel()

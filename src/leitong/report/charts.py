@@ -49,10 +49,8 @@ def _graph(
     authors = sorted(group.authors, key=lambda author: ranks.get(author, len(ranks)))
     drawn, nodes = authors[:MAX_NODES], dict[str, Node]()
     for place, author in enumerate(drawn):
-        turn, ids = (
-            tau * (place / len(drawn) - 0.25),
-            [i for i in group.documents if author_of[i] == author],
-        )
+        turn = tau * (place / len(drawn) - 0.25)
+        ids = [i for i in group.documents if author_of[i] == author]
         nodes[author] = Node(
             author, ids, round(RADIUS * sin(turn), 1), round(-RADIUS * cos(turn), 1)
         )

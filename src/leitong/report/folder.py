@@ -10,10 +10,10 @@ from pathlib import Path
 from leitong.reading.files import REPORT_LOCK, REPORT_MARKER, is_vacant
 from leitong.reading.overwriting import require_spared
 from leitong.report.pages import Pages, script
+from leitong.report.spreadsheets import workbook
 from leitong.report.wording import file_name, title
-from leitong.report.workbook import workbook
 from leitong.results.check import CheckResult, Submission
-from leitong.runtime.errors import LeitongError
+from leitong.runtime.errors import JobError
 from leitong.runtime.messages import Message
 from leitong.runtime.progress import ProgressCallback
 from leitong.text.document import shared_folders
@@ -39,11 +39,9 @@ def report_folder(folder: Path, inputs: Sequence[Path] = ()) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=0)
     except Timeout as error:
-        raise LeitongError(Message("error.report_busy", folder=folder)) from error
+        raise JobError("error.report_busy", folder=folder) from error
     except OSError as error:
-        raise LeitongError(
-            Message("error.report_unwritable", folder=folder, cause=error.strerror)
-        ) from error
+        raise JobError("error.report_unwritable", folder=folder, cause=error.strerror) from error
     try:
         yield
     finally:
@@ -58,17 +56,15 @@ def report_folder(folder: Path, inputs: Sequence[Path] = ()) -> Iterator[None]:
 def _ensure_writable(folder: Path) -> None:
     """Never write among someone's own files."""
     if folder.exists() and not folder.is_dir():
-        raise LeitongError(
-            Message("error.report_unwritable", folder=folder, cause=Message("error.is_a_file"))
-        )
+        raise JobError("error.report_unwritable", folder=folder, cause=Message("error.is_a_file"))
     if not (folder / REPORT_MARKER).exists() and not is_vacant(folder):
-        raise LeitongError(Message("error.report_occupied", folder=folder))
+        raise JobError("error.report_occupied", folder=folder)
     try:
         (folder / WORKBOOK).open("r+b").close()
     except FileNotFoundError:
         pass
     except PermissionError as error:
-        raise LeitongError(Message("error.workbook_open", path=folder / WORKBOOK)) from error
+        raise JobError("error.workbook_open", path=folder / WORKBOOK) from error
 
 
 def write_report(
@@ -91,9 +87,7 @@ def write_report(
             data = content.encode("utf-8", "replace") if isinstance(content, str) else content
             (folder / name).write_bytes(data)
     except OSError as error:
-        raise LeitongError(
-            Message("error.report_unwritable", folder=folder, cause=error.strerror)
-        ) from error
+        raise JobError("error.report_unwritable", folder=folder, cause=error.strerror) from error
 
 
 def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[[], str | bytes]]]:
@@ -101,10 +95,8 @@ def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[
     yield "report.js", script
     for paper in result.documents:
         yield f"papers/{pages.names[paper.id]}", partial(pages.paper, paper)
-    uses, shared = (
-        Counter[str](),
-        shared_folders(result.read[d.id].origin for d in result.documents),
-    )
+    uses = Counter[str]()
+    shared = shared_folders(result.read[d.id].origin for d in result.documents)
     for submission in result.submissions if handouts else ():
         name = _handout_name(result, submission, shared)
         uses[name.casefold()] += 1  # Some disks tell no capital from a small letter.

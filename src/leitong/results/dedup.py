@@ -92,26 +92,11 @@ class DedupResult(Result):
     @classmethod
     def from_json(cls, text: bytes, listing: Path) -> "DedupResult":
         summary = json.loads(text)
-        kinds = {
-            "inputs": Input,
-            "against": Input,
-            "largest_groups": DuplicateGroup,
-            "histogram": Bin,
-            "problems": Problem,
-        }
-        lists: dict[str, Any] = {
-            name: tuple(kind(**item) for item in summary[name]) for name, kind in kinds.items()
-        }
-        return cls(
-            Counts(**summary["counts"]),
-            summary["settings"],
-            tuple(summary["compared_fields"]),
-            summary["differing_fields"],
-            summary["advice"],
-            **lists,
-            listing=listing,
-            job=summary["job"],
-        )
+        kinds = {"inputs": Input, "against": Input, "largest_groups": DuplicateGroup}
+        for name, kind in (kinds | {"histogram": Bin, "problems": Problem}).items():
+            summary[name] = tuple(kind(**item) for item in summary[name])
+        summary["compared_fields"] = tuple(summary["compared_fields"])
+        return cls(**summary | {"counts": Counts(**summary["counts"]), "listing": listing})
 
     @cached_property
     def duplicates(self) -> tuple[Duplicate, ...]:

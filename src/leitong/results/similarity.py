@@ -1,4 +1,4 @@
-"""What `pairs`, `search` and `tune` return."""
+"""What `pairs`, `search`, `tune` and `evaluate` return."""
 
 from dataclasses import dataclass, field
 
@@ -71,3 +71,32 @@ class Tuning(Result):
     """At most, while joining. The features kept for exact scores take 12 bytes each besides."""
     curve: tuple[tuple[float, float], ...]
     """Similarities, and the chance of being a candidate at each."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    method: str
+    threshold: float
+    recall: dict[str, float]
+    """By level, and for "all"."""
+    precision: float | None
+    """None if no pair that was found can be judged."""
+    candidates: int
+    """The pairs that were scored."""
+    seconds: float
+    num_perm: int | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation(Result):
+    documents: int
+    known_pairs: int
+    methods: tuple[Outcome, ...]
+    reaches_baseline: dict[str, bool]
+    """Whether each method's recall is at least 90% of difflib's."""
+    threshold_sweep: tuple[Outcome, ...]
+    num_perm_sweep: tuple[Outcome, ...]
+    recommended: Outcome
+    candidate_scores: tuple[int, ...]
+    """A histogram of MinHash candidates' exact scores, from 0 to 1."""
+    skipped: tuple[Skipped, ...]

@@ -6,19 +6,23 @@ from leitong.runtime.messages import Message
 
 
 class LeitongError(Exception):
-    """The job could not run. If a page can show the error, its argument is a `Message`."""
+    """The job could not run."""
 
 
 class SettingsError(LeitongError, ValueError):
     """A setting is impossible. The message names the value."""
 
 
-class UnreadableError(LeitongError):
-    """One file gives no text. The message is the cause, and what to do about it."""
+class JobError(LeitongError):
+    """This error has a `Message`, or its id and arguments, so a page can translate it."""
 
-    def __init__(self, reason: Message) -> None:
-        super().__init__(reason)
-        self.reason = reason
+    def __init__(self, id_: str, /, **arguments: object) -> None:
+        self.reason = id_ if isinstance(id_, Message) else Message(id_, **arguments)
+        super().__init__(self.reason)
+
+
+class UnreadableError(JobError):
+    """One file gives no text. The message is the cause, and what to do about it."""
 
 
 def is_full_disk(error: Exception) -> bool:
@@ -30,4 +34,4 @@ def is_full_disk(error: Exception) -> bool:
 
 def cause_of(error: Exception) -> str:
     """Return an error's text, as a `Message` if it was raised with one."""
-    return error.args[0] if isinstance(error, LeitongError) else str(error) or type(error).__name__
+    return error.reason if isinstance(error, JobError) else str(error) or type(error).__name__

@@ -14,8 +14,8 @@ from leitong.reading.inputs import Given
 from leitong.reading.limits import MAX_FILE_BYTES
 from leitong.report.pages import asset, templates
 from leitong.report.wording import set_aside
-from leitong.runtime.errors import LeitongError, cause_of
-from leitong.runtime.messages import Lang, Language, Message
+from leitong.runtime.errors import JobError, LeitongError, cause_of
+from leitong.runtime.messages import Lang, Language
 from leitong.web.guard import Guard, refusal
 from leitong.web.upload import Role, Upload
 
@@ -36,7 +36,7 @@ class Desk:
 
     def required_library(self) -> Path:
         if self.library is None:
-            raise LeitongError(Message("error.serving_no_library"))
+            raise JobError("error.serving_no_library")
         return self.library
 
 
@@ -56,7 +56,7 @@ def _language(request: Request) -> Language:
 
 def _batch(request: Request, batch_id: str) -> Upload:
     if batch_id not in _desk(request).batches:
-        raise LeitongError(Message("error.batch_gone"))
+        raise JobError("error.batch_gone")
     return _desk(request).batches[batch_id]
 
 

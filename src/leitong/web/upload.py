@@ -15,14 +15,14 @@ from typing import IO, Literal, TypeAlias, get_args
 from leitong.jobs.check import check_intake
 from leitong.jobs.intake import Intake, take_in
 from leitong.jobs.stored import file_batch
-from leitong.reading.inputs import Given
+from leitong.reading.inputs import Given, Reading
 from leitong.reading.limits import MAX_MEMBERS, MB
 from leitong.reading.records.fields import USUAL_FIELDS
 from leitong.reading.submissions.authors import Authorship
 from leitong.reading.submissions.side_files import USUAL_SELECTION
 from leitong.report.folder import write_report
 from leitong.results.library import AddResult
-from leitong.runtime.errors import LeitongError, cause_of
+from leitong.runtime.errors import JobError, LeitongError, cause_of
 from leitong.runtime.messages import Lang, Message
 
 Role: TypeAlias = Literal["papers", "template", "earlier"]
@@ -49,12 +49,10 @@ class Upload:
         self._require("uploading")
         self._bytes, self._files = self._bytes + size, self._files + 1
         if self._bytes > MAX_BYTES:
-            raise LeitongError(
-                Message("unread.too_large", what=Message("subject.batch"), limit=MAX_BYTES // MB)
-            )
+            raise JobError("unread.too_large", what=Message("subject.batch"), limit=MAX_BYTES // MB)
         if self._files > MAX_MEMBERS:
-            raise LeitongError(
-                Message("unread.too_many_files", what=Message("subject.batch"), limit=MAX_MEMBERS)
+            raise JobError(
+                "unread.too_many_files", what=Message("subject.batch"), limit=MAX_MEMBERS
             )
         unfit = UNFIT if os.name == "nt" else UNFIT_ANYWHERE
         path = wanted = self._uploads(role).joinpath(
@@ -69,15 +67,16 @@ class Upload:
             with path.open("xb") as file:
                 shutil.copyfileobj(content, file)
         except OSError as error:  # Half a file must not be checked as if it were whole.
-            self.error, self.stage = (
-                Message("error.upload_lost", name=name, error=error.strerror),
-                "failed",
-            )
+            self.error = Message("error.upload_lost", name=name, error=error.strerror)
+            self.stage = "failed"
             self.discard()
-            raise LeitongError(self.error) from error
+            raise JobError(self.error) from error
 
     def read(self, library: Path | None, is_code: bool) -> None:
         self._require("uploading")
+
+        on_progress = partial(self._tell, Message("stage.reading"))
+        reading = Reading(USUAL_FIELDS, USUAL_SELECTION, is_code, on_progress)
 
         def work() -> None:
             papers, template, earlier = (
@@ -85,15 +84,7 @@ class Upload:
             )
             given, against = Given.of(papers), Given.of([*earlier, library] if library else earlier)
             try:
-                intake = take_in(
-                    given,
-                    against,
-                    Given.of(template),
-                    USUAL_FIELDS,
-                    USUAL_SELECTION,
-                    is_code,
-                    self._tell,
-                )
+                intake = take_in(given, against, Given.of(template), reading)
             finally:
                 shutil.rmtree(self.folder / "uploads", ignore_errors=True)
             self._read = intake, intake.authorship(None)
@@ -130,7 +121,7 @@ class Upload:
     def as_read(self) -> tuple[Intake, Authorship]:
         """With the authors as last corrected."""
         if self._read is None:
-            raise LeitongError(Message("error.not_read_yet"))
+            raise JobError("error.not_read_yet")
         return self._read
 
     def discard(self) -> None:
@@ -144,7 +135,7 @@ class Upload:
 
     def _require(self, *stages: Stage) -> None:
         if self.stage not in stages:
-            raise LeitongError(Message("error.wrong_step"))
+            raise JobError("error.wrong_step")
 
     def _start(self, work: Callable[[], None], then: Stage) -> None:
         def attempt() -> None:

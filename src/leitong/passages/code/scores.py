@@ -47,18 +47,13 @@ class Scorer:
         self._spans = np.zeros((len(owners), 2), np.int64)
         spans = np.c_[index.bounds[:-1], index.bounds[:-1] + sizes * ~is_common]
         self._spans[index.entries] = spans.repeat(sizes, axis=0)
-        self._bags, self._posted, self._weights = (
-            bags,
-            owners[index.entries],
-            bags.weights[index.entries],
-        )
+        self._bags, self._posted = bags, owners[index.entries]
+        self._weights = bags.weights[index.entries]
 
     def row(self, program: int) -> F64:
         """Its score with each program. What is common to the class counts on neither side."""
-        ours, totals = (
-            slice(*self._bags.bounds[program : program + 2]),
-            np.zeros((3, self._bags.rows)),
-        )
+        ours = slice(*self._bags.bounds[program : program + 2])
+        totals = np.zeros((3, self._bags.rows))
         features = self._kinds[ours], self._bags.weights[ours], self._spans[ours]
         _share(*features, self._posted, self._weights, totals)
         shared = _measures(totals)

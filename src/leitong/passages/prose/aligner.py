@@ -8,9 +8,9 @@ from leitong.passages.matcher import Match
 from leitong.passages.prose.anchors import find_anchors
 from leitong.passages.prose.batch import prepare
 from leitong.passages.prose.joining import convincing, join_fragments, patches
+from leitong.passages.prose.rarity import WORD
 from leitong.passages.prose.regions import find_regions
 from leitong.passages.prose.spans import find_spans
-from leitong.passages.prose.stream import WORD
 from leitong.passages.prose.tiles import Tiling, tile_regions
 from leitong.passages.prose.weights import WEIGHTS, Weights
 from leitong.runtime.arrays import I32, U8, Bool
@@ -50,15 +50,11 @@ class Aligner:
         batch, weights = self.batch, self.weights
         anchors = find_anchors(batch.seeds, document)
         if self._length_scale(document) < 1:  # It has few seeds, so one long one is worth a look.
-            regions, min_region_bits = (
-                find_regions(anchors, batch.shifts, weights, 0.99 * weights.seed_weights.long),
-                0.0,
-            )
+            regions = find_regions(anchors, batch.shifts, weights, 0.99 * weights.seed_weights.long)
+            min_region_bits = 0.0
         else:
-            regions, min_region_bits = (
-                find_regions(anchors, batch.shifts, weights, 1.0),
-                self._min_region_bits(document),
-            )
+            regions = find_regions(anchors, batch.shifts, weights, 1.0)
+            min_region_bits = self._min_region_bits(document)
         return tile_regions(
             batch.stream, batch.bounds, document, regions, weights.margin, min_region_bits
         )
@@ -66,10 +62,8 @@ class Aligner:
     def judge(self, document: int, tiling: Tiling, weights: Weights) -> list[Match]:
         if not len(tiling.windows):
             return []
-        stream, length_scale = (
-            self.batch.stream,
-            max(self._length_scale(document), MIN_LENGTH_SCALE),
-        )
+        stream = self.batch.stream
+        length_scale = max(self._length_scale(document), MIN_LENGTH_SCALE)
         spans = find_spans(stream, tiling, weights.copied, weights.copied.min_score * length_scale)
         evidence = weights.copied_evidence._replace(
             base=weights.copied_evidence.base * length_scale
@@ -93,10 +87,8 @@ class Aligner:
 
     def is_verbatim(self, match: Match) -> bool:
         symbols = self.batch.stream.symbols
-        ours, theirs = (
-            symbols[match.start : match.end],
-            symbols[match.source_start : match.source_end],
-        )
+        ours = symbols[match.start : match.end]
+        theirs = symbols[match.source_start : match.source_end]
         return len(ours) == len(theirs) and ours.tobytes() == theirs.tobytes()
 
     def extent(self, document: int, match: Match) -> tuple[int, int, int, int]:

@@ -8,14 +8,18 @@ import numpy as np
 
 from leitong.index.inverted import MAX_ENTRIES, InvertedIndex
 from leitong.passages.prose.postings import SeedIndex
-from leitong.passages.prose.rarity import background_rarity, known_pairs, topical_rarity
+from leitong.passages.prose.rarity import (
+    Stream,
+    background_rarity,
+    known_pairs,
+    symbols_of,
+    topical_rarity,
+)
 from leitong.passages.prose.regions import stretch_shifts
 from leitong.passages.prose.seeds import Seeds, select_seeds
-from leitong.passages.prose.stream import Stream, symbols_of
 from leitong.passages.prose.weights import Weights
 from leitong.runtime.arrays import I64, Array, Bool, blocks, bounds_of, join, join_bounds
-from leitong.runtime.errors import LeitongError
-from leitong.runtime.messages import Message
+from leitong.runtime.errors import JobError
 from leitong.runtime.threads import thread_map
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import Places, locate, tokenize
@@ -43,7 +47,7 @@ def prepare(
     bounds = join_bounds(thread_map(lambda block: tokenize(Texts.of(texts[block])).bounds, rows))
     count = int(bounds[-1])
     if count > MAX_TOKENS:
-        raise LeitongError(Message("error.too_many_tokens", limit=MAX_TOKENS))
+        raise JobError("error.too_many_tokens", limit=MAX_TOKENS)
     places = Places.empty(count)
     alone, following = np.empty((2, count), np.uint8)
     stream = Stream(np.empty(count, np.uint32), alone, following, places.pauses)
@@ -71,10 +75,8 @@ def prepare(
     keys, positions, lengths = map(join, zip(*thread_map(prepare_block, rows), strict=True))
     index = InvertedIndex.build(keys, min_entries=2)
     del keys
-    is_posted, firsts = (
-        np.ones(len(positions), np.bool_),
-        positions.searchsorted(bounds.astype(np.int32)),
-    )
+    is_posted = np.ones(len(positions), np.bool_)
+    firsts = positions.searchsorted(bounds.astype(np.int32))
     is_secondary = np.arange(len(texts)) >= checked
     for document, is_repeat in repeats.items():
         is_secondary[document] = 2 * np.count_nonzero(is_repeat) > len(is_repeat)

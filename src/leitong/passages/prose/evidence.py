@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.passages.prose.stream import NUMBER, WORD, Stream
+from leitong.passages.prose.rarity import NUMBER, WORD, Stream
 from leitong.runtime.arrays import F32, F64, I32, U8, U32
 from leitong.runtime.kernels import allocating_step, step
 
@@ -98,18 +98,11 @@ def measure(
         if length == 1:
             singles_in_order, singles_rarity = singles_in_order + in_order, singles_rarity + rarity
         else:
-            runs, runs_in_order, runs_rarity = (
-                runs + 1,
-                runs_in_order + in_order,
-                runs_rarity + rarity,
-            )
+            runs, runs_in_order = runs + 1, runs_in_order + in_order
+            runs_rarity = runs_rarity + rarity
     tokens = end - start + high - low
-    row[0], row[1], row[2], row[3] = (
-        max(1, tokens / STRETCH),
-        gain,
-        matched,
-        max(tokens - 2 * matched, 0),
-    )
+    row[0], row[1], row[2] = max(1, tokens / STRETCH), gain, matched
+    row[3] = max(tokens - 2 * matched, 0)
     row[4], row[5] = max(missed_rarity, 0.0), np.sqrt(tokens)
     row[6], row[7] = singles_in_order, singles_rarity
     row[8], row[9], row[10] = runs, runs_in_order, runs_rarity

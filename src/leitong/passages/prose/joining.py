@@ -7,8 +7,8 @@ import numpy as np
 
 from leitong.passages.matcher import Match
 from leitong.passages.prose.evidence import Evidence
+from leitong.passages.prose.rarity import Stream
 from leitong.passages.prose.spans import Spans
-from leitong.passages.prose.stream import Stream
 from leitong.passages.prose.tiles import Tiling
 from leitong.passages.prose.weights import Weights
 

@@ -4,28 +4,36 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+import numpy as np
+
+from leitong.index.inverted import InvertedIndex
 from leitong.methods.base import Method
-from leitong.passages.matcher import Match, Matcher, SourceOverlap
+from leitong.passages.matcher import Match, Matcher, Repeats, SourceOverlap
 from leitong.passages.prose.aligner import Aligner
 from leitong.passages.prose.common_text import CommonText, classes_of
-from leitong.passages.prose.overlap import overlap_of
-from leitong.passages.prose.repeats import find_repeats
-from leitong.passages.prose.widely_shared import (
+from leitong.passages.prose.overlap import (
     Occurrences,
     Saturated,
     gather_widely_shared,
+    overlap_of,
     with_source_counts,
 )
 from leitong.reading.structure.citations import cited_sentences, quotations
 from leitong.results.check import Attribution, CommonPassage, Occurrence, SharedSpan
-from leitong.runtime.arrays import I32, U64, Stretch
+from leitong.runtime.arrays import I32, U64, Stretch, covering, rows_of
 from leitong.runtime.progress import ProgressCallback
 from leitong.runtime.threads import thread_map, watched_map
 from leitong.text.document import Document
+from leitong.text.shingles import shingle
 from leitong.text.texts import Texts
-from leitong.text.tokenizer import locate
+from leitong.text.tokenizer import locate, tokenize
 
 LIGHT_TOKENS = 400  # Documents shorter than this, on average, are too little work for threads.
+
+RUN = 8  # So many tokens in a row are the same text.
+MAX_GAP = 24  # Tokens. Two formats differ in small things, such as a table's order or a formula.
+# A version has so much of its text, and of its size, from one earlier document.
+MIN_VERSION_SHARE, MIN_VERSION_SIZE = 0.85, 0.7
 
 
 class ProseMatcher(Matcher):
@@ -106,3 +114,25 @@ def _works(checked: Sequence[Document], authors: list[str]) -> list[list[int]]:
     for number, document in enumerate(checked):
         by_author[authors[number]].append((bool(document.page_starts), -len(document.text), number))
     return [[number for *_, number in sorted(some)] for some in by_author.values()]
+
+
+def find_repeats(texts: Sequence[str]) -> list[Repeats]:
+    """For one author's texts, in the order in which they count."""
+    tokens = tokenize(Texts.of(texts))
+    runs, sizes = shingle(tokens, RUN), np.diff(tokens.bounds).tolist()
+    index, owners = InvertedIndex.build(runs.ids, min_entries=2), rows_of(runs.bounds)
+    earliest = owners.copy()
+    earliest[index.entries] = owners[index.entries[index.bounds[:-1]]].repeat(np.diff(index.bounds))
+    found = []
+    for number, earlier in enumerate(np.split(earliest, runs.bounds[1:-1])):
+        size, starts = sizes[number], np.flatnonzero(earlier != number)
+        following = np.r_[starts[1:], size]
+        ends = np.where(following - starts <= RUN + MAX_GAP, following, 0).clip(starts + RUN)
+        is_repeat = covering(size, starts, ends)
+        is_version = bool(
+            len(starts)
+            and is_repeat.mean() >= MIN_VERSION_SHARE
+            and size >= MIN_VERSION_SIZE * sizes[np.bincount(earlier[starts]).argmax()]
+        )
+        found.append(Repeats(is_repeat, is_version))
+    return found

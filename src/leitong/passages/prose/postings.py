@@ -58,10 +58,8 @@ class SeedIndex(NamedTuple):
         after the first `checked` are only sources.
         """
         seed_bounds = positions.searchsorted(bounds.astype(np.int32))
-        keys, weights = (
-            np.full(len(positions), NO_KEY, np.int32),
-            np.zeros(len(positions), np.float32),
-        )
+        keys = np.full(len(positions), NO_KEY, np.int32)
+        weights = np.zeros(len(positions), np.float32)
         postings = _post(
             *index, rows_of(seed_bounds), positions, is_posted, checked, seed_weights, keys, weights
         )

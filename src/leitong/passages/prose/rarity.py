@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.runtime.arrays import I32, I64, U8, U16, U64, Bool
+from leitong.runtime.arrays import I32, I64, U8, U16, U32, U64, Bool
 from leitong.runtime.kernels import allocating_step, chain, kernel, mix, step
 from leitong.text.tokenizer import Tokens
 
@@ -23,6 +23,8 @@ UNKNOWN_PAIR = 2  # A pair the model has not seen is somewhat rarer than its sec
 OWN_SHARE = 0.5
 BACKGROUND_TOKENS = 1000.0  # A document shorter than this says little about its own vocabulary.
 BACKGROUND_PAIRS = 3.0
+
+NUMBER, WORD = 1 << 30, 1 << 31  # The top bits of a symbol, as of an id.
 
 
 class Rarity(NamedTuple):
@@ -142,3 +144,16 @@ def _blend(
                 own_following[start + at] = _half_bits(
                     OWN_SHARE * in_context + (1 - OWN_SHARE) * background
                 )
+
+
+class Stream(NamedTuple):
+    symbols: U32
+    """Tokens that match have the same symbol."""
+    alone: U8
+    following: U8
+    pauses: U8
+
+
+def symbols_of(ids: U64) -> U32:
+    """Half the size of ids, which is plenty within a region."""
+    return np.asarray(ids >> 32 & (WORD | NUMBER) | ids & (NUMBER - 1), np.uint32)

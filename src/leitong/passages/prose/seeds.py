@@ -63,26 +63,17 @@ def _select(
     count = 0
     for row in range(len(bounds) - 1):
         start, stop = bounds[row], bounds[row + 1]
-        ids, alone, following = (
-            all_ids[start:stop],
-            all_alone[start:stop],
-            all_following[start:stop],
-        )
+        ids, alone = all_ids[start:stop], all_alone[start:stop]
+        following = all_following[start:stop]
         short, short_lengths = _runs(ids, alone, following, short_half_bits)
         long, long_lengths = _runs(ids, alone, following, long_half_bits)
         for at in range(len(ids)):
             # One long seed in three has a smaller key than both its neighbours.
             is_sampled = (at == 0) | (long[at] <= long[at - 1]) & (long[at] <= long[at + 1])
-            keys[count], positions[count], lengths[count] = (
-                long[at] | LONG,
-                start + at,
-                long_lengths[at],
-            )
+            keys[count], positions[count] = long[at] | LONG, start + at
+            lengths[count] = long_lengths[at]
             count += is_sampled & (long_lengths[at] > 0)
-            keys[count], positions[count], lengths[count] = (
-                short[at] & ~LONG,
-                start + at,
-                short_lengths[at],
-            )
+            keys[count], positions[count] = short[at] & ~LONG, start + at
+            lengths[count] = short_lengths[at]
             count += short_lengths[at] > 0
     return count

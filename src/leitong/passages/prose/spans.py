@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitong.passages.prose.evidence import MEASUREMENTS, measure
-from leitong.passages.prose.stream import Stream
+from leitong.passages.prose.rarity import Stream
 from leitong.passages.prose.tiles import Tiling
 from leitong.passages.prose.weights import Profile
 from leitong.runtime.arrays import F32, F64, I32, U8
@@ -38,10 +38,8 @@ def _cut_spans(
     stream: Stream, tiling: Tiling, profile: Profile, min_score: float
 ) -> tuple[I32, F64]:
     limit = tiling.bounds[-1]
-    extents, measurements = (
-        np.empty((limit, 5), np.int32),
-        np.empty((limit, MEASUREMENTS), np.float64),
-    )
+    extents = np.empty((limit, 5), np.int32)
+    measurements = np.empty((limit, MEASUREMENTS), np.float64)
     count = 0
     for region in range(len(tiling.windows)):
         window = tiling.windows[region]

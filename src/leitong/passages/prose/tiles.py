@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leitong.passages.prose.rarity import Stream
 from leitong.passages.prose.regions import Regions
-from leitong.passages.prose.stream import Stream
 from leitong.runtime.arrays import I32, I64, U8, U32
 from leitong.runtime.kernels import allocating_step, kernel, step
 
@@ -87,12 +87,8 @@ def _tile(
         window, diagonals = mates[start:end], np.zeros(end - start, np.int32)
         for here, mate in enumerate(window):
             window[here], diagonals[here] = mate - low if mate else 0, UNSET
-        start, end, low, high = (
-            offset + start,
-            offset + end,
-            source_offset + low,
-            source_offset + high,
-        )
+        start, end, low = offset + start, offset + end, source_offset + low
+        high = source_offset + high
         for anchor, here in enumerate(heres):
             if start <= here < end:
                 diagonals[here - start] = theres[anchor] - low - (here - start)
@@ -154,11 +150,8 @@ def _collect(mates: I32, start: int, source_start: int, tiles: I32, used: int) -
         if mate and _continues(mates, here):
             tiles[used - 1, 2] += 1
         elif mate:
-            tiles[used, 0], tiles[used, 1], tiles[used, 2] = (
-                start + here,
-                source_start + mate - 1,
-                1,
-            )
+            tiles[used, 0], tiles[used, 1] = start + here, source_start + mate - 1
+            tiles[used, 2] = 1
             used += 1
     return tiles, used
 

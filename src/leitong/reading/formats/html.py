@@ -10,20 +10,20 @@ from leitong.text.document import Document
 
 UNSHOWN = {"head", "script", "style", "template", "noscript", "rt", "rp", "del"}
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
-BLOCKS = {
-    *(
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "br",
-        "caption",
-        "dd",
-        "div",
-        "dt",
-        "figcaption",
-    ),
-    *("footer", "header", "hr", "li", "main", "nav", "p", "pre", "section", "td", "th", "tr"),
+BLOCKS = {"address", "article", "aside", "blockquote", "br", "caption", "dd", "div", "dt", "footer"}
+BLOCKS |= {
+    "figcaption",
+    "header",
+    "hr",
+    "li",
+    "main",
+    "nav",
+    "p",
+    "pre",
+    "section",
+    "td",
+    "th",
+    "tr",
 }
 HIDDEN_STYLE = re.compile(
     r"(^|;)(display:none|visibility:hidden|opacity:0|font-size:(0[a-z%]*|[0-2](\.\d+)?p[xt]))(;|!|$)"

@@ -1,21 +1,33 @@
 """PDF: its text, less running heads and watermarks, with the pages that could not be read."""
 
+import ctypes
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from importlib.resources import files
 from itertools import groupby
+from typing import Any
 
 import pypdfium2
+import pypdfium2.raw as pdfium
 
 from leitong.reading.formats.draft import Draft
 from leitong.reading.formats.garbled import legible
-from leitong.reading.formats.pdf_fonts import StandInFonts
 from leitong.reading.formats.pdf_page import Line, Page, read_page
 from leitong.reading.formats.watermarks import tiled, watermarks
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
 from leitong.text.document import Document
+
+CJK_CHARSETS = {
+    pdfium.FXFONT_GB2312_CHARSET,
+    pdfium.FXFONT_CHINESEBIG5_CHARSET,
+    pdfium.FXFONT_SHIFTJIS_CHARSET,
+    pdfium.FXFONT_HANGEUL_CHARSET,
+}
+STAND_IN = files(__package__).joinpath("stand_in.ttf").read_bytes()
+HANDLE = 1
 
 MOSTLY = 0.8  # A file with this share of its pages unread is skipped.
 FEW_CHARACTERS = 50  # No more than a caption.
@@ -30,6 +42,41 @@ AS_TYPED = {
 }
 DATE = re.compile(r"D:(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)")
 
+
+class StandInFonts(pypdfium2.PdfSysfontBase):  # type: ignore[misc]
+    """The fonts that pdfium gets in place of those a PDF does not embed.
+
+    Pdfium drops text that has no glyphs, so on a machine with no CJK font it would lose the Chinese
+    of many journals. Here every CJK font is one of squares, and the machine's fonts are never used,
+    so a PDF gives the same text everywhere.
+    """
+
+    def EnumFonts(self, *_: Any) -> None:
+        pass
+
+    def MapFont(self, _: Any, weight: int, italic: int, charset: int, *__: Any) -> int | None:
+        return HANDLE if charset in CJK_CHARSETS else None
+
+    def GetFont(self, *_: Any) -> None:
+        return None
+
+    def GetFontData(self, _: Any, handle: int, table: int, buffer: Any, size: int) -> int:
+        if table:
+            return 0
+        if buffer and size >= len(STAND_IN):
+            ctypes.memmove(buffer, STAND_IN, len(STAND_IN))
+        return len(STAND_IN)
+
+    def GetFaceName(self, *_: Any) -> int:
+        return 0
+
+    def GetFontCharset(self, *_: Any) -> int:
+        return int(pdfium.FXFONT_GB2312_CHARSET)
+
+    def DeleteFont(self, *_: Any) -> None:
+        pass
+
+
 StandInFonts().setup()
 
 
@@ -38,8 +85,8 @@ def read(data: bytes) -> Document:
         file = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-            raise UnreadableError(Message("unread.encrypted")) from error
-        raise UnreadableError(Message("unread.damaged_pdf")) from error
+            raise UnreadableError("unread.encrypted") from error
+        raise UnreadableError("unread.damaged_pdf") from error
     with file:
         pages = []
         for page in file:
@@ -65,7 +112,7 @@ def read(data: bytes) -> Document:
 
     if len(pictures) + lost >= MOSTLY * (len(pages) - blank) > 0:
         cause = "unread.garbled_fonts" if lost > len(pictures) else "unread.image_pages"
-        raise UnreadableError(Message("unread.needs_ocr", cause=Message(cause)))
+        raise UnreadableError("unread.needs_ocr", cause=Message(cause))
     warnings = [
         Message(what, pages=_listed(numbers))
         for what, numbers in (

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, is_white
-from leitong.reading.formats.hidden import Hidden
+from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Hidden, is_white
 
 MARGIN = 0.14  # Of the page's height, at the top and at the bottom.
 PICTURE_SHARE = 0.3  # Of the page's area.

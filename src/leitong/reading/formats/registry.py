@@ -108,10 +108,8 @@ def format_of(stream: IO[bytes], name: str, lines: bool = False) -> str:
     With `lines`, every text file is a table of lines. A damaged zip raises `UnreadableError`.
     """
     try:
-        suffix, packing = (
-            PACKED_SUFFIX.sub("", name.lower()).rpartition(".")[2],
-            compression_of(stream),
-        )
+        suffix = PACKED_SUFFIX.sub("", name.lower()).rpartition(".")[2]
+        packing = compression_of(stream)
         head = decompressed(stream, packing).read(HEAD_BYTES)
         found = _by_magic(head, suffix, None if packing else stream)
         found = found or ("lines" if lines else _of_text(_bare(head), suffix))

@@ -10,8 +10,7 @@ from typing import Any
 
 import office_oxide
 
-from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Draft, is_white
-from leitong.reading.formats.hidden import Hidden
+from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Draft, Hidden, is_white
 from leitong.reading.formats.watermarks import tiled, watermarks
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
@@ -33,8 +32,8 @@ def read(data: bytes) -> Document:
         parsed = office_oxide.Document.from_bytes(data, "docx" if is_docx else "doc")
     except office_oxide.OfficeOxideError as error:
         if "EncryptedPackage".encode("utf-16-le") in data or "encrypt" in str(error).lower():
-            raise UnreadableError(Message("unread.encrypted")) from error
-        raise UnreadableError(Message("unread.damaged_word", error=str(error))) from error
+            raise UnreadableError("unread.encrypted") from error
+        raise UnreadableError("unread.damaged_word", error=str(error)) from error
     tree = json.loads(parsed.to_ir_json())
     elements = [element for section in tree["sections"] for element in section["elements"]]
     # White on a coloured fill is common, and the library gives no fill for these.

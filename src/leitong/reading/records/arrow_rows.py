@@ -11,7 +11,6 @@ from leitong.reading.records.rows import NO_FIELD, TEXT, Rows, rank_of, value_ha
 from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
 from leitong.runtime.arrays import I64, U32, Array, blocks, bounds_of
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
 
 MAX_BATCH_ROWS = 1 << 14  # More would be no faster, and each may become a Python object.
@@ -25,9 +24,7 @@ def damage_explained(format_name: str) -> Iterator[None]:
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
             raise
         cause = " ".join(str(error).split())
-        raise UnreadableError(
-            Message("unread.damaged_file", kind=format_name, error=cause)
-        ) from error
+        raise UnreadableError("unread.damaged_file", kind=format_name, error=cause) from error
 
 
 def rows_in(

@@ -1,12 +1,11 @@
 """CSV and TSV. Python's reader would give the cells, but not the bytes that each row stands in."""
 
-import re
 from itertools import chain, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from leitong.reading.records.fields import Fields, distinct_names
+from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, QUOTE, RETURN, SPACE, next_of
 from leitong.reading.records.rows import (
     MALFORMED,
@@ -18,8 +17,7 @@ from leitong.reading.records.rows import (
     value_hashes,
 )
 from leitong.reading.records.schemas import document_field, ignored_fields, schema_of
-from leitong.reading.records.text_tables import Parser, TextTable
-from leitong.reading.records.utf8 import utf8_only
+from leitong.reading.records.text_tables import Parser, TextTable, utf8_only
 from leitong.runtime.arrays import I64, U8, Bool, bounds_of
 from leitong.runtime.kernels import kernel, step
 from leitong.runtime.messages import Message
@@ -28,7 +26,6 @@ from leitong.text.texts import Texts
 DELIMITERS = b",\t;|"
 HEADER_WITHIN = 20  # Rows. Titles and notes may stand above the header.
 HEAD_BYTES = 1 << 16
-INVISIBLE = re.compile(r"[\s\u200b\ufeff]+")
 
 
 class CsvTable(TextTable):
@@ -74,11 +71,11 @@ class Header(NamedTuple):
     names: list[str]
 
     def number(self, name: str | None) -> int | None:
-        """Spreadsheet users vary the case of a name, and leave spaces around it."""
-        if name is None or name in self.names:
-            return None if name is None else self.names.index(name)
-        bare = [INVISIBLE.sub("", given).casefold() for given in (*self.names, name)]
-        return bare.index(bare[-1]) if bare[-1] in bare[:-1] else None
+        return self.names.index(name) if name in self.names else None
+
+    def text_columns(self, fields: Fields) -> list[int]:
+        compared = schema_of(tuple(self.names), fields).compared
+        return [self.names.index(name) for name in compared if name in self.names]
 
 
 class DelimitedParser:
@@ -93,7 +90,7 @@ class DelimitedParser:
         header = self._header = self._header or self._find_header(data[:HEAD_BYTES])
         cells = Cells.split(data, header.delimiter, is_last)
         first, self._rows_read = self._rows_read, self._rows_read + len(cells.ends)
-        numbers = self._text_columns(header)
+        numbers = header.text_columns(self._fields)
         filled = cells.texts.bounds[cells.bounds[1:]]
         named = np.minimum(cells.bounds[:-1] + len(header.names), cells.bounds[1:])
         too_wide = cells.texts.bounds[named] < filled
@@ -109,7 +106,7 @@ class DelimitedParser:
             row: Message("unread.too_many_cells") if too_wide[row] else Message("unread.open_quote")
             for row in np.flatnonzero(kinds == MALFORMED).tolist()
         }
-        names = self._names(header)
+        names = header.names
         if numbers and not document_field(names, self._fields):
             return self._as_records(cells, header, kinds, faults)
         texts = cells.column(numbers[0] if numbers else None, is_text)
@@ -127,7 +124,7 @@ class DelimitedParser:
     def _as_records(
         self, cells: Cells, header: Header, kinds: U8, faults: dict[int, Message]
     ) -> Rows:
-        names, values = self._names(header), cells.texts.strings("surrogateescape")
+        names, values = header.names, cells.texts.strings("surrogateescape")
         records = [
             dict(zip(names, chain(values[first:last], repeat("")), strict=False))
             if kinds[row] == TEXT
@@ -138,20 +135,6 @@ class DelimitedParser:
         rows.ends = cells.ends
         return rows
 
-    def _names(self, header: Header) -> list[str]:
-        """The columns' names, spelt as the user spelt them, and each only once."""
-        fields, names = self._fields, [name.strip() for name in header.names]
-        for name in (*fields.candidates, fields.id, fields.rank, *fields.ignored):
-            if name and (number := header.number(name)) is not None:
-                names[number] = name
-        return distinct_names(names)
-
-    def _text_columns(self, header: Header) -> list[int]:
-        names = self._names(header)
-        return [
-            names.index(n) for n in schema_of(tuple(names), self._fields).compared if n in names
-        ]
-
     def _find_header(self, head: U8) -> Header:
         """The first row that names a text field, by any delimiter; or else the first row."""
         options = []
@@ -159,13 +142,15 @@ class DelimitedParser:
             cells = Cells.split(head, delimiter, True)
             bounds = cells.bounds[: HEADER_WITHIN + 1].tolist()
             names = cells.texts.rows(slice(0, bounds[-1])).strings()
-            rows = range(len(bounds) - 1)
-            options += [
-                Header(delimiter, row, names[bounds[row] : bounds[row + 1]]) for row in rows
-            ]
+            rows = (self._fields.header(names[first:last]) for first, last in pairwise(bounds))
+            options += [Header(delimiter, row, header) for row, header in enumerate(rows)]
         return min(
             options,
-            key=lambda header: (not self._text_columns(header), header.row, -len(header.names)),
+            key=lambda header: (
+                not header.text_columns(self._fields),
+                header.row,
+                -len(header.names),
+            ),
             default=Header(self._delimiters[0], 0, []),
         )
 

@@ -1,6 +1,7 @@
 """Which parts of a record are its text and its id."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -12,6 +13,7 @@ from leitong.text.items import is_null
 TextField: TypeAlias = str | Sequence[str] | None
 
 USUAL_TEXT_FIELDS = ("text", "messages", "conversations")
+INVISIBLE = re.compile(r"[\s\u200b\ufeff]+")
 SPEAKER_KEYS, SYSTEM_SPEAKERS = ("role", "from"), ("system", "developer")
 WORDS_KEYS = ("content", "value", "text", "tool_calls", "function_call")
 
@@ -47,6 +49,19 @@ class Fields:
     @property
     def candidates(self) -> tuple[str, ...]:
         return self.text or USUAL_TEXT_FIELDS
+
+    def header(self, given: Iterable[str]) -> list[str]:
+        """Spell a header's names as the user did, and each only once.
+
+        Spreadsheet users vary the case of a name, and leave spaces around it.
+        """
+        names = [name.strip() for name in given]
+        for name in (*self.candidates, self.id, self.rank, *self.ignored):
+            if name and name not in names:
+                bare = [INVISIBLE.sub("", other).casefold() for other in (*names, name)]
+                if bare[-1] in bare[:-1]:
+                    names[bare.index(bare[-1])] = name
+        return distinct_names(names)
 
     def lacking(self, present: Iterable[str]) -> Message:
         """What to say when most rows have no text field."""

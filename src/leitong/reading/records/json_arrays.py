@@ -12,16 +12,11 @@ import numpy as np
 
 from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import (
-    BACKSLASH,
-    CLOSE_LIST,
-    CLOSE_OBJECT,
     COMMA,
-    NEWLINE,
+    NO_LEAD,
     OPEN_LIST,
     OPEN_OBJECT,
-    QUOTE,
-    SPACE,
-    next_of,
+    elements_as_lines,
 )
 from leitong.reading.records.lines import JsonParser
 from leitong.reading.records.rows import Rows
@@ -34,13 +29,10 @@ from leitong.reading.records.text_tables import (
     TextTable,
     kept_bytes,
 )
-from leitong.runtime.arrays import I64, U8
+from leitong.runtime.arrays import U8
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.kernels import kernel, step
-from leitong.runtime.messages import Message
 from leitong.runtime.threads import lazy_map
 
-NO_LEAD = 0
 LEAD = re.compile(rb"\s*[\[,]?\s*")
 ENDINGS = {
     OPEN_LIST: re.compile(rb"\s*\[\s*\]\s*"),
@@ -77,13 +69,13 @@ class JsonArrayParser:
         if not self._count:
             self._lead = OPEN_LIST if re.match(rb"\s*\[", data.data) else NO_LEAD
         lines, ends = np.empty(2 * len(data), np.uint8), np.empty(len(data), np.int64)
-        count, size = _as_lines(data, self._lead, lines, ends)
+        count, size = elements_as_lines(data, self._lead, lines, ends)
         lines = lines[:size]
         lines.flags.writeable = False  # As a block of a file is, so one compiled kernel serves.
         if not count and self._is_damaged(data, is_last):
-            raise UnreadableError(Message("unread.damaged_json", count=self._count))
+            raise UnreadableError("unread.damaged_json", count=self._count)
         if count == 1 and not self._count and not self._lead and _holds_columns(lines.tobytes()):
-            raise UnreadableError(Message("unread.json_columns"))
+            raise UnreadableError("unread.json_columns")
         if count:
             self._count, self._lead = self._count + count, self._lead and COMMA
         return replace(self._lines.parse(lines, True), ends=ends[:count].copy(), places=None)
@@ -124,50 +116,3 @@ def _holds_columns(text: bytes) -> bool:
         )
     has_texts = any(isinstance(column, list) and isinstance(column[0], str) for column in columns)
     return has_texts and len(set(map(len, columns))) == 1
-
-
-@step
-def _space_end(data: U8, at: int) -> int:
-    while at < len(data) and data[at] <= SPACE:
-        at += 1
-    return at
-
-
-@step
-def _value_end(data: U8, at: int) -> int:
-    """After the value that begins here, or -1 if it does not end in this block."""
-    depth = 0
-    while at < len(data):
-        byte = data[at]
-        if byte == QUOTE:
-            at = next_of(data, at + 1, QUOTE, BACKSLASH, 0)
-            while at < len(data) and data[at] == BACKSLASH:
-                at = next_of(data, at + 2, QUOTE, BACKSLASH, 0)
-        elif byte in (OPEN_OBJECT, OPEN_LIST):
-            depth += 1
-        elif not depth and (byte <= SPACE or byte in (COMMA, CLOSE_OBJECT, CLOSE_LIST)):
-            return at
-        elif byte in (CLOSE_OBJECT, CLOSE_LIST):
-            depth -= 1
-            if not depth:
-                return at + 1
-        at += 1
-    return -1
-
-
-@kernel
-def _as_lines(data: U8, lead: int, lines: U8, ends: I64) -> tuple[int, int]:
-    """Put each whole element on a line of its own. Returns their number and the lines' size."""
-    count, size, at = 0, 0, _space_end(data, 0)
-    while at < len(data) and data[at] == (lead if lead else OPEN_OBJECT):
-        start = _space_end(data, at + (lead != NO_LEAD))
-        stop = _value_end(data, start)
-        if stop <= start:
-            break
-        element, line = data[start:stop], lines[size:]
-        for offset in range(len(element)):
-            line[offset] = max(element[offset], np.uint8(SPACE))
-        line[len(element)], size = NEWLINE, size + len(element) + 1
-        ends[count], count = stop, count + 1
-        at, lead = _space_end(data, stop), COMMA if lead else NO_LEAD
-    return count, size

@@ -13,6 +13,7 @@ from leitong.text.texts import Texts
 QUOTE, BACKSLASH, COMMA, COLON, SPACE, TAB, RETURN, NEWLINE = b'"\\,: \t\r\n'
 OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST, LETTER_U = b"{}[]u"
 DEEPEST = 60
+NO_LEAD = 0  # Objects that follow one another have no bracket or comma before them.
 ESCAPES = np.zeros(256, np.uint8)
 ESCAPES[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
 HEX_DIGITS = np.full(256, -1 << 16, np.int32)
@@ -235,3 +236,50 @@ def _unescape_all(data: U8, starts: I64, sizes: I64, are_json: Bool, decoded: U8
                 size, at = size + len(plain), at + len(plain)
         lengths[row] = size - first
     return lengths
+
+
+@step
+def _space_end(data: U8, at: int) -> int:
+    while at < len(data) and data[at] <= SPACE:
+        at += 1
+    return at
+
+
+@step
+def _value_end(data: U8, at: int) -> int:
+    """After the value that begins here, or -1 if it does not end in this block."""
+    depth = 0
+    while at < len(data):
+        byte = data[at]
+        if byte == QUOTE:
+            at = next_of(data, at + 1, QUOTE, BACKSLASH, 0)
+            while at < len(data) and data[at] == BACKSLASH:
+                at = next_of(data, at + 2, QUOTE, BACKSLASH, 0)
+        elif byte in (OPEN_OBJECT, OPEN_LIST):
+            depth += 1
+        elif not depth and (byte <= SPACE or byte in (COMMA, CLOSE_OBJECT, CLOSE_LIST)):
+            return at
+        elif byte in (CLOSE_OBJECT, CLOSE_LIST):
+            depth -= 1
+            if not depth:
+                return at + 1
+        at += 1
+    return -1
+
+
+@kernel
+def elements_as_lines(data: U8, lead: int, lines: U8, ends: I64) -> tuple[int, int]:
+    """Put each whole element on a line of its own. Returns their number and the lines' size."""
+    count, size, at = 0, 0, _space_end(data, 0)
+    while at < len(data) and data[at] == (lead if lead else OPEN_OBJECT):
+        start = _space_end(data, at + (lead != NO_LEAD))
+        stop = _value_end(data, start)
+        if stop <= start:
+            break
+        element, line = data[start:stop], lines[size:]
+        for offset in range(len(element)):
+            line[offset] = max(element[offset], np.uint8(SPACE))
+        line[len(element)], size = NEWLINE, size + len(element) + 1
+        ends[count], count = stop, count + 1
+        at, lead = _space_end(data, stop), COMMA if lead else NO_LEAD
+    return count, size

@@ -9,8 +9,7 @@ from leitong.reading.records.fields import Fields
 from leitong.reading.records.json_scan import NEWLINE, RETURN, find_fields, line_ends, unescaped
 from leitong.reading.records.rows import NO_TEXT, NOT_A_RECORD, TEXT, Rows, rank_of, value_hashes
 from leitong.reading.records.schemas import document_field, ignored_fields
-from leitong.reading.records.text_tables import Parser, TextTable
-from leitong.reading.records.utf8 import utf8_only
+from leitong.reading.records.text_tables import Parser, TextTable, utf8_only
 from leitong.runtime.arrays import I64, U8
 from leitong.runtime.messages import Message
 from leitong.text.texts import Texts

@@ -21,7 +21,6 @@ from leitong.reading.records.rows import Rows
 from leitong.reading.records.tables import Extent, Table, Writing, extents_of
 from leitong.runtime.arrays import I64, bounds_of
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.messages import Message
 from leitong.runtime.threads import lazy_map
 
 FIRST_BATCH_ROWS = 16
@@ -125,7 +124,7 @@ def exact_int96_unit(stream: IO[bytes]) -> str:
                 has_nanoseconds |= bool(rest.any())
                 has_far_dates |= bool((abs(micro[rest != WRAPPED_REST]) > MAX_MICROSECONDS).any())
     if has_nanoseconds and has_far_dates:
-        raise UnreadableError(Message("unread.int96"))
+        raise UnreadableError("unread.int96")
     return "us" if has_far_dates else "ns"
 
 

@@ -11,7 +11,6 @@ from leitong.reading.compression import compressed, compression_of, decompressed
 from leitong.reading.decoding import encoding_of
 from leitong.runtime.arrays import U8
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.messages import Message
 
 Standard: TypeAlias = Literal["any", "json", "utf-8"]
 """It is what a format says about the encoding of its files."""
@@ -108,7 +107,7 @@ class Storage(NamedTuple):
             try:
                 return decoder.decode(block, not block).encode("utf-8", "surrogatepass")
             except UnicodeError as error:
-                raise UnreadableError(Message("unread.damaged_text", error=str(error))) from error
+                raise UnreadableError("unread.damaged_text", error=str(error)) from error
 
         def read_some(size: int) -> bytes:
             return read_recoded(size) or read_recoded(size)  # A last scrap comes out on closing.

@@ -117,7 +117,7 @@ def records_in(
             yield from records
             records = []
     if not count:
-        raise UnreadableError(Message("unread.no_rows"))
+        raise UnreadableError("unread.no_rows")
     if 2 * (lacking + malformed) > count:  # One entry for the file, not one for each of its lines.
         raise UnreadableError(
             fields.lacking(present)

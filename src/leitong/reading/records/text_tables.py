@@ -4,6 +4,7 @@ import mmap
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import IO, ClassVar, TypeAlias
 
@@ -11,11 +12,13 @@ import numpy as np
 
 from leitong.reading import limits
 from leitong.reading.records.fields import Fields
-from leitong.reading.records.rows import Rows
+from leitong.reading.records.json_scan import follows_leads
+from leitong.reading.records.rows import MALFORMED, TEXT, Rows
 from leitong.reading.records.streams import Cursor, FileCursor, Standard, Storage
 from leitong.reading.records.tables import Extent, Table, Writing
 from leitong.runtime.arrays import I64, U8, blocks, bounds_of
 from leitong.runtime.errors import UnreadableError
+from leitong.runtime.kernels import kernel
 from leitong.runtime.messages import Message
 from leitong.runtime.threads import lazy_map
 from leitong.text.texts import Texts
@@ -119,7 +122,7 @@ def _blocks(cursor: Cursor, writing: Writing, on_progress: Callable[[], None]) -
         for rows in blocks(bounds, COPY_BLOCK):
             size = int(bounds[rows.stop] - bounds[rows.start])
             if len(data := cursor.peek(size)) != size:
-                raise UnreadableError(Message("unread.changed"))
+                raise UnreadableError("unread.changed")
             cursor.skip(size)
             on_progress()
             yield data, bounds[rows][kept[rows]] - bounds[rows.start], sizes[rows][kept[rows]]
@@ -145,3 +148,33 @@ def _write_all(file: int, pieces: list[memoryview]) -> None:
         while written >= len(pieces[0]):
             written -= len(pieces.pop(0))
         pieces[0] = pieces[0][written:]
+
+
+def utf8_only(parse: Parser) -> Parser:
+    """The encoding is told from the start of a file, and a later row may have another."""
+
+    def checked(data: U8, is_last: bool) -> Rows:
+        rows = parse(data, is_last)
+        assert rows.ends is not None
+        if _is_utf8(data[: rows.ends.max(initial=0)]):
+            return rows
+        starts, is_bad = np.r_[0, rows.ends], np.zeros(len(rows.ends), np.bool_)
+        for row in np.flatnonzero(rows.kinds == TEXT).tolist():
+            is_bad[row] = not _is_utf8(data[starts[row] : starts[row + 1]])
+        rows.kinds[is_bad] = MALFORMED
+        texts = Texts.cut(rows.texts.data, rows.texts.bounds[:-1], rows.texts.sizes * ~is_bad)
+        faults = dict.fromkeys(np.flatnonzero(is_bad).tolist(), Message("unread.misencoded"))
+        return replace(rows, texts=texts, faults=rows.faults | faults)
+
+    return checked
+
+
+def _is_utf8(data: U8) -> bool:
+    padded = np.zeros(len(data) + 6, np.uint8)
+    padded[3:-3] = data
+    return _follows_leads(padded)
+
+
+@kernel
+def _follows_leads(data: U8) -> bool:
+    return follows_leads(data)

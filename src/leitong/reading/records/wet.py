@@ -59,7 +59,7 @@ class WetParser:
             ends.append(at := gap.end())
         self._count += len(ends)
         if at < len(block) and (is_last or (not header and len(block) - at > MAX_HEADER_BYTES)):
-            raise UnreadableError(Message("unread.damaged_wet", count=self._count))
+            raise UnreadableError("unread.damaged_wet", count=self._count)
         return replace(Rows.of(records, self._fields), ends=np.array(ends, np.int64))
 
 

@@ -20,7 +20,6 @@ from openpyxl.formula.translate import Translator
 
 from leitong.reading.archives import open_zip
 from leitong.runtime.errors import LeitongError, UnreadableError, is_full_disk
-from leitong.runtime.messages import Message
 
 WORKBOOK = "xl/workbook.xml"
 CALCULATION_ORDER = "calcChain.xml"  # It lists cells, and Excel makes it anew if it is missing.
@@ -59,7 +58,7 @@ def damage_explained() -> Iterator[None]:
     except Exception as error:  # openpyxl lets through whatever its parsers raise.
         if isinstance(error, LeitongError | MemoryError) or is_full_disk(error):
             raise
-        raise UnreadableError(Message("unread.damaged_xlsx")) from error
+        raise UnreadableError("unread.damaged_xlsx") from error
 
 
 @damage_explained()
@@ -67,7 +66,7 @@ def require_editable(stream: IO[bytes]) -> None:
     """Pictures float over the cells, so rows that look equal may show different ones."""
     source = open_zip(stream)
     if any(re.match(r"xl/media/.", name) for name in source.namelist()):
-        raise UnreadableError(Message("unread.workbook_pictures"))
+        raise UnreadableError("unread.workbook_pictures")
     if damaged := source.testzip():
         raise zipfile.BadZipFile(damaged)
 

@@ -100,13 +100,7 @@ def _sheets(book: Any, fields: Fields) -> list[Sheet]:
 
 
 def _header(cells: Sequence[Any], fields: Fields) -> list[str]:
-    """Spreadsheet users vary the case of a name, and leave spaces around it."""
-    given = ["" if cell is None else str(cell).strip() for cell in cells]
-    asked = {name.lower(): name for name in (*fields.text, *fields.ignored, fields.id)}
-    asked |= {fields.rank.lower(): fields.rank} if fields.rank else {}
-    names = [
-        name if name in asked.values() else asked.get(name.lower(), name.lower()) for name in given
-    ]
+    names = fields.header("" if cell is None else str(cell) for cell in cells)
     record = dict.fromkeys(filter(None, names), "x")
     return names if record and Rows.of([record], fields).kinds[0] == TEXT else []
 
@@ -115,10 +109,5 @@ def _record(names: list[str], cells: Sequence[Any]) -> dict[str, Any] | None:
     """A column with no name of its own goes by its number."""
     if all(cell in (None, "") for cell in cells):
         return None
-    record = dict[str, Any]()
-    for number, (name, cell) in enumerate(zip_longest(names, cells), 1):
-        if name and name not in record:
-            record[name] = cell
-        elif cell is not None:
-            record[f"column {number}"] = cell
-    return record
+    columns = enumerate(zip_longest(names, cells), 1)
+    return {name or f"column {n}": cell for n, (name, cell) in columns if name or cell is not None}

@@ -10,7 +10,7 @@ from leitong.reading.submissions.names import Clues, clues_along, clues_in, stem
 from leitong.reading.submissions.students import find_students, is_one_person
 from leitong.results import Skipped
 from leitong.results.check import Author, Grouping
-from leitong.runtime.errors import LeitongError, SettingsError
+from leitong.runtime.errors import JobError, SettingsError
 from leitong.runtime.messages import Message
 from leitong.text.document import Document, Origin, shared_folders
 
@@ -52,7 +52,7 @@ class Authorship:
                 else Message("grouping.pattern", rule=rule)
             )
         if rule is not None and len(self.checked) > 1 and len({*files, *sources.values()}) == 1:
-            raise LeitongError(Message("error.one_author", name=min(files), what=how))
+            raise JobError("error.one_author", name=min(files), what=how)
         for id_, author in sources.items():
             if author in files:
                 files[author].append(id_)
