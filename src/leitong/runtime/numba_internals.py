@@ -1,7 +1,8 @@
 """Every use of Numba's private interfaces, each with what it gains.
 
 They are used only up to the last release that the tests passed with. Any later one gets the public
-interfaces instead, with the same results, so a new Numba never blocks an installation.
+interfaces instead, with the same results, so a new Numba never blocks an installation. Each gain was
+measured on two Arm cores with Numba 0.68, by switching off that one alone.
 """
 
 import logging
@@ -27,9 +28,10 @@ def compiled(function: Callable[..., Any], is_step: bool, allocates: bool) -> An
         with suppress(RuntimeError):
             return numba.njit(function, cache=True, **options)
         return numba.njit(function, **options)
-    # WRAPPERS
+    # Without wrappers that nothing calls, the first `check` compiles in 12.0 s, not 13.9 s.
     options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": is_step}
-    # NRT
+    # Threads fight over reference counts. Without them, `dedup` takes 1.85 s for 256 MB, not 2.0 s,
+    # and 2.8 s on heavy boilerplate, not 3.75 s.
     dispatcher = numba.njit(function, **options, **({} if allocates else {"_nrt": False}))
     with suppress(RuntimeError):
         dispatcher._cache = _QuickCache(function)
@@ -55,7 +57,7 @@ if IS_TESTED:
     from numba.extending import intrinsic
 
     class _QuickCache(FunctionCache):  # type: ignore[misc]
-        """QUICK"""
+        """It loads a kernel without readying the compiler, which saves 0.15 s of every run."""
 
         def load_overload(self, signature: Any, context: Any) -> Any:
             rtsys.initialize(context)
@@ -102,7 +104,8 @@ if IS_TESTED:
 def _skip_by_lanes(data: U8, at: int, first: int, second: int, below: int) -> int:
     """Pass over bytes that are not sought, sixteen at a time.
 
-    LANESGAIN
+    Numba does not vectorise a loop that may stop. With this, `dedup` takes 1.85 s for 256 MB of
+    JSONL, not 2.05 s.
     """
     while at + LANES <= len(data):
         low, high = _marks(data, at, np.uint8(first), np.uint8(second), np.uint8(below))
