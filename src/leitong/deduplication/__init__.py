@@ -1,1 +1,4 @@
-"""Removing near-duplicates from a corpus of any size. docs/dedup.md describes the stages."""
+"""This package removes near-duplicates from a corpus of any size.
+
+docs/dedup.md describes the stages.
+"""

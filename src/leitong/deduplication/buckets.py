@@ -1,7 +1,8 @@
-"""Rows that share a key, and the pairs that they propose.
+"""An LSH bucket holds the rows that share a key, and proposes candidate pairs among them.
 
-A pair is one 64-bit value: the later row's turn, the earlier row's, and a last bit that is 0 if the
-bucket has more candidates for the later row than it has proposed.
+Rows go by their positions in the keep order. A pair is packed into 64 bits: the later row's
+position, the earlier row's, and a last bit that is 0 if the bucket has further candidates for the
+later row. A round's "reach" limits how many candidates a bucket proposes for one row.
 """
 
 from collections.abc import Iterator
@@ -11,29 +12,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.deduplication.pair_filter import LIKELY, RULED_OUT, PairFilter, prospect
+from leitong.deduplication.pair_filter import LIKELY, RULED_OUT, PairFilter, classify
 from leitong.deduplication.row_states import PENDING
 from leitong.index import columns
 from leitong.runtime.arrays import I32, I64, U8, U64, Array, Bool, blocks, bounds_of, rows_of
 from leitong.runtime.kernels import kernel
 
 EARLIER_BITS = 32
-MIN_OVERSIZED, MAX_OVERSIZED, SAMPLE_ROWS = 32, 4096, 6
+MIN_OVERSIZED_ROWS, MAX_SAMPLES, SAMPLE_ROWS = 32, 4096, 6
 Sample = tuple[int, list[int]]
-"""A crowd's size, and some of its members."""
-REACH_GROWTH = 8  # From round to round. More takes fewer rounds, and verifies more in vain.
-PATIENCE = 64  # Times the reach: the pending rows that one row is held against in a bucket.
-SPECULATION = 4  # Times the reach: the pending rows in a bucket that may look past a pending one.
+"""A sample holds the size of an oversized bucket, and the positions of some of its rows."""
+# The reach grows by this factor each round. More takes fewer rounds, and verifies more in vain.
+REACH_GROWTH = 8
+# In a bucket, a row is compared with at most this many pending rows, times the reach.
+MAX_PENDING_PER_REACH = 64
+# In a bucket, only the first so many pending rows, times the reach, may look past a pending one.
+MAX_SPECULATIVE_PER_REACH = 4
 
 
 class Buckets(NamedTuple):
     positions: I32
-    """Ascending within each bucket."""
+    """The positions ascend within each bucket."""
     bounds: I64
 
     @classmethod
     def load(cls, folder: Path, limit: int) -> Iterator["Buckets"]:
-        """What `save` wrote, about `limit` members at a time."""
+        """Yield the buckets that `save` wrote, about `limit` members at a time."""
         for number in count():
             if not (path := folder / f"positions-{number}").exists():
                 return
@@ -60,34 +64,32 @@ class Buckets(NamedTuple):
         return Buckets(self.positions[np.repeat(chosen, self.sizes)], bounds_of(self.sizes[chosen]))
 
     def with_any_later(self, members: Bool) -> Bool:
-        """Which buckets have any of these members after their first."""
+        """Say which buckets have one of these members anywhere but in first place."""
         counts = bounds_of(members)
-        return np.asarray(
-            counts[self.bounds[1:]] > counts[np.minimum(self.bounds[:-1] + 1, self.bounds[1:])]
-        )
+        seconds = np.minimum(self.bounds[:-1] + 1, self.bounds[1:])
+        return np.asarray(counts[self.bounds[1:]] > counts[seconds])
 
     def where(self, members: Bool) -> "Buckets":
         return Buckets(self.positions[members], bounds_of(members)[self.bounds])
 
     def first_pairs(self, first_own: int) -> U64:
-        """Each row with the first of each of its buckets."""
+        """Pair each row from `first_own` on with the first row of each of its buckets."""
         starts = np.repeat(self.bounds[:-1], self.sizes)
         places = np.arange(len(self.positions)) - starts
         asks = (places > 0) & (self.positions >= first_own)
         later = self.positions[asks].astype(np.int64)
         earlier = self.positions[starts[asks]].astype(np.int64)
-        return np.asarray(later << EARLIER_BITS | earlier << 1 | (places[asks] == 1)).view(
-            np.uint64
-        )
+        pairs = later << EARLIER_BITS | earlier << 1 | (places[asks] == 1)
+        return np.asarray(pairs).view(np.uint64)
 
 
 class Members(NamedTuple):
-    """What is known of each member of some buckets."""
+    """These arrays describe each member of some buckets."""
 
     states: U8
     is_thin: Bool
     places: I64
-    """In the sieve."""
+    """Each member's sketch has this index in the pair filter."""
 
 
 def later_pairs(
@@ -98,13 +100,14 @@ def later_pairs(
     reach: int,
     limit: int,
 ) -> Iterator[U64]:
-    """Each pending row with up to `reach` earlier ones in each of its buckets.
+    """Pair each pending row with up to `reach` earlier rows in each of its buckets.
 
-    In a crowd, a pair needs a thin member: the others meet in buckets of their own.
+    In an oversized bucket, one row of a pair must be thin (see `pair_filter`). The other rows meet
+    in buckets of their own.
     """
     size, bucket = len(buckets.positions), rows_of(buckets.bounds)
     firsts, pending = buckets.bounds[bucket], bounds_of(members.states == PENDING)
-    waits = pending[:-1] - pending[firsts] > SPECULATION * reach
+    waits = pending[:-1] - pending[firsts] > MAX_SPECULATIVE_PER_REACH * reach
     next_thin = np.r_[np.flatnonzero(members.is_thin), size][bounds_of(members.is_thin)]
     rules = (firsts, waits, is_oversized[bucket] & ~members.is_thin, next_thin)
     done = 0
@@ -114,10 +117,11 @@ def later_pairs(
         yield pairs[:found].copy()
 
 
-def unpacked(pairs: U64) -> tuple[I32, I32, Bool]:
-    """Of sorted pairs, those that are due: later turns, earlier turns, and whether more remain.
+def due_pairs(pairs: U64) -> tuple[I32, I32, Bool]:
+    """Unpack sorted pairs into later positions, earlier positions, and whether more remain.
 
-    What follows a bucket's last proposal must wait, since that bucket may hold an earlier match.
+    Once a bucket with further candidates has made its last proposal for a row, that row's other
+    pairs are left for the next round, since the bucket may still hold an earlier match.
     """
     return _due(pairs.view(np.int64))
 
@@ -152,24 +156,24 @@ def _propose(
     pairs: U64,
 ) -> tuple[int, int]:
     states, places, found = members.states, members.places, 0
-    guess = int(np.sqrt(reach))  # The cost of a pending row, which will most likely be dropped.
+    guess = int(np.sqrt(reach))  # A pending row costs this much, as it will likely be dropped.
     for member in range(start, len(positions)):
         if states[member] != PENDING:
             continue
         if found + min(reach, member - firsts[member]) > len(pairs):
             return member, found
         other, left = next_thin[firsts[member]] if wants_thin[member] else firsts[member], reach
-        patience = PATIENCE * reach
+        patience = MAX_PENDING_PER_REACH * reach
         while other < member and left > 0:
             following = next_thin[other + 1] if wants_thin[member] else other + 1
-            chance = prospect(pair_filter, np.uint64(places[member]), np.uint64(places[other]))
+            chance = classify(pair_filter, np.uint64(places[member]), np.uint64(places[other]))
             patience -= states[other] == PENDING
             if chance != RULED_OUT or patience < 0:
-                if patience < 0:  # Most of these will be gone by the next round.
+                if patience < 0:  # Most of the pending rows will be gone by the next round.
                     left = 0
                 elif states[other] == PENDING:
                     left -= reach if waits[member] else guess
-                else:  # One that is kept and likely to verify makes further ones idle.
+                else:  # After a kept row that is likely to match, further ones are of little use.
                     left -= REACH_GROWTH if chance == LIKELY else 1
                 pair = np.int64(positions[member]) << EARLIER_BITS | np.int64(positions[other]) << 1
                 pairs[found] = pair | (left > 0 or following >= member)
@@ -180,11 +184,11 @@ def _propose(
 
 def samples_of(buckets: Buckets) -> list[Sample]:
     sizes = buckets.sizes
-    oversized = np.flatnonzero(sizes >= MIN_OVERSIZED)
+    oversized = np.flatnonzero(sizes >= MIN_OVERSIZED_ROWS)
     steps = sizes[oversized, None] * np.arange(SAMPLE_ROWS) // SAMPLE_ROWS
     members = buckets.positions[buckets.bounds[oversized, None] + steps]
     return list(zip(sizes[oversized].tolist(), members.tolist(), strict=True))
 
 
 def largest(samples: list[Sample]) -> list[Sample]:
-    return sorted(samples, reverse=True)[:MAX_OVERSIZED]
+    return sorted(samples, reverse=True)[:MAX_SAMPLES]

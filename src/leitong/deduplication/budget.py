@@ -1,4 +1,4 @@
-"""How much a task may hold at a time. No result depends on it."""
+"""The memory budget says how much a task may hold at a time. No result depends on it."""
 
 import re
 from typing import NamedTuple
@@ -9,19 +9,19 @@ from leitong.runtime.threads import thread_count
 MB = 1 << 20
 UNITS = {"K": 1 << 10, "M": MB, "G": 1 << 30, "T": 1 << 40}
 SIZE = re.compile(r"(\d+(?:\.\d*)?) ?([KMGT])I?B?")
-INTERPRETER = 200 * MB  # With NumPy, Numba and Arrow loaded.
+INTERPRETER = 200 * MB  # Python takes this much with NumPy, Numba and Arrow loaded.
 MIN_PER_THREAD, USUAL_PER_THREAD, MIN_USUAL = 40 * MB, 256 * MB, 768 * MB
-BYTES_PER_VALUE = 160  # What the hungriest stage needs for each sorted value that it takes.
+BYTES_PER_VALUE = 160  # The most demanding stage needs this much for each sorted value.
 BLOCKS_PER_THREAD = 80  # A block's tokens, shingles and keys are many times its size.
-LARGEST_BLOCK = MB  # A larger one falls out of the processor's cache.
+LARGEST_BLOCK = MB  # A larger block falls out of the processor's cache.
 
 
 class Budget(NamedTuple):
     threads: int
     values: int
-    """Keys or pairs."""
+    """A task may hold this many keys or pairs."""
     block: int
-    """Bytes of text."""
+    """A task reads this many bytes of text at a time."""
 
     @classmethod
     def of(cls, memory: int | str | None) -> "Budget":
@@ -32,9 +32,8 @@ class Budget(NamedTuple):
             raise SettingsError(f"memory must be at least {least}M, not {memory}")
         threads = min(threads, (size - INTERPRETER) // MIN_PER_THREAD)
         share = (size - INTERPRETER) // threads
-        return cls(
-            threads, share // BYTES_PER_VALUE, min(share // BLOCKS_PER_THREAD, LARGEST_BLOCK)
-        )
+        block = min(share // BLOCKS_PER_THREAD, LARGEST_BLOCK)
+        return cls(threads, share // BYTES_PER_VALUE, block)
 
 
 def _bytes(memory: int | str) -> int:

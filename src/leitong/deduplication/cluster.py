@@ -1,4 +1,7 @@
-"""A Dask cluster. Dask itself would wait for ever for a scheduler or for workers that are gone."""
+"""Connect to a Dask cluster, and notice when its scheduler or its workers are gone.
+
+Dask itself would wait for them for ever.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -9,8 +12,8 @@ from typing import Any
 from leitong.runtime.errors import LeitongError
 
 MAX_CONNECT_SECONDS = 10
-MAX_SILENT_SECONDS = 30  # For a scheduler to answer. A busy one is slow, and a frozen one mute.
-MAX_EMPTY_SECONDS = 30  # Workers that start or restart get so long to join.
+MAX_SILENT_SECONDS = 30  # A busy scheduler answers slowly, and a frozen one never does.
+MAX_EMPTY_SECONDS = 30  # Workers that start or restart get this long to join.
 
 
 class ClusterError(LeitongError):
@@ -20,7 +23,7 @@ class ClusterError(LeitongError):
 class Cluster:
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
-        self._executor, self._manned_at = client.get_executor(pure=False), time.monotonic()
+        self._executor, self._had_workers_at = client.get_executor(pure=False), time.monotonic()
 
     def submit(self, work: Callable[[], None]) -> Future[None]:
         try:
@@ -28,7 +31,7 @@ class Cluster:
         except Exception:
             self.require_alive()
             raise
-        self._manned_at = time.monotonic()
+        self._had_workers_at = time.monotonic()
         return future
 
     def require_alive(self) -> None:
@@ -39,8 +42,8 @@ class Cluster:
         except (OSError, RuntimeError, AttributeError, CancelledError) as error:
             raise self.lost() from error
         if has_workers:
-            self._manned_at = time.monotonic()
-        elif time.monotonic() - self._manned_at > MAX_EMPTY_SECONDS:
+            self._had_workers_at = time.monotonic()
+        elif time.monotonic() - self._had_workers_at > MAX_EMPTY_SECONDS:
             raise ClusterError(
                 f"the cluster at {self._address} has no workers; add some, and run again to resume"
             )

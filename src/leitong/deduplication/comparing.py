@@ -1,4 +1,7 @@
-"""A method as `dedup` applies it: to rows of one part or several, a block at a time."""
+"""Apply a method to a block of rows, as `dedup` does, to get their keys and their scores.
+
+A document is a row of one part. A record may have several, which are compared part by part.
+"""
 
 from copy import copy
 from dataclasses import dataclass
@@ -24,9 +27,9 @@ from leitong.text.tokenizer import Tokens
 class Parts(NamedTuple):
     texts: Texts
     bounds: I64
-    """Of each row's parts."""
+    """The parts of row `r` are `bounds[r]:bounds[r + 1]`."""
     salts: U64
-    """For each part, a hash of its record's shape and its place there. 0 for a document."""
+    """A part's salt is a hash of its record's shape and its place there, or 0 for a document."""
     is_system: Bool
 
     @classmethod
@@ -34,20 +37,18 @@ class Parts(NamedTuple):
         count, filled = len(rows.sizes), np.flatnonzero(rows.sizes)
         opened = filled[rows.data[rows.bounds[filled]] == PART[0]]
         if not len(opened):
-            return cls(
-                rows, np.arange(count + 1), np.zeros(count, np.uint64), np.zeros(count, bool)
-            )
+            salts, is_system = np.zeros(count, np.uint64), np.zeros(count, bool)
+            return cls(rows, np.arange(count + 1), salts, is_system)
         marks = np.flatnonzero(rows.data >= SYSTEM_PART[0])
         firsts = marks.searchsorted(rows.bounds)
         sizes = np.ones(count, np.int64)
-        # A document may begin with a bad byte that looks like a record's first.
+        # A document may begin with a bad byte that looks like a record's first byte.
         records = opened[np.diff(firsts)[opened] > 1]
         sizes[records] = np.diff(firsts)[records] - 1
         bounds = bounds_of(sizes)
         starts, ends = rows.bounds[:-1].repeat(sizes), rows.bounds[1:].repeat(sizes)
-        parts, openings = (
-            ranges(at, sizes[records]) for at in (bounds[records], firsts[records] + 1)
-        )
+        parts = ranges(bounds[records], sizes[records])
+        openings = ranges(firsts[records] + 1, sizes[records])
         starts[parts] = marks[openings] + 1
         ends[parts] = np.minimum(ends[parts], np.r_[marks, len(rows.data)][openings + 1])
 
@@ -61,24 +62,23 @@ class Parts(NamedTuple):
         return cls(Texts.cut(rows.data, starts, ends - starts), bounds, salts, is_system)
 
     def joined(self) -> Texts:
-        """Each row as one text, without the system prompt that a whole data set may share."""
+        """Return each row as one text, without the system prompt that a data set may share."""
         if not self.salts.any():
             return self.texts
         texts = [
             "" if is_system else text
             for text, is_system in zip(self.texts.strings(), self.is_system, strict=True)
         ]
-        return Texts.utf8(
-            "\n".join(filter(None, texts[a:b])) for a, b in pairwise(self.bounds.tolist())
-        )
+        spans = pairwise(self.bounds.tolist())
+        return Texts.utf8("\n".join(filter(None, texts[a:b])) for a, b in spans)
 
 
 class Shingled(NamedTuple):
     parts: Tokens
     bounds: I64
-    """Of each row's parts."""
+    """The parts of row `r` are `bounds[r]:bounds[r + 1]`."""
     is_whole: Bool
-    """For each row, whether every part is a single hash, so that a duplicate must be equal."""
+    """A row is whole if each of its parts is a single hash, so that a duplicate must equal it."""
 
     def by_row(self, parts: Tokens) -> Tokens:
         return Tokens(parts.ids, parts.bounds[self.bounds])
@@ -88,44 +88,45 @@ class Shingled(NamedTuple):
 class Comparer:
     method: Method
     frequencies: tuple[Path, int] | None = None
-    """For TF-IDF, it is the folder of every term's document frequency, and the number of rows."""
+    """TF-IDF needs the folder of the terms' document frequencies, and the number of rows."""
 
     def shingles(self, texts: Texts) -> Shingled:
-        """A part's shingles are salted with its place, so that it is like only its counterpart."""
+        """Shingle each part, salted with its place so that it matches only its counterpart."""
         parts, is_cautious = Parts.of(texts), self.method.settings.short_text > 1
-        shingles, is_whole = shingles_or_wholes(
-            parts.texts, self.method.settings, (parts.salts != 0) & is_cautious
-        )
+        wholes = (parts.salts != 0) & is_cautious
+        shingles, is_whole = shingles_or_wholes(parts.texts, self.method.settings, wholes)
         if parts.salts.any():
             shingles.ids[:] ^= parts.salts.repeat(np.diff(shingles.bounds))
-        return Shingled(
-            shingles, parts.bounds, np.logical_and.reduceat(is_whole, parts.bounds[:-1])
-        )
+        is_row_whole = np.logical_and.reduceat(is_whole, parts.bounds[:-1])
+        return Shingled(shingles, parts.bounds, is_row_whole)
 
     def bags(self, texts: Texts) -> Bags:
-        """Of whole rows. Where each part reaches the threshold, so do these."""
+        """Return a bag for each row. If every part of a pair reaches the threshold, the bags do."""
         shingled = self.shingles(texts)
-        return Bags.of(shingled.by_row(self._weighing().sets(shingled.parts)))
+        return Bags.of(shingled.by_row(self._with_idf().sets(shingled.parts)))
 
     def keys(self, texts: Texts) -> RowKeys:
         shingled = self.shingles(texts)
         (ids, bounds), counts = shingled.by_row(shingled.parts), np.diff(shingled.bounds)
-        whole, loose = np.flatnonzero(shingled.is_whole), np.flatnonzero(~shingled.is_whole)
+        whole, banded = np.flatnonzero(shingled.is_whole), np.flatnonzero(~shingled.is_whole)
         single = hash_runs(ids, bounds[whole], bounds[whole + 1])
         parts = shingled.parts
         if len(whole):
-            chosen = ranges(shingled.bounds[loose], counts[loose])
+            chosen = ranges(shingled.bounds[banded], counts[banded])
             sizes = np.diff(parts.bounds)[chosen]
             parts = Tokens(parts.ids[ranges(parts.bounds[chosen], sizes)], bounds_of(sizes))
-        slots, counts = self._weighing().sketch(parts), counts[loose, None]
-        if len(slots) > len(loose):
-            # The parts take turns to fill the slots, so that one long shared part proposes nothing.
-            turns = np.arange(slots.shape[1])
-            slots = slots[bounds_of(counts[:, 0])[:-1, None] + turns % counts, turns]
-        return RowKeys(whole, single, loose, self.method.lsh.banding.keys(slots))
+        slots, counts = self._with_idf().sketch(parts), counts[banded, None]
+        if len(slots) > len(banded):
+            # The parts fill the slots in rotation, so that one long shared part proposes nothing.
+            slot = np.arange(slots.shape[1])
+            slots = slots[bounds_of(counts[:, 0])[:-1, None] + slot % counts, slot]
+        return RowKeys(whole, single, banded, self.method.lsh.banding.keys(slots))
 
     def scores(self, texts: Texts, a: I32, b: I32) -> F64:
-        """That of the parts which are least alike. Many duplicates are the same bytes."""
+        """Score each pair by its least similar parts.
+
+        Many duplicates are the same bytes, and those are scored without shingling.
+        """
         scores, differ = np.ones(len(a)), ~_are_equal(*texts, a, b)
         if differ.any():
             rows, places = np.unique(np.r_[a[differ], b[differ]], return_inverse=True)
@@ -133,12 +134,11 @@ class Comparer:
             sides = places.reshape(2, -1)
             counts = np.diff(bounds)[sides].min(axis=0)
             ours, theirs = (ranges(bounds[side], counts).astype(np.int32) for side in sides)
-            scores[differ] = np.minimum.reduceat(
-                self._weighing().score_shingles(shingles, ours, theirs), bounds_of(counts)[:-1]
-            )
+            by_part = self._with_idf().score_shingles(shingles, ours, theirs)
+            scores[differ] = np.minimum.reduceat(by_part, bounds_of(counts)[:-1])
         return scores
 
-    def _weighing(self) -> Method:
+    def _with_idf(self) -> Method:
         """Return the method with its IDF, which is mapped only while it is in use."""
         if self.frequencies is None:
             return self.method
@@ -149,7 +149,7 @@ class Comparer:
 
 
 class ExactComparer(Comparer):
-    """It compares the bytes, since among a billion rows two hashes may well collide."""
+    """This comparer checks the bytes, since among a billion rows two hashes may well collide."""
 
     def keys(self, texts: Texts) -> RowKeys:
         nothing = np.empty(0, np.int64), np.empty((0, 1), np.uint64)

@@ -1,4 +1,4 @@
-"""Finding the rows that contain an item of `against`, such as a question of a test set."""
+"""Decontamination drops the rows that contain an item of `against`, such as a test question."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from leitong.text.features import shingles_of
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import Tokens
 
-BITS_PER_KEY = 64  # So about one other key in a hundred is taken for one of the set.
+BITS_PER_KEY = 64  # This gives about one false positive in a hundred.
 
 
 class BloomFilter:
@@ -33,15 +33,15 @@ class BloomFilter:
         places = keys >> self._shift
         np.bitwise_or.at(self._table, places >> 3, (1 << (places & 7)).astype(np.uint8))
 
-    def sifted(self, keys: U64, bounds: I64) -> tuple[U64, I64]:
-        """Rows of keys with only those that may be held."""
+    def filtered(self, keys: U64, bounds: I64) -> tuple[U64, I64]:
+        """Return the rows of keys, without the keys that are surely not in the set."""
         kept, kept_bounds = np.empty(len(keys), np.uint64), np.zeros_like(bounds)
-        _sift(self._table, self._shift, keys, bounds, kept, kept_bounds)
+        _keep(self._table, self._shift, keys, bounds, kept, kept_bounds)
         return kept[: kept_bounds[-1]], kept_bounds
 
 
 @kernel
-def _sift(table: U8, shift: np.uint64, keys: U64, bounds: I64, kept: U64, kept_bounds: I64) -> None:
+def _keep(table: U8, shift: np.uint64, keys: U64, bounds: I64, kept: U64, kept_bounds: I64) -> None:
     count = 0
     for row in range(len(bounds) - 1):
         for key in keys[bounds[row] : bounds[row + 1]]:
@@ -51,12 +51,12 @@ def _sift(table: U8, shift: np.uint64, keys: U64, bounds: I64, kept: U64, kept_b
 
 
 def _shingles(rows: Texts, settings: Settings) -> Tokens:
-    """An item may stand anywhere in a row, however short it is."""
+    """Shingle even the short rows, since an item may stand anywhere in a row."""
     return shingles_of(Parts.of(rows).joined(), replace(settings, short_text=0))
 
 
 class ItemIndex:
-    """Every shingle of some items is indexed, so none that a row contains is missed."""
+    """This inverted index holds every shingle of some items, so no contained item is missed."""
 
     def __init__(self, rows: I32, bags: Bags, settings: Settings) -> None:
         self._rows, self._bags, self._settings = rows, bags, settings
@@ -64,9 +64,9 @@ class ItemIndex:
         self._filter = BloomFilter(bags.terms)
 
     def first_in(self, texts: Texts) -> tuple[I32, I32, F64]:
-        """The texts that contain an item, the earliest such item, and the share of it they have."""
+        """Return the texts that contain an item, the earliest such item, and its containment."""
         ids, bounds = _shingles(texts, self._settings)
-        bags = Bags.of(Tokens(*self._filter.sifted(ids, bounds)))
+        bags = Bags.of(Tokens(*self._filter.filtered(ids, bounds)))
 
         def verify(a: I32, b: I32) -> Array:
             shares = intersect(bags, a, self._bags, b).mirrored.containment
@@ -91,13 +91,13 @@ class Decontaminator:
 
         def drop(_: Path) -> None:
             for task in found:
-                for batch in range(task.result, 0, -1):  # So that the earliest item is named.
+                for batch in range(task.result, 0, -1):  # The earliest item comes last, and wins.
                     self.row_states.drop_contaminated(columns.read(task.folder / str(batch), EDGE))
 
         workspace.once("decontaminate", drop)
 
     def search(self, task: Task, part: int) -> int:
-        """Returns how many files of edges it wrote."""
+        """Write a file of edges for each batch of items, and return the number of files."""
         batches = 0
         for batches, items in enumerate(self._items(), 1):
             (path := task.folder / str(batches)).touch()
@@ -107,7 +107,7 @@ class Decontaminator:
         return batches
 
     def _items(self) -> Iterator[ItemIndex]:
-        """As many at a time as memory allows."""
+        """Index the items in batches, each as large as memory allows."""
         for window in columns.windows(self.corpus.first_own):
             numbers = np.arange(window.start, window.stop)
             sizes = self.corpus.window(window)["size"]

@@ -1,4 +1,4 @@
-"""The JSON files of a saved Hugging Face data set, brought up to date with its kept rows."""
+"""Update the JSON files of a saved Hugging Face data set to match its kept rows."""
 
 import hashlib
 import json
@@ -16,9 +16,9 @@ from leitong.runtime.errors import UnreadableError
 class DatasetMetadata(WholeFile):
     def complete(self, kept: Path, job: str) -> None:
         target = kept / self.name
-        with suppress(UnreadableError, ValueError):  # What was damaged stays as it was copied.
+        with suppress(UnreadableError, ValueError):  # A damaged file stays as it was copied.
             content = json.loads(self.path.read_bytes())
-            if target.name == STATE:  # With the old one, `map` could serve the old rows' results.
+            if target.name == STATE:  # With the old fingerprint, `map` could serve stale results.
                 seed = f"{content.get('_fingerprint')} {job}".encode()
                 content["_fingerprint"] = hashlib.sha256(seed).hexdigest()[:16]
             elif target.name == INFO and content.get("splits"):
@@ -29,7 +29,7 @@ class DatasetMetadata(WholeFile):
 
 
 def _split_folders(folder: Path, kept: Path) -> dict[str, Path]:
-    """Each split's info also counts the rows of the others."""
+    """Return the folder of every split, since each split's info also counts the others' rows."""
     own = json.loads((folder / STATE).read_bytes()).get("_split")
     siblings = (folder != kept and splits_in(folder.parent)) or []
     return {own: folder} | {name: folder.parent / name for name in siblings}
@@ -50,7 +50,7 @@ def _recount(info: dict[str, Any], folders: dict[str, Path]) -> None:
 
 
 def _rows_and_bytes(folder: Path) -> tuple[int, int]:
-    """The shards are mapped, so only their batches' headers are read."""
+    """Count a split's rows and bytes. The shards are mapped, so only batch headers are read."""
     import pyarrow as pa
 
     from leitong.reading.records.arrow_rows import damage_explained

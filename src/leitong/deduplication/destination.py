@@ -1,4 +1,4 @@
-"""The output folder. A run works in a hidden folder there, and `summary.json` comes last."""
+"""Manage the output folder. A run works in a hidden folder there, and writes the summary last."""
 
 import hashlib
 import json
@@ -29,10 +29,13 @@ WORK_FORMAT = 3  # An unfinished run of another format is started again.
 
 
 class Destination:
-    """A summary's `job` is a digest of the plan and its inputs, and then one of the output."""
+    """A destination starts, resumes and publishes a job, and recognises one that is finished.
+
+    The `job` in a summary is a digest of the plan and its inputs, followed by one of the output.
+    """
 
     def __init__(self, folder: Path, plan: Plan, inputs: InputFiles, is_repeatable: bool) -> None:
-        """A job with data in memory is not repeatable, as nothing tells that it is the same."""
+        """A job with data in memory is not repeatable, as nothing shows that data is the same."""
         self._folder, self._plan, self._inputs = folder, plan, inputs
         self.work, self._is_repeatable = folder / WORK / "stages", is_repeatable
         names = [[source.name for source in side] for side in (plan.own, plan.against)]
@@ -41,14 +44,14 @@ class Destination:
         self._job = hashlib.sha256(self._stamp).hexdigest()[:16]
 
     def finished(self, with_rows: bool) -> DedupResult | None:
-        """The result of this very job, if the folder holds it. Anything else there is refused."""
+        """Return this very job's result, if the folder holds it. Refuse any other contents."""
         names = require_usable(self._folder)
         if not names or (SUMMARY not in names and self._is_resumable()):
             return None
         if SUMMARY not in names or not (result := self._earlier()):
             raise occupied(self._folder)
         is_whole = self._is_as_written(result.job)
-        if KEPT not in names and (with_rows or not is_whole):  # No rows are there to lose.
+        if KEPT not in names and (with_rows or not is_whole):  # There are no rows to lose.
             return None
         if not is_whole:
             raise LeitongError(
@@ -60,7 +63,7 @@ class Destination:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """The work stays for the next run, unless this one ends well or its input is at fault."""
+        """Lock the work folder. Keep it for a rerun, unless this run ends well or has bad input."""
         is_new = not self._folder.exists()
         self.work.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -104,9 +107,8 @@ class Destination:
                 source.complete(gathered, self._job)
             gathered.rename(self._folder / KEPT)
         (self.work / LISTING).replace(self._folder / LISTING)
-        digest, latest = output_digest(
-            self._folder, (KEPT, LISTING), _summary(replace(result, job=""))
-        )
+        without_job = _summary(replace(result, job=""))
+        digest, latest = output_digest(self._folder, (KEPT, LISTING), without_job)
         result = replace(result, job=self._job + digest, listing=self._folder / LISTING)
         (summary := self.work / SUMMARY).write_bytes(_summary(result))
         if summary.stat().st_mtime_ns < latest:  # A worker's clock may be ahead.
@@ -127,7 +129,7 @@ class Destination:
         return result if self._is_repeatable and str(result.job).startswith(self._job) else None
 
     def _is_as_written(self, job: str) -> bool:
-        """The digest misses an edit in the middle of a large file, but its time shows that."""
+        """Check the output's digest, and its times, which show an edit inside a large file."""
         summary = self._folder / SUMMARY
         without_job = summary.read_bytes().replace(job.encode(), b"")
         digest, latest = output_digest(self._folder, (KEPT, LISTING), without_job)

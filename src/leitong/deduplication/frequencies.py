@@ -1,6 +1,5 @@
-"""Counting the rows that hold each term, which TF-IDF needs before it can make any key."""
+"""Count each term's document frequency by external sort, and then write the rows' TF-IDF keys."""
 
-import shutil
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -34,10 +33,7 @@ class TermCounter:
 
         def join(folder: Path) -> None:
             for name in NAMES:
-                with (folder / name).open("wb") as whole:
-                    for task in counted:
-                        with (task.folder / name).open("rb") as piece:
-                            shutil.copyfileobj(piece, whole)
+                columns.concatenate(folder / name, [task.folder / name for task in counted])
 
         return Comparer(self.method, (workspace.once("frequencies", join).folder, documents))
 
@@ -49,7 +45,7 @@ class TermCounter:
         return writer.flush()
 
     def count(self, terms: Runs, task: Task, span: Range) -> None:
-        """Most terms are in one row only, and are not listed."""
+        """Write the document frequencies above 1. Most terms are in one row, and are left out."""
         for name in NAMES:
             (task.folder / name).touch()
         for values in terms.merged(span, self.budget.values):
@@ -59,7 +55,7 @@ class TermCounter:
             columns.append(task.folder / "frequencies", frequencies[frequencies > 1])
 
     def write_keys(self, comparer: Comparer, task: Task, part: int) -> tuple[Written, int]:
-        """Also returns how many rows are short."""
+        """Write a part's keys. Return the sorted runs, and the number of short rows."""
         writer, short = KeyWriter(task.folder, self.budget.values), 0
         for rows, texts in self.corpus.part_blocks(part, self.budget.block):
             keys = comparer.keys(texts)

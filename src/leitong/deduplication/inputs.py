@@ -1,4 +1,4 @@
-"""Finding a job's sources, naming their output files, and sharing them out as parts."""
+"""Find a job's sources, name their output files, and divide them into parts for the tasks."""
 
 import os
 import unicodedata
@@ -23,8 +23,8 @@ from leitong.text.document import Origin
 
 # A part is one task of reading. More parts spread better; each is another file for later stages.
 USUAL_PARTS, SMALLEST_PART, LARGEST_PART = 16, 1 << 22, 1 << 30
-FILE_COST = 1 << 15  # Opening a file takes about as long as reading so many bytes.
-DOCUMENTS_IN_A_SOURCE = 512
+FILE_COST = 1 << 15  # Opening a file takes about as long as reading this many bytes.
+MAX_DOCUMENTS_PER_SOURCE = 512
 
 
 class SourceExtent(NamedTuple):
@@ -35,13 +35,13 @@ class SourceExtent(NamedTuple):
 class FoundFiles(NamedTuple):
     files: list[File]
     passed_over: list[Problem]
-    """What is neither read nor copied, and why: hidden files, earlier outputs and the like."""
+    """These are neither read nor copied: hidden files, earlier outputs and the like."""
 
 
 def files_of(
     paths: Sequence[Path], output: Path, spool: Spool, seen: set[str | None]
 ) -> FoundFiles:
-    """Files come in the order given. One named twice is taken once, and none from the output."""
+    """List the files in the order given, each once, and none from the output folder."""
     inside, listed = os.path.realpath(output) + os.sep, list[File]()
     for path in paths:
         if not is_pipe(path) and (os.path.realpath(path) + os.sep).startswith(inside):
@@ -63,7 +63,7 @@ def files_of(
 def sources_of(
     files: list[File], others: list[File], fields: Fields, are_own: bool
 ) -> list[RowSource]:
-    """Named so that no file of `others` has the same name."""
+    """Return the files as sources, named so that none shares a name with a file of `others`."""
     names = output_names(files + others)[: len(files)]
     found = [_source(f, name, fields, are_own) for f, name in zip(files, names, strict=True)]
     sources = list[RowSource]()
@@ -80,10 +80,8 @@ def _source(file: File, name: str, fields: Fields, is_own: bool) -> RowSource | 
         return DatasetMetadata(*place)
     try:
         with file.open() as stream:
-            if (
-                FORMATS[found := format_of(stream, file.origin.parts[-1], fields.lines)].role
-                == "table"
-            ):
+            found = format_of(stream, file.origin.parts[-1], fields.lines)
+            if FORMATS[found].role == "table":
                 return TableFile(*place, Table.of(stream, found, fields), is_own)
     except UnreadableError as error:
         return WholeFile(*place, error.reason)
@@ -91,8 +89,8 @@ def _source(file: File, name: str, fields: Fields, is_own: bool) -> RowSource | 
 
 
 def _grouped(files: list[DocumentFile], are_own: bool) -> Iterator[RowSource]:
-    for first in range(0, len(files), DOCUMENTS_IN_A_SOURCE):
-        group = tuple(files[first : first + DOCUMENTS_IN_A_SOURCE])
+    for first in range(0, len(files), MAX_DOCUMENTS_PER_SOURCE):
+        group = tuple(files[first : first + MAX_DOCUMENTS_PER_SOURCE])
         size = sum(Path(file.path).stat().st_size for file in group)
         yield Documents(group[0].name, size, group, with_members=not are_own)
 
@@ -133,12 +131,12 @@ def _together(
 
 
 def _relative(name: str) -> str:
-    """A name that had to grow up to the root of the disk must still stay in the output folder."""
+    """Make an absolute name relative, so that its file stays in the output folder."""
     return name.replace(":", "", 1).lstrip("\\/") if os.path.isabs(name) else name  # noqa: PTH117
 
 
 def _distinct_on_any_disk(names: list[str]) -> list[str]:
-    """The later of two names that Windows or macOS takes for one gets a number."""
+    """Add a number to the later of two names that Windows or macOS takes for the same."""
     folded = list(map(_folded, names))
     parents = {name.rpartition("/")[0] for name in folded}
     taken = {f for parent in parents for f in accumulate(parent.split("/"), "{}/{}".format)}

@@ -1,4 +1,7 @@
-"""Rows' keys on their way to disk: the top of each key, above its row's number within the run."""
+"""Write the rows' keys for an external sort, and find the rows that share a key.
+
+Each value packs the top bits of a key above its row's number within the sorted run.
+"""
 
 from typing import NamedTuple
 
@@ -14,7 +17,10 @@ ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class RowKeys(NamedTuple):
-    """Of a block of rows. A row whose duplicates must equal it needs only one key."""
+    """These are the keys of a block of rows.
+
+    A `whole` row's duplicates must equal it, so it needs one hash. Other rows have a key per band.
+    """
 
     whole: I64
     hashes: U64
@@ -22,20 +28,19 @@ class RowKeys(NamedTuple):
     bands: U64
 
     def of(self, numbers: Array, has_text: Bool) -> tuple[Array, U64]:
-        """As `add_keys` takes them, given each row's number."""
+        """Return the rows and keys in the form that `add_keys` takes, given each row's number."""
         whole, banded = has_text[self.whole], has_text[self.banded]
         if not whole.any():
             return numbers[self.banded[banded]], self.bands[banded]
         rows = np.r_[self.whole[whole], self.banded[banded].repeat(self.bands.shape[1])]
         order = np.argsort(rows, kind="stable")
-        return numbers[rows[order]], np.r_[self.hashes[whole], self.bands[banded].ravel()][
-            order, None
-        ]
+        keys = np.r_[self.hashes[whole], self.bands[banded].ravel()]
+        return numbers[rows[order]], keys[order, None]
 
 
 class KeyWriter(RunWriter):
     def add_keys(self, rows: Array, keys: U64) -> None:
-        """A row of keys for each of the rows, which ascend from call to call."""
+        """Add `keys[n]` as the keys of `rows[n]`. The rows must ascend, also from call to call."""
         while len(rows):
             count = int(rows.searchsorted(self.first_row + (1 << ROW_BITS)))
             within = (rows[:count, None] - self.first_row).astype(np.uint64)
@@ -47,11 +52,9 @@ class KeyWriter(RunWriter):
 
 
 def collisions(pieces: list[tuple[U64, int]]) -> tuple[I32, I64]:
-    """The rows that share each key, and their bounds. `pieces` come from `Runs.read`."""
-    rows = np.concatenate(
-        [(values & ROW_MASK).astype(np.int32) + first for values, first in pieces]
-    )
-    keys = np.concatenate([values for values, _ in pieces])
+    """Return the rows that share each key, and their bounds. `pieces` come from `Runs.read`."""
+    rows = np.concatenate([(run & ROW_MASK).astype(np.int32) + first for run, first in pieces])
+    keys = np.concatenate([run for run, _ in pieces])
     pieces.clear()
     keys >>= np.uint64(ROW_BITS)
     keys *= ODD  # The keys of one range begin alike, and the index wants them spread.

@@ -1,4 +1,4 @@
-"""A library's documents as rows."""
+"""Read a library's documents as rows."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.inputs import parts_of
-from leitong.deduplication.sources import RowSource, Verdicts, created
+from leitong.deduplication.sources import RowSource, Verdicts, kept_path
 from leitong.deduplication.workspace import Task
 from leitong.library.catalogue import Catalogue
 from leitong.library.keys import BANDING, SHINGLES
@@ -28,7 +28,7 @@ from leitong.text.texts import Texts
 
 @dataclass(frozen=True)
 class StoredTexts(RowSource):
-    """Some of a library's documents."""
+    """This source holds some or all of a library's documents."""
 
     folder: Path
     numbers: list[int]
@@ -37,7 +37,7 @@ class StoredTexts(RowSource):
 
     @classmethod
     def of(cls, folder: Path, own: Sequence[RowSource] | None, budget: Budget) -> "StoredTexts":
-        """Given the `own` sources, only the documents that share a band with one of their rows."""
+        """Take all documents or, given `own`, only those that share a band with one of its rows."""
         with LibraryReader.opened(folder) as reader:
             sizes = reader.catalogue.sizes()
             size, numbers = sum(sizes.values()), sorted(sizes)
@@ -75,25 +75,21 @@ class StoredTexts(RowSource):
         return id_, self.name, self.numbers[row]
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
-        """A library's kept documents become lines of JSON."""
+        """Write the kept documents as lines of JSON."""
         kept = compress(self.numbers, (flag for flags, _ in verdicts for flag in flags))
         with (
             Catalogue.opened(self.folder) as catalogue,
-            created(task.folder, f"{self.name}.jsonl").open("wb") as file,
+            kept_path(task.folder, f"{self.name}.jsonl").open("wb") as file,
         ):
             for d in catalogue.documents(kept):
                 record = {"id": d.id, "text": d.text, "author": d.author, "year": d.year}
-                file.write(
-                    json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-                )
+                line = json.dumps(record, ensure_ascii=False)
+                file.write(line.encode(errors="backslashreplace") + b"\n")
 
 
 def bands_suffice(method: Method) -> bool:
     """Say whether a library's stored bands propose all that this method would drop."""
     chosen = method.settings
     is_alike = (chosen.unit, chosen.shingle_size) == (SHINGLES.unit, SHINGLES.shingle_size)
-    return (
-        is_alike
-        and not method.uses_idf
-        and BANDING.probability(method.min_jaccard) >= TARGET_RECALL
-    )
+    is_comparable = is_alike and not method.uses_idf
+    return is_comparable and BANDING.probability(method.min_jaccard) >= TARGET_RECALL

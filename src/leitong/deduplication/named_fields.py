@@ -1,4 +1,4 @@
-"""Checking the fields that the user named against those that the scanned rows have."""
+"""Check the fields that the user named against those that the scanned rows have."""
 
 import logging
 
@@ -35,7 +35,10 @@ def require_named_fields(fields: Fields, own: list[Scanned], against: list[Scann
 
 
 def warn_of_other_fields(own: list[Scanned], against: list[Scanned]) -> None:
-    """Two sides with one field each may be documents, which match under any name."""
+    """Warn if the input and `against` compare different fields.
+
+    Two sides with one field each are exempt: they may be documents, which match under any name.
+    """
     ours, theirs = compared_in(own), compared_in(against)
     if ours and theirs and ours != theirs and len(ours + theirs) > 2:
         logging.getLogger("leitong").warning(

@@ -1,13 +1,13 @@
-"""Oversized buckets, and ruling out their pairs without a look at the texts.
+"""The pair filter rules out candidate pairs from their sketches, without reading the texts.
 
 An oversized bucket is full of rows that share boilerplate without being duplicates. Its rows get
-new keys from what remains without the boilerplate. Only a thin row, which is nearly all
-boilerplate, can reach the threshold and share none of those.
+new keys from their "rest", which is what remains without the boilerplate. Only a "thin" row, which
+is nearly all boilerplate, can reach the threshold and share none of those keys.
 
-Each row is split into the boilerplate that it holds, as a bitmap, and its rest, as a MinHash
-signature. The bitmaps show how much two rows differ at least in the one; that fixes how much they
-must share of the other to reach the threshold, and the signatures tell whether they may. This holds
-whatever is taken for boilerplate, so a poor guess at it costs only time.
+A row's sketch holds its boilerplate as a bitmap, and its rest as a MinHash signature. Two bitmaps
+give a lower bound on how much the rows' boilerplate differs. That bound fixes how much the rests
+must share to reach the threshold, and the signatures tell whether they may. This holds whatever is
+taken for boilerplate, so a poor guess at it costs only time.
 """
 
 from collections.abc import Sequence
@@ -27,9 +27,10 @@ from leitong.runtime.arrays import F64, I32, I64, U16, U32, U64, Array
 from leitong.runtime.kernels import kernel, step
 
 SLOTS, BITMAP_WORDS = 128, 16
+BITMAP_BITS = 64 * BITMAP_WORDS
 DEVIATIONS = 3.7  # One pair in 10,000 that is just at the threshold agrees in fewer slots.
-MIN_OF_EXPECTED = 1 / 3  # Where so few slots are due that the deviation would allow none.
-THIN = 0.04  # Rests that need have no more in common than this may share no key.
+MIN_OF_EXPECTED = 1 / 3  # This floor applies where the deviations would allow no slot at all.
+THIN_JACCARD = 0.04  # Rests that are less alike than this may share no key.
 MAX_TABLE_BITS = 22
 SKETCH = np.dtype(
     [
@@ -51,14 +52,12 @@ class Sketcher:
     def __init__(self, boilerplate: U64, min_jaccard: float, seed: int) -> None:
         bits = min(max((64 * len(boilerplate)).bit_length(), 1), MAX_TABLE_BITS)
         self._shift, self._table = np.uint64(64 - bits), np.zeros(1 << bits, np.uint16)
-        # One more than each shingle's bit. A boilerplate of up to 1,024 shares none.
-        self._table[boilerplate >> self._shift] = 1 + np.arange(len(boilerplate)) % (
-            64 * BITMAP_WORDS
-        )
+        # The table holds each shingle's bit, plus 1. Up to 1,024 shingles get a bit of their own.
+        self._table[boilerplate >> self._shift] = 1 + np.arange(len(boilerplate)) % BITMAP_BITS
         self._min_jaccard, self._seed = min_jaccard, seed
 
     def sketch(self, bags: Bags) -> tuple[Array, U32]:
-        """Each row's `SKETCH`, and the signature of its rest in full."""
+        """Return each row's `SKETCH`, and the full 32-bit signature of its rest."""
         rests, bounds = np.empty_like(bags.terms), np.zeros_like(bags.bounds)
         bitmaps = np.zeros((bags.rows, BITMAP_WORDS), np.uint64)
         _split(bags.terms, bags.bounds, self._table, self._shift, rests, bounds, bitmaps)
@@ -66,17 +65,20 @@ class Sketcher:
         sketches = np.zeros(bags.rows, SKETCH)
         sketches["signature"], sketches["bitmap"] = signatures, bitmaps
         sketches["size"], sketches["rest"] = np.diff(bags.bounds), np.diff(bounds)
-        sketches["is_thin"] = self._rest_jaccard(sketches["size"], sketches["rest"]) < THIN
+        sketches["is_thin"] = self._rest_jaccard(sketches["size"], sketches["rest"]) < THIN_JACCARD
         return sketches, signatures
 
     def _rest_jaccard(self, sizes: I64, rests: I64) -> F64:
-        """Of two rows' rests, if the rows reach the threshold: at least the lower of their two."""
+        """Return a bound for each row on the Jaccard similarity of rests.
+
+        If two rows reach the threshold, their rests reach the lower of their two bounds.
+        """
         needed = (rests - leeway(self._min_jaccard) * sizes).clip(0)
         return np.asarray(needed / np.maximum(2 * rests - needed, 1))
 
 
 def leeway(jaccard: float) -> float:
-    """The share of two sets' sizes, added up, that may be in only one of them."""
+    """Return the largest symmetric difference of two sets this alike, over their summed sizes."""
     return (1 - jaccard) / (1 + jaccard)
 
 
@@ -97,7 +99,7 @@ class PairFilter(NamedTuple):
 
 @step
 def _bits_set(word: np.uint64) -> int:
-    """LLVM knows this loop, and makes one instruction of it."""
+    """Count the bits that are set. LLVM recognises this loop, and makes one instruction of it."""
     count = 0
     while word:
         word, count = word & (word - np.uint64(1)), count + 1
@@ -105,8 +107,8 @@ def _bits_set(word: np.uint64) -> int:
 
 
 @step
-def prospect(pair_filter: PairFilter, a: np.uint64, b: np.uint64) -> int:
-    """`LIKELY` if the two may reach the threshold by their boilerplate alone."""
+def classify(pair_filter: PairFilter, a: np.uint64, b: np.uint64) -> int:
+    """Say whether rows `a` and `b` may match. `LIKELY` means that boilerplate alone may do it."""
     sizes, rests = pair_filter.sizes, pair_filter.rests
     allowed, both_rests = pair_filter.leeway * (sizes[a] + sizes[b]) + 1e-6, rests[a] + rests[b]
     apart, differing = abs(sizes[a] - rests[a] - sizes[b] + rests[b]), 0
@@ -139,7 +141,7 @@ def _split(
     rest_bounds: I64,
     bitmaps: U64,
 ) -> None:
-    count, parity = 0, np.zeros(64 * BITMAP_WORDS + 1, np.uint8)
+    count, parity = 0, np.zeros(BITMAP_BITS + 1, np.uint8)
     for row in range(len(bitmaps)):
         for term in terms[bounds[row] : bounds[row + 1]]:
             entry, rests[np.uint64(count)] = table[term >> shift], term
@@ -155,7 +157,7 @@ def _split(
 
 
 def boilerplate_of(samples: I32, corpus: Corpus, comparer: Comparer) -> U64:
-    """What most rows of any one sample hold, of as many samples as are worth reading."""
+    """Return the terms that most rows of any one sample have. Stop after `SAMPLE_BYTES` of text."""
     found, size = [np.empty(0, np.uint64)], 0
     for sample in samples:
         texts = corpus.texts(corpus.entries(np.sort(sample)))
@@ -166,12 +168,12 @@ def boilerplate_of(samples: I32, corpus: Corpus, comparer: Comparer) -> U64:
 
 
 class SketchFiles(NamedTuple):
-    """The tasks' files of rows and their sketches, in the order of the rows."""
+    """Each folder holds a task's rows and their sketches. The folders are in row order."""
 
     folders: Sequence[Path]
 
     def of(self, rows: I32) -> tuple[Array, I64]:
-        """Those of the distinct rows, and each row's place among them."""
+        """Return the sketches of the distinct rows, and each row's index among them."""
         distinct, places = np.unique(rows, return_inverse=True)
         found = [np.empty(0, SKETCH)]
         for folder in self.folders:

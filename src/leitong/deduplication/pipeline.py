@@ -1,6 +1,5 @@
-"""The stages of a run, in order."""
+"""The pipeline runs the stages in order: it reads the rows, resolves duplicates, and writes."""
 
-import shutil
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -29,6 +28,7 @@ from leitong.deduplication.scanning import MAX_PROBLEMS, Scanned, Scanner
 from leitong.deduplication.sources import RowSource
 from leitong.deduplication.workspace import Workspace
 from leitong.deduplication.writing import OutputWriter
+from leitong.index import columns
 from leitong.index.external_sort import Runs
 from leitong.methods.base import Method
 from leitong.methods.exact import Exact
@@ -41,7 +41,7 @@ from leitong.runtime.errors import LeitongError
 from leitong.runtime.settings import DEDUP_THRESHOLD, SHORT_TEXT
 
 MAX_ROWS = 2**31 - 1
-WRITING_TASK = 1 << 26  # Bytes. Small files are written together.
+WRITING_TASK = 1 << 26  # Small files are written together, about this many bytes to a task.
 ADVICE = (
     "Short texts and structured records were dropped only for rows that say the same. To see "
     f"how many more rows {DEDUP_THRESHOLD} would take, run again with "
@@ -51,7 +51,7 @@ ADVICE = (
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that the result depends on."""
+    """A plan holds everything that the result depends on."""
 
     own: list[RowSource]
     against: list[RowSource]
@@ -61,7 +61,7 @@ class Plan:
     keep: str
 
     def described(self) -> dict[str, Any]:
-        """As `summary.json` has it."""
+        """Return the settings as `summary.json` lists them."""
         chosen, fields = self.method.settings, self.fields
         described: dict[str, Any] = {"method": chosen.method, "threshold": chosen.min_similarity}
         if chosen.method != "exact":
@@ -85,7 +85,7 @@ def listed(sources: list[RowSource]) -> tuple[Input, ...]:
 
 class Pipeline:
     def __init__(self, plan: Plan, workspace: Workspace, budget: Budget) -> None:
-        """Reads the input."""
+        """Read the input, which is the first stage."""
         self._plan, self._workspace, self._budget = plan, workspace, budget
         sources, others = plan.against + plan.own, len(plan.against)
         parts = parts_of(sources, range(others))
@@ -108,10 +108,9 @@ class Pipeline:
         folders, first_own = [task.folder for task in done], int(bounds[self._first_own_part])
         self._corpus = Corpus(sources, bounds_of(source_rows), folders, bounds, first_own)
         self._require_usable()
-        create = partial(RowStates.create, corpus=self._corpus, is_reordered=plan.keep != "first")
-        self._row_states = RowStates(
-            workspace.once("row_states", create).folder, plan.keep != "first"
-        )
+        is_reordered = plan.keep != "first"
+        create = partial(RowStates.create, corpus=self._corpus, is_reordered=is_reordered)
+        self._row_states = RowStates(workspace.once("row_states", create).folder, is_reordered)
 
     def resolve(self) -> None:
         corpus, settings, workspace = self._corpus, self._plan.method.settings, self._workspace
@@ -133,15 +132,13 @@ class Pipeline:
 
     def kept(self) -> Bool:
         """Say which rows of the last source are kept. Data in memory comes last."""
-        duplicate_of = self._row_states.duplicate_of(
-            slice(*self._corpus.source_bounds[-2:].tolist())
-        )
-        return np.asarray(duplicate_of["keeper"] == NO_KEEPER)
+        rows = slice(*self._corpus.source_bounds[-2:].tolist())
+        return np.asarray(self._row_states.duplicate_of(rows)["keeper"] == NO_KEEPER)
 
     def write(self, with_rows: bool) -> tuple[DedupResult, list[Path]]:
-        """Returns the result, and the folders whose `kept` hold the kept rows between them."""
+        """Write the output. Return the result, and the task folders that hold the kept rows."""
         corpus, plan = self._corpus, self._plan
-        writer = OutputWriter(self._corpus, self._row_states)
+        writer = OutputWriter(corpus, self._row_states)
         own = range(len(plan.against), len(corpus.sources))
         sizes = bounds_of([source.size + FILE_COST for source in plan.own])
         jobs = [(True, own[some]) for some in blocks(sizes, WRITING_TASK)] if with_rows else []
@@ -151,20 +148,16 @@ class Pipeline:
         done = self._workspace.run(stage, "Writing", writer, jobs + listing, leading=len(jobs))
 
         path = self._workspace.folder / LISTING
-        with path.open("wb") as whole:
-            for task in done[len(jobs) :]:
-                with (task.folder / LISTING).open("rb") as piece:
-                    shutil.copyfileobj(piece, whole)
+        columns.concatenate(path, [task.folder / LISTING for task in done[len(jobs) :]])
         histogram, groups, for_against = writer.statistics(self._workspace.folder / "groups")
         counts = self._counts(sum(bin_.rows for bin_ in histogram), for_against)
+        needs_advice = counts.short and plan.method.settings.short_text == SHORT_TEXT
         result = DedupResult(
             counts=counts,
             settings=plan.described(),
             compared_fields=compared_in(self._scanned[self._first_own_part :]),
             differing_fields=writer.differences([scanned.ignored for scanned in self._scanned]),
-            advice=ADVICE
-            if counts.short and plan.method.settings.short_text == SHORT_TEXT
-            else None,
+            advice=ADVICE if needs_advice else None,
             inputs=listed(plan.own),
             against=listed(plan.against),
             largest_groups=groups,
@@ -185,9 +178,7 @@ class Pipeline:
             dropped_for_against=for_against,
             without_text=kinds[NO_TEXT] + kinds[NO_FIELD],
             malformed=kinds[MALFORMED],
-            short=sum(
-                scanned.short for scanned in own if not isinstance(self._comparer, ExactComparer)
-            ),
+            short=0 if isinstance(self._comparer, ExactComparer) else sum(s.short for s in own),
             against_rows=self._against_rows(),
         )
 
@@ -213,10 +204,8 @@ class Pipeline:
             raise LeitongError(f"over the limit of {MAX_ROWS:,} rows; go in steps, with --against")
         plan, split = self._plan, self._first_own_part
         against, own = self._scanned[:split], self._scanned[split:]
-        for parts, sources, where in (
-            (against, plan.against, "in --against, "),
-            (own, plan.own, ""),
-        ):
+        sides = (against, plan.against, "in --against, "), (own, plan.own, "")
+        for parts, sources, where in sides:
             require_texts(plan.fields, parts, where)
             if (kinds := kinds_in(parts))[MALFORMED] and not kinds[TEXT]:
                 names = {source.name for source in sources}

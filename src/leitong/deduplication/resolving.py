@@ -1,8 +1,9 @@
-"""From keys to each row's fate, in rounds.
+"""Resolve, in rounds, which rows are kept and which kept row each of the others duplicates.
 
-In the first round each row meets only the first row of its buckets, which settles most. Dropped
-rows then leave their buckets, and each later round lets the rows that are still pending meet more
-of the rest. So 100,000 copies of one text cost 100,000 comparisons, and make no chain.
+In the first round each row is compared only with the first row of each of its buckets, which
+resolves most rows. Dropped rows then leave their buckets, and each later round compares the rows
+that are still pending with more of those that remain. So 100,000 copies of one text cost 100,000
+comparisons, and make no chain.
 """
 
 from collections.abc import Sequence
@@ -19,10 +20,10 @@ from leitong.deduplication.buckets import (
     Buckets,
     Members,
     Sample,
+    due_pairs,
     largest,
     later_pairs,
     samples_of,
-    unpacked,
 )
 from leitong.deduplication.budget import Budget
 from leitong.deduplication.comparing import Comparer
@@ -36,7 +37,7 @@ from leitong.deduplication.pair_filter import (
     boilerplate_of,
 )
 from leitong.deduplication.row_states import DROPPED, EDGE, MORE, PENDING, RowStates, edges_of
-from leitong.deduplication.workspace import Done, Task, Workspace
+from leitong.deduplication.workspace import FinishedTask, Task, Workspace
 from leitong.index import columns
 from leitong.index.external_sort import Range, Runs, RunWriter, Written
 from leitong.runtime.arrays import F64, I32, Bool, blocks, bounds_of
@@ -46,13 +47,13 @@ NEVER_OVERSIZED = 1 << 31
 PROPOSING, VERIFYING = "Finding candidates", "Verifying"
 
 
-def _runs_written(tasks: Sequence[Done], payload_bits: int) -> Runs:
+def _runs_written(tasks: Sequence[FinishedTask], payload_bits: int) -> Runs:
     return Runs.of(((task.folder, task.result["runs"], 0) for task in tasks), payload_bits)
 
 
 @dataclass(frozen=True)
 class Resolver:
-    """The methods that take a task may run on any machine."""
+    """The resolver runs the rounds. Its methods that take a `Task` may run on any machine."""
 
     corpus: Corpus
     row_states: RowStates
@@ -60,9 +61,8 @@ class Resolver:
     budget: Budget
 
     def resolve(self, workspace: Workspace, keys: Runs) -> None:
-        first = workspace.run(
-            "collide", PROPOSING, partial(self.collide, keys, True), keys.ranges()
-        )
+        collide = partial(self.collide, keys, True)
+        first = workspace.run("collide", PROPOSING, collide, keys.ranges())
         if not self._round(workspace, 1, first):
             return
         stored, sketches = self._split_oversized(workspace, [task.folder for task in first])
@@ -74,8 +74,8 @@ class Resolver:
                 return
             reach *= REACH_GROWTH
 
-    def _round(self, workspace: Workspace, reach: int, proposed: list[Done]) -> int:
-        """Returns how many rows are still pending."""
+    def _round(self, workspace: Workspace, reach: int, proposed: list[FinishedTask]) -> int:
+        """Verify the proposed pairs and decide their rows. Return how many are still pending."""
         pairs = _runs_written(proposed, EARLIER_BITS)
         ranges = self._row_ranges(pairs)
         verified = workspace.run(f"verify-{reach}", VERIFYING, partial(self.verify, pairs), ranges)
@@ -93,7 +93,11 @@ class Resolver:
     def _split_oversized(
         self, workspace: Workspace, folders: list[Path]
     ) -> tuple[list[tuple[Path, int]], SketchFiles]:
-        """Returns the folders of open buckets, each with the size from which one is a crowd."""
+        """Give the rows of oversized buckets new keys, which ignore their boilerplate.
+
+        Return the folders of open buckets, each with the size from which a bucket there is
+        oversized, and the sketches for the pair filter.
+        """
         pruned = workspace.run("prune", PROPOSING, self.prune, folders)
         samples = largest([tuple(s) for task in pruned for s in task.result["samples"]])
         oversized_from = samples[-1][0] if samples else NEVER_OVERSIZED
@@ -108,9 +112,8 @@ class Resolver:
         sketched = workspace.run("sketch-again", PROPOSING, sketch, self._row_ranges(members))
         keys = _runs_written(sketched, ROW_BITS)
         rests = workspace.run("rests", PROPOSING, partial(self.collide, keys, False), keys.ranges())
-        stored = [(t.folder, oversized_from) for t in pruned] + [
-            (t.folder, NEVER_OVERSIZED) for t in rests
-        ]
+        stored = [(task.folder, oversized_from) for task in pruned]
+        stored += [(task.folder, NEVER_OVERSIZED) for task in rests]
         return stored, SketchFiles([task.folder for task in sketched])
 
     def _row_ranges(self, runs: Runs) -> list[Range]:
@@ -123,27 +126,23 @@ class Resolver:
             buckets = Buckets(self.row_states.positions(rows), bounds)
             buckets = buckets.in_order() if self.row_states.is_reordered else buckets
             if self.corpus.first_own:
-                buckets = buckets.only(
-                    buckets.with_any_later(buckets.positions >= self.corpus.first_own)
-                )
+                is_own = buckets.positions >= self.corpus.first_own
+                buckets = buckets.only(buckets.with_any_later(is_own))
             buckets.save(task.folder, number)
             if proposes:
                 writer.add(buckets.first_pairs(self.corpus.first_own))
         return {"runs": writer.flush()}
 
     def verify(self, pairs: Runs, task: Task, span: Range) -> list[tuple[int, int]]:
-        """Returns the bounds of batches of edges, none of which parts a row's."""
+        """Score the pairs and write their edges. Return batch bounds that never split a row."""
         batches, size = [], 0
         for values in pairs.merged(span, self.budget.values):
-            later, earlier, has_more = unpacked(values)
+            later, earlier, has_more = due_pairs(values)
             scores = self._scores(self.row_states.rows(later), self.row_states.rows(earlier))
             # Each pair gives its edge if it verifies, and then `MORE` if its row has more.
-            both = (
-                np.column_stack([earlier, np.full_like(earlier, MORE)]).ravel(),
-                scores.repeat(2),
-            )
+            targets = np.column_stack([earlier, np.full_like(earlier, MORE)]).ravel()
             due = np.column_stack([scores >= self.comparer.method.threshold, has_more]).ravel()
-            edges = edges_of(later.repeat(2), *both)[due]
+            edges = edges_of(later.repeat(2), targets, scores.repeat(2))[due]
             columns.append(task.folder / "edges", edges)
             batches.append((size, size + len(edges)))
             size += len(edges)
@@ -198,9 +197,8 @@ class Resolver:
             buckets, is_open = self._still_open(saved)
             if len(buckets.positions):
                 found, places = sketches.of(self.row_states.rows(buckets.positions))
-                members = Members(
-                    self.row_states.states(buckets.positions), found["is_thin"][places], places
-                )
+                states = self.row_states.states(buckets.positions)
+                members = Members(states, found["is_thin"][places], places)
                 pair_filter = PairFilter.of(found, self.comparer.method.min_jaccard)
                 is_oversized = saved.sizes[is_open] >= oversized_from
                 for pairs in later_pairs(buckets, members, is_oversized, pair_filter, reach, limit):
@@ -208,7 +206,10 @@ class Resolver:
         return {"runs": writer.flush()}
 
     def _still_open(self, buckets: Buckets) -> tuple[Buckets, Bool]:
-        """Those where a pending row has a candidate, without dropped rows; and which they are."""
+        """Remove dropped rows. Return the buckets that are still open, and a mask of them.
+
+        A bucket is open if a pending row in it has a candidate.
+        """
         states = self.row_states.states(buckets.positions)
         buckets, states = buckets.where(states < DROPPED), states[states < DROPPED]
         is_open = buckets.with_any_later(states == PENDING)

@@ -1,10 +1,11 @@
-"""What has become of each row, and the one step that must take rows in order.
+"""Record whether each row is kept, pending or dropped, and which row a dropped one duplicates.
 
-From here on a row goes by its turn: its place in the order in which rows are kept. That is its
-number, unless `--keep` says otherwise.
+Deciding that is the one step that must take the rows in order. A row's "position" is its place in
+the keep order, which equals its number unless `--keep` says otherwise.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,13 +19,13 @@ KEPT, PENDING, DROPPED, CONTAMINATED = range(4)
 NO_KEEPER = -1
 DUPLICATE_OF = np.dtype([("keeper", np.int32), ("score", np.float64)])
 EDGE = np.dtype([("position", np.int32), ("earlier", np.int32), ("score", np.float64)])
-"""A verified pair. After a row's pairs, one with `MORE` says that it has candidates left."""
+"""An edge is a verified pair. A last edge to `MORE` says that its row has candidates left."""
 MORE = -1
 
 
 @dataclass(frozen=True)
 class RowStates:
-    """Files that only the driver writes. To do any step twice changes nothing."""
+    """The states lie in files that only the driver writes. Repeating a step changes nothing."""
 
     folder: Path
     is_reordered: bool
@@ -46,7 +47,7 @@ class RowStates:
         return np.asarray(columns.mapped(self.folder / "states", np.uint8)[positions])
 
     def duplicate_of(self, rows: slice) -> Array:
-        """The row that each is a duplicate of, or `NO_KEEPER`, and their score."""
+        """Return the row that each row duplicates, or `NO_KEEPER`, with the pair's score."""
         return columns.read(self.folder / "duplicate_of", DUPLICATE_OF, rows)
 
     def drop_contaminated(self, edges: Array) -> None:
@@ -55,13 +56,13 @@ class RowStates:
         self._record(edges)
 
     def begin_round(self, rows: int) -> None:
-        """A pending row that no edge of this round mentions has run out of candidates."""
+        """Mark pending rows as kept. One that gets no edge in this round has no candidates left."""
         for window in columns.windows(rows):
             states = columns.mapped(self.folder / "states", np.uint8, "r+")[window]
             states[states == PENDING] = KEPT
 
     def decide(self, edges: Array) -> int:
-        """Take the next edges, in order. Returns how many of their rows are still pending."""
+        """Apply the next edges, in order. Return how many of their rows are still pending."""
         states = columns.mapped(self.folder / "states", np.uint8, "r+")
         drops = np.zeros(len(edges), np.bool_)
         pending = _decide(edges["position"].copy(), edges["earlier"].copy(), states, drops)
@@ -87,11 +88,12 @@ def edges_of(positions: Array, earlier: Array, scores: F64) -> Array:
 
 
 def _write_order(folder: Path, corpus: Corpus) -> None:
-    """Rows of `against` first, then by rank. Complex numbers sort in place by two keys."""
+    """Write the keep order: the rows of `against` first, and then the others by rank.
+
+    The sort keys are complex numbers, which NumPy sorts in place by their two parts.
+    """
     (folder / "order").touch()
-    for part, first, last in zip(
-        corpus.parts, corpus.part_bounds, corpus.part_bounds[1:], strict=False
-    ):
+    for part, (first, last) in zip(corpus.parts, pairwise(corpus.part_bounds), strict=True):
         for window in columns.windows(last - first):
             ranks = np.nan_to_num(columns.read(part / "ranks", np.float64, window), nan=-np.inf)
             keys = 1j * (first + np.arange(window.start, window.stop))
@@ -102,9 +104,8 @@ def _write_order(folder: Path, corpus: Corpus) -> None:
     for window in columns.windows(corpus.rows):
         rows = columns.read(folder / "order", np.complex128, window).imag.astype(np.int32)
         columns.append(folder / "rows", rows)
-        columns.mapped(folder / "positions", np.int32, "r+")[rows] = np.arange(
-            window.start, window.stop
-        )
+        positions = np.arange(window.start, window.stop)
+        columns.mapped(folder / "positions", np.int32, "r+")[rows] = positions
     (folder / "order").unlink()
 
 
@@ -120,7 +121,7 @@ def _decide(positions: I32, earlier: I32, states: U8, drops: Array) -> int:
             theirs = PENDING if earlier[edge] == MORE else states[earlier[edge]]
             if theirs == KEPT:
                 states[position], drops[edge] = DROPPED, True
-            elif theirs == PENDING:  # It may yet be kept, and would then be the earliest.
+            elif theirs == PENDING:  # That row may yet be kept, and be the earliest match.
                 states[position] = PENDING
                 pending += 1
     return pending

@@ -1,4 +1,4 @@
-"""The first stage: read a part once, note where its rows are, and write their keys."""
+"""The first stage reads each part once, notes where its rows are, and writes their keys."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -25,21 +25,21 @@ from leitong.runtime.progress import within
 from leitong.runtime.threads import lazy_map
 from leitong.text.texts import Texts
 
-MAX_PROBLEMS = 1000  # Listed of each kind. All are counted.
-HOPELESS_ROWS = 20_000  # With no text field in so many, the rest is not worth reading.
+MAX_PROBLEMS = 1000  # This many of each kind are listed. All are counted.
+HOPELESS_ROWS = 20_000  # If this many rows lack the text field and none has it, reading stops.
 
 
 @dataclass
 class Scanned:
-    """What a part held."""
+    """This records what the scan found in one part."""
 
     piece_rows: list[int]
     kinds: list[int] = field(default_factory=lambda: [0] * (kinds.NOT_A_RECORD + 1))
-    """How many rows of each kind."""
+    """This counts the rows of each kind."""
     short: int = 0
     ranked: int = 0
     problems: list[tuple[int, int, str]] = field(default_factory=list)
-    """Kind, row and reason."""
+    """Each problem has a kind, a row and a reason."""
     present: list[str] = field(default_factory=list)
     compared: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
@@ -49,9 +49,8 @@ class Scanned:
     def count(self, rows: Rows, first: int) -> None:
         for kind, count in enumerate(np.bincount(rows.kinds).tolist()):
             if count and kind not in (kinds.TEXT, kinds.NOT_A_RECORD):
-                listed = np.flatnonzero(rows.kinds == kind)[
-                    : max(MAX_PROBLEMS - self.kinds[kind], 0)
-                ]
+                room = max(MAX_PROBLEMS - self.kinds[kind], 0)
+                listed = np.flatnonzero(rows.kinds == kind)[:room]
                 self.problems += [(kind, first + row, rows.reason(row)) for row in listed.tolist()]
             self.kinds[kind] += count
         self.compared = list(dict.fromkeys([*self.compared, *rows.compared]))
@@ -67,7 +66,7 @@ class Scanner:
     by_length: bool
     budget: Budget
     comparer: Comparer | None
-    """None where keys cannot be made yet."""
+    """There is no comparer if keys cannot be made yet, as with TF-IDF."""
     first_keyed: int
     """The parts before this one get no keys."""
 
@@ -84,9 +83,8 @@ class Scanner:
                 stack.enter_context((task.folder / name).open("wb"))
                 for name in ("entries", "texts", "ids")
             )
-            for piece, offset, rows, keyed in lazy_map(
-                sketch, self._read(task, part), task.threads
-            ):
+            read = self._read(task, part)
+            for piece, offset, rows, keyed in lazy_map(sketch, read, task.threads):
                 table = np.empty(len(rows.kinds), ENTRY)
                 if offset is None or rows.places is None:
                     table["start"] = texts.tell() + rows.texts.bounds[:-1]
@@ -118,7 +116,7 @@ class Scanner:
         return asdict(scanned)
 
     def _read(self, task: Task, part: int) -> Iterator[tuple[int, int | None, Rows]]:
-        """Each block of rows, with its piece and its offset in the file."""
+        """Yield each block of rows, with the number of its piece and its offset in the file."""
         pieces = self.parts[part]
         for number, (source, extent) in enumerate(pieces):
             offset = self.sources[source].offset(extent)
@@ -136,7 +134,7 @@ class Scanner:
 
 
 def keys_of(texts: Texts, comparer: Comparer | None, size: int) -> Iterator[tuple[I64, U64, int]]:
-    """Block by block: the rows that have text, their keys, and how many of them are short."""
+    """Yield for each block the rows that have text, their keys, and how many of them are short."""
     if comparer is not None:
         for block in blocks(texts.bounds + ROW_COST * np.arange(len(texts.bounds)), 2 * size):
             part = texts.rows(block)

@@ -1,4 +1,7 @@
-"""The inputs as the pipeline's tasks take them: tables, documents, and data in memory."""
+"""A row source reads an input as rows, and writes the kept ones.
+
+The input may be a table, a group of documents, a file that is only copied, or data in memory.
+"""
 
 import json
 import shutil
@@ -27,7 +30,7 @@ from leitong.text.document import Document, Origin
 from leitong.text.texts import Texts
 
 Verdicts: TypeAlias = Iterable[tuple[Bool, I64]]
-"""Window by window, they say which rows are kept and how many bytes each row has."""
+"""Verdicts say, a window at a time, which rows are kept and how many bytes each row has."""
 FILES_AT_A_TIME = 64
 
 
@@ -38,32 +41,33 @@ class RowSource(ABC):
 
     @property
     def unread(self) -> int:
-        """Its rows that are known to match none, and so are not read."""
+        """Count the rows that are known to match nothing, and so are not read."""
         return 0
 
     def extents(self, size: int) -> list[Extent]:
-        """Pieces of about this size, which tasks can read on their own."""
+        """Divide the source into pieces of about this size, which tasks can read on their own."""
         return [Extent(0, self.size, self.size)]
 
     @abstractmethod
     def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]: ...
 
     def offset(self, extent: Extent) -> int | None:
-        """Where the piece begins in the file, if its texts can be read again from there."""
+        """Return where the piece begins in the file, if its texts can be read again from there."""
         return None
 
     def label(self, row: int, id_: str) -> tuple[str, str, int]:
-        """The id, file and row number that a user sees, for a row counted from 0."""
+        """Return the id, file and row number that a user sees, for a row counted from 0."""
         return id_ or f"{self.name}:{row + 1}", self.name, row + 1
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:  # noqa: B027 (not for data in memory)
-        """Under the source's name, in the task's folder."""
+        """Write the kept rows to the task's folder, under the source's name."""
 
     def complete(self, kept: Path, job: str) -> None:  # noqa: B027 (few sources need it)
         """Write what depends on other sources' kept rows, which are all in this folder by now."""
 
 
-def created(folder: Path, name: str) -> Path:
+def kept_path(folder: Path, name: str) -> Path:
+    """Return the path for a file of kept rows, after making its parent folders."""
     (folder / "kept" / name).parent.mkdir(parents=True, exist_ok=True)
     return folder / "kept" / name
 
@@ -85,7 +89,7 @@ class MemorySource(RowSource):
 
 @dataclass(frozen=True)
 class WholeFile(RowSource):
-    """It is copied as it is. With a reason, it counts as one malformed row, and so is listed."""
+    """This file is copied unchanged. With a `reason`, it is listed as one malformed row."""
 
     path: Path
     reason: Message | None = None
@@ -94,7 +98,7 @@ class WholeFile(RowSource):
         return iter([Rows.of([self.reason], USUAL_FIELDS)] if self.reason else [])
 
     def write_kept(self, task: Task, verdicts: Verdicts) -> None:
-        shutil.copyfile(self.path, created(task.folder, self.name))
+        shutil.copyfile(self.path, kept_path(task.folder, self.name))
 
 
 @dataclass(frozen=True)
@@ -116,13 +120,8 @@ class TableFile(RowSource):
         try:
             with self.path.open("rb") as stream:
                 for rows in self.table.rows(stream, extent, block):
-                    on_progress(
-                        min(
-                            max(stream.tell() - (self.offset(extent) or 0), 0)
-                            / max(extent.size, 1),
-                            1,
-                        )
-                    )
+                    done = max(stream.tell() - (self.offset(extent) or 0), 0)
+                    on_progress(min(done / max(extent.size, 1), 1))
                     yield rows
                 if self.is_written and not extent.start:
                     self.table.require_writable(stream)
@@ -136,11 +135,10 @@ class TableFile(RowSource):
         try:
             with (
                 self.path.open("rb") as stream,
-                created(task.folder, self.name).open("wb") as target,
+                kept_path(task.folder, self.name).open("wb") as target,
             ):
-                self.table.write_kept(
-                    stream, Writing(target, verdicts, task.threads, task.on_progress)
-                )
+                writing = Writing(target, verdicts, task.threads, task.on_progress)
+                self.table.write_kept(stream, writing)
         except UnreadableError as error:
             raise LeitongError(f"cannot read {self.name}: {error}") from error
 
@@ -153,11 +151,11 @@ class DocumentFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Documents(RowSource):
-    """Files that are one row each."""
+    """Each of these files is one row."""
 
     files: tuple[DocumentFile, ...]
     with_members: bool
-    """Whether an archive gives a row for each member. It could not be written again."""
+    """If this is set, an archive gives a row for each member, and cannot be written again."""
 
     def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]:
         with Workers() as workers:
@@ -184,13 +182,13 @@ class Documents(RowSource):
         flags = (flag for kept, _ in verdicts for flag in kept)
         kept = [file for file, is_kept in zip(self.files, flags, strict=True) if is_kept]
         for name in {file.name.rpartition("/")[0]: file.name for file in kept}.values():
-            created(task.folder, name)
+            kept_path(task.folder, name)
         for file in kept:
             shutil.copyfile(file.path, f"{task.folder}/kept/{file.name}")
 
 
 def _rows_of(outcomes: list[tuple[str, Outcome]]) -> Rows:
-    # A file that was read only in part may differ from its like in the rest.
+    # A file that was read only in part may differ from a similar file in the unread part.
     faults = {
         row: joined(outcome.warnings) if isinstance(outcome, Document) else outcome
         for row, (_, outcome) in enumerate(outcomes)

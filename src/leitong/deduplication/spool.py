@@ -1,4 +1,4 @@
-"""Pipes and archives are saved as files first, since rows are read by place, and more than once."""
+"""The spool saves pipes and archives as files, since rows are read by offset, and repeatedly."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ class Spool:
         self._output, self._lines, self._cleanup = output, lines, cleanup
         self.files = cache(self._files)
         self.digests = dict[Path, str]()
-        """Each saved file has one, since its path and time would not tell a rerun."""
+        """A rerun knows each saved file by its digest, since its path and time will differ."""
 
     def _files(self, path: Path) -> list[File]:
         """Return the files that an argument stands for."""
@@ -63,7 +63,7 @@ class Spool:
         return self._cleanup.enter_context(_scratch(self._output))
 
     def _suffixes(self, path: Path) -> str:
-        """A pipe is JSONL unless its content says otherwise."""
+        """Choose the suffixes of a pipe's name. It is JSONL unless its content says otherwise."""
         with path.open("rb") as stream:
             name, compression = "jsonl", compression_of(stream)
             with suppress(UnreadableError):
@@ -75,7 +75,7 @@ class Spool:
 
 @contextmanager
 def _scratch(output: Path) -> Iterator[Path]:
-    """It lies in the output folder, which has the room and which a cluster's workers can see."""
+    """Make a temporary folder inside the output, which has room and which workers can see."""
     new = [folder for folder in (output / WORK, output) if not folder.exists()]
     (output / WORK).mkdir(parents=True, exist_ok=True)
     try:

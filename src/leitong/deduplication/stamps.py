@@ -1,4 +1,4 @@
-"""Telling whether the input files and the output folder are still what they were."""
+"""Tell whether the input files and the output folder are still what they were."""
 
 import hashlib
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 from leitong.reading.files import KEPT, LISTING, SUMMARY, is_clutter
 from leitong.runtime.errors import LeitongError
 
-SAMPLE_BYTES = 1 << 16  # Of each end of an output file. To read all would be another pass.
+SAMPLE_BYTES = 1 << 16  # Only an output file's ends are hashed, which saves a whole pass.
 
 
 class InputChangedError(LeitongError):
@@ -16,12 +16,12 @@ class InputChangedError(LeitongError):
 
 
 class InputFiles:
-    """The inputs as they were before any was read."""
+    """This records the state of the input files before any of them is read."""
 
     def __init__(self, paths: Sequence[Path], digests: Mapping[Path, str]) -> None:
         self._states = {path: _state(path) for path in paths if path not in digests}
         self.stamps = [digests.get(p) or (str(p), *self._states[p][:2]) for p in paths]
-        """What a rerun knows them by."""
+        """A rerun recognises the inputs by these stamps."""
 
     def require_unchanged(self) -> None:
         for path, state in self._states.items():
@@ -32,7 +32,7 @@ class InputFiles:
 
 
 def _state(path: Path) -> tuple[int, ...]:
-    """The inode tells a file that was replaced by one of the same size and time."""
+    """Return size, time and inode. The inode reveals a replacement of the same size and time."""
     try:
         stat = path.stat()
     except OSError:
@@ -41,7 +41,7 @@ def _state(path: Path) -> tuple[int, ...]:
 
 
 def output_digest(folder: Path, names: Sequence[str], summary: bytes) -> tuple[str, int]:
-    """A digest of the files' names, sizes and ends, and when the last of them was written."""
+    """Return a digest of the files' names, sizes and ends, and the time of the latest write."""
     digest, latest = hashlib.sha256(summary), 0
     for name in (name for top in names for name in _files(folder, top)):
         with (folder / name).open("rb", buffering=0) as file:
@@ -63,7 +63,7 @@ def _files(folder: Path, name: str) -> Iterator[str]:
 
 
 def require_usable(folder: Path) -> set[str]:
-    """Refuse a folder that holds anything but an output. Returns the names in it."""
+    """Refuse a folder that holds anything but an output. Return the names in it."""
     if folder.exists() and not folder.is_dir():
         raise LeitongError(f"{folder} is a file; choose another output folder")
     names = {path.name for path in folder.glob("*") if path.name[0] != "."}

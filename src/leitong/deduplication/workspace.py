@@ -1,4 +1,4 @@
-"""Running a stage's tasks, here or on a cluster. Stages know nothing of which.
+"""Run a stage's tasks, on this machine or on a cluster. A stage does not know which.
 
 A task fills a folder, which takes its final name only when it is whole. So a task may be lost or
 run twice, and a run that was killed skips the tasks that it finished.
@@ -20,20 +20,20 @@ from leitong.runtime.progress import Progress, ProgressCallback, no_progress
 
 Item = TypeVar("Item")
 RESULT = "result.json"
-WATCH_SECONDS = 1  # How often a cluster that finishes nothing is asked whether it is there.
+WATCH_SECONDS = 1  # A cluster that finishes nothing for this long is asked if it is still there.
 
 
 class Task(NamedTuple):
     folder: Path
     threads: int
-    """More than one where a stage has too few tasks for the cores."""
+    """A task gets several threads where its stage has too few tasks for the cores."""
     on_progress: ProgressCallback
 
 
-class Done(NamedTuple):
+class FinishedTask(NamedTuple):
     folder: Path
     result: Any
-    """What the task returned, as it comes back from JSON."""
+    """This is what the task returned, after a round trip through JSON."""
 
 
 class Workspace(NamedTuple):
@@ -49,8 +49,8 @@ class Workspace(NamedTuple):
         work: Callable[[Task, Item], Any],
         items: Sequence[Item],
         leading: int | None = None,
-    ) -> list[Done]:
-        """`leading` is how many of the items are heavy, if not all."""
+    ) -> list[FinishedTask]:
+        """Run a task for each item. If only some items are heavy, `leading` says how many."""
         folders = [self.folder / f"{stage}-{number}" for number in range(len(items))]
         shares = [float(folder.exists()) for folder in folders]
         due = [number for number, share in enumerate(shares) if not share]
@@ -61,8 +61,8 @@ class Workspace(NamedTuple):
             self.progress(title, sum(shares) / len(shares))
 
         def attempt(number: int) -> Callable[[], None]:
-            heard = no_progress if self.cluster else partial(on_progress, number)
-            return partial(_attempt, work, Task(folders[number], threads, heard), items[number])
+            callback = no_progress if self.cluster else partial(on_progress, number)
+            return partial(_attempt, work, Task(folders[number], threads, callback), items[number])
 
         if min(len(due), self.threads) < 2 and not self.cluster:
             for number in due:
@@ -79,8 +79,8 @@ class Workspace(NamedTuple):
                         future.cancel()
         return [_done(folder) for folder in folders]
 
-    def once(self, step: str, work: Callable[[Path], Any]) -> Done:
-        """A step that runs in this process."""
+    def once(self, step: str, work: Callable[[Path], Any]) -> FinishedTask:
+        """Run a single step in this process, unless an earlier run finished it."""
         folder = self.folder / step
         _attempt(lambda task, _: work(task.folder), Task(folder, 1, no_progress), None)
         return _done(folder)
@@ -103,10 +103,10 @@ class Workspace(NamedTuple):
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _done(folder: Path) -> Done:
+def _done(folder: Path) -> FinishedTask:
     if not folder.exists():
         raise LeitongError(f"the workers' files are not in {folder.parent}; use shared storage")
-    return Done(folder, json.loads((folder / RESULT).read_bytes()))
+    return FinishedTask(folder, json.loads((folder / RESULT).read_bytes()))
 
 
 def _attempt(work: Callable[[Task, Item], Any], task: Task, item: Item) -> None:
@@ -122,5 +122,5 @@ def _attempt(work: Callable[[Task, Item], Any], task: Task, item: Item) -> None:
         scratch.rename(task.folder)
     except BaseException:
         shutil.rmtree(scratch, ignore_errors=True)
-        if not task.folder.exists():  # Or else another attempt came first.
+        if not task.folder.exists():  # If the folder exists, another attempt finished first.
             raise

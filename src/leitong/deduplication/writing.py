@@ -1,4 +1,4 @@
-"""The last stage: the kept rows, the list of duplicates, and their statistics."""
+"""The last stage writes the kept rows and the list of duplicates, and gathers their statistics."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from leitong.reading.files import LISTING
 from leitong.results.dedup import Bin, DuplicateGroup
 from leitong.runtime.arrays import I64, Bool
 
-LARGEST_GROUPS, BINS = 10, 50
+MAX_GROUPS, BINS = 10, 50
 LINES_AT_A_TIME = 1 << 15
 
 
@@ -26,7 +26,7 @@ class OutputWriter:
     row_states: RowStates
 
     def __call__(self, task: Task, job: tuple[bool, range]) -> None:
-        """Either some sources' kept rows, or the duplicates among some rows."""
+        """Write either the kept rows of some sources, or the duplicates among some rows."""
         are_sources, numbers = job
         if are_sources:
             for number in numbers:
@@ -46,37 +46,32 @@ class OutputWriter:
             for window in columns.windows(rows.stop, rows.start):
                 duplicate_of = self.row_states.duplicate_of(window)
                 dropped = np.flatnonzero(duplicate_of["keeper"] != NO_KEEPER)
-                for some in np.split(
-                    dropped, range(LINES_AT_A_TIME, len(dropped), LINES_AT_A_TIME)
-                ):
-                    sides = (
-                        self.corpus.labels(window.start + some),
-                        self.corpus.labels(duplicate_of["keeper"][some]),
-                    )
+                cuts = range(LINES_AT_A_TIME, len(dropped), LINES_AT_A_TIME)
+                for some in np.split(dropped, cuts):
+                    ours = self.corpus.labels(window.start + some)
+                    theirs = self.corpus.labels(duplicate_of["keeper"][some])
+                    pairs = zip(ours, theirs, duplicate_of["score"][some].tolist(), strict=True)
                     lines = [
                         f'{{"id": {quoted(id_)}, "duplicate_of": {quoted(kept_id)}, '
                         f'"similarity": {score}, "file": {quoted(name)}, "row": {row}, '
                         f'"duplicate_of_file": {quoted(kept_name)}, '
                         f'"duplicate_of_row": {kept_row}}}\n'
-                        for (id_, name, row), (kept_id, kept_name, kept_row), score in zip(
-                            *sides, duplicate_of["score"][some].tolist(), strict=True
-                        )
+                        for (id_, name, row), (kept_id, kept_name, kept_row), score in pairs
                     ]
                     file.write("".join(lines).encode())
 
     def differences(self, names: Sequence[list[str]]) -> dict[str, int]:
-        """For each ignored field, the dropped rows that differ in it from their keepers."""
+        """Count, for each ignored field, the dropped rows that differ in it from their keepers."""
         counts = Counter[str]()
         for window in columns.windows(self.corpus.rows) if any(names) else ():
             keepers = self.row_states.duplicate_of(window)["keeper"]
             dropped = np.flatnonzero(keepers != NO_KEEPER)
-            counts.update(
-                differing_fields(self.corpus, names, window.start + dropped, keepers[dropped])
-            )
+            rows = window.start + dropped
+            counts.update(differing_fields(self.corpus, names, rows, keepers[dropped]))
         return dict(sorted((+counts).items()))
 
     def statistics(self, scratch: Path) -> tuple[tuple[Bin, ...], tuple[DuplicateGroup, ...], int]:
-        """The histogram, the largest groups, and how many rows went for a row of `against`."""
+        """Return the histogram, the largest groups, and how many rows matched `against`."""
         columns.fill(scratch, self.corpus.rows, np.int32(0))
         histogram, for_against = np.zeros(BINS + 1, np.int64), 0
         for window in columns.windows(self.corpus.rows):
@@ -91,16 +86,12 @@ class OutputWriter:
         for window in columns.windows(self.corpus.rows):
             sizes = columns.read(scratch, np.int32, window)
             rows = np.flatnonzero(sizes)
-            rows = rows[np.argsort(-sizes[rows], kind="stable")[:LARGEST_GROUPS]]
+            rows = rows[np.argsort(-sizes[rows], kind="stable")[:MAX_GROUPS]]
             groups += zip((-sizes[rows]).tolist(), (window.start + rows).tolist(), strict=True)
-        groups = sorted(groups)[:LARGEST_GROUPS]
+        groups = sorted(groups)[:MAX_GROUPS]
         labels = self.corpus.labels(np.array([row for _, row in groups], np.int64))
         first = int(np.flatnonzero(histogram).min(initial=BINS + 1))
-        return (
-            tuple(Bin(n / BINS, int(histogram[n])) for n in range(first, BINS + 1)),
-            tuple(
-                DuplicateGroup(*label, -size)
-                for label, (size, _) in zip(labels, groups, strict=True)
-            ),
-            for_against,
-        )
+        shown = tuple(Bin(n / BINS, int(histogram[n])) for n in range(first, BINS + 1))
+        labelled = zip(labels, groups, strict=True)
+        largest = tuple(DuplicateGroup(*label, -size) for label, (size, _) in labelled)
+        return shown, largest, for_against

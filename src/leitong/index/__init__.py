@@ -1,1 +1,1 @@
-"""The one index: sorted 64-bit keys and their postings."""
+"""This package holds an inverted index of 64-bit keys, its joins, and an external sort."""

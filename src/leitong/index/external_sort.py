@@ -1,4 +1,7 @@
-"""Sorting more 64-bit values than memory holds: tasks write sorted runs, others read a range."""
+"""An external sort orders more 64-bit values than memory holds.
+
+Some tasks write sorted runs. Others each read one range of keys from all the runs.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
@@ -15,7 +18,7 @@ FILE = "runs"
 VALUES_PER_TASK, MIN_VALUES_PER_TASK, USUAL_TASKS = 1 << 26, 1 << 14, 8
 Range = tuple[int, int]
 Written = list[tuple[int, int]]
-"""Each run's size, and the row that the rows in its values are counted from."""
+"""This lists each run's size, and the row from which the rows in its values are counted."""
 
 
 class RunWriter:
@@ -33,7 +36,7 @@ class RunWriter:
             self.flush()
 
     def flush(self) -> Written:
-        """End the run. Returns all runs so far."""
+        """End the current run, and return all runs so far."""
         if self._size:
             values = np.concatenate(self._held)
             values.sort()
@@ -53,11 +56,11 @@ class Run(NamedTuple):
 class Runs(NamedTuple):
     runs: list[Run]
     payload_bits: int
-    """Values that differ only in so many low bits have one key, and are read together."""
+    """Values that differ only in this many low bits have one key, and are read together."""
 
     @classmethod
     def of(cls, tasks: Iterable[tuple[Path, Written, int]], payload_bits: int) -> "Runs":
-        """From each task's folder, what it wrote, and its first row."""
+        """Gather the runs, given each task's folder, what it wrote, and its first row."""
         runs = []
         for folder, written, first_row in tasks:
             start = 0
@@ -71,12 +74,14 @@ class Runs(NamedTuple):
         keys = keys or 1 << (64 - self.payload_bits)
         size = sum(run.stop - run.start for run in self.runs)
         few = min(USUAL_TASKS, ceil(size / MIN_VALUES_PER_TASK))
-        return _divided(
-            (0, keys), max(few, ceil(size / VALUES_PER_TASK), min(min_tasks, size // 64))
-        )
+        tasks = max(few, ceil(size / VALUES_PER_TASK), min(min_tasks, size // 64))
+        return _divided((0, keys), tasks)
 
     def read(self, keys: Range, limit: int) -> Iterator[list[tuple[U64, int]]]:
-        """Piece by piece: each run's values, and its first row. Only one key can exceed `limit`."""
+        """Yield each run's values and first row, up to `limit` values at a time.
+
+        Only the values of a single key can exceed `limit`.
+        """
         starts, stops = self._places(list(keys)).T
         size = int((stops - starts).sum())
         if size > limit and keys[1] - keys[0] > 1:
@@ -97,7 +102,7 @@ class Runs(NamedTuple):
             yield values
 
     def _places(self, keys: list[int]) -> I64:
-        # The last value before each key, since the one after the last key would overflow.
+        # Search for the last value before each key, since the one after the last would overflow.
         before = np.array([max((key << self.payload_bits) - 1, 0) for key in keys], np.uint64)
         places = []
         for path, runs in groupby(self.runs, lambda run: run.path):

@@ -1,4 +1,4 @@
-"""Sorting keys gives each distinct key its postings.
+"""Build an inverted index by sorting, which gives each distinct key its postings.
 
 NumPy sorts plain integers with SIMD, ten times faster than it sorts indices. So each entry's number
 is packed into the low bits of its key before the sort, and the few keys that only those bits told
@@ -20,7 +20,7 @@ MAX_PARTITION_BITS = 4
 
 
 class InvertedIndex(NamedTuple):
-    """Key `keys[k]` is held by `entries[bounds[k]:bounds[k + 1]]`, in ascending order."""
+    """The postings of `keys[k]` are `entries[bounds[k]:bounds[k + 1]]`, in ascending order."""
 
     keys: U64
     bounds: I64
@@ -51,7 +51,7 @@ class InvertedIndex(NamedTuple):
 
 
 def find(sorted_keys: U64, keys: U64) -> I64:
-    """Each key's place among the sorted ones, or -1."""
+    """Return each key's index among the sorted keys, or -1 if it is missing."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
     places = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
@@ -83,7 +83,7 @@ def _group(packed: U64, keys: U64, entry_mask: np.uint64, min_entries: int) -> t
         while stop < len(packed) and packed[stop] ^ packed[start] <= entry_mask:
             stop += 1
         left = stop
-        while left - start >= min_entries:  # Nearly always once: the run holds one key.
+        while left - start >= min_entries:  # This nearly always runs once, as a run has one key.
             key = keys[packed[start] & entry_mask]
             for at in range(start + 1, left):
                 key = min(key, keys[packed[at] & entry_mask])

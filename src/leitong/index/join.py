@@ -1,4 +1,4 @@
-"""Finding the rows that hold the same keys: the candidates of every method."""
+"""Join rows on their shared keys through an inverted index, to find every method's candidates."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
@@ -23,12 +23,12 @@ from leitong.runtime.threads import thread_map
 
 Result = TypeVar("Result")
 
-BLOCK_CANDIDATES = 1 << 18  # Handled at a time, so memory does not grow with all the candidates.
+BLOCK_CANDIDATES = 1 << 18  # Candidates come in blocks, so memory does not grow with their number.
 ROUNDING = 1e-5  # Candidates are proposed in single precision.
 
 
 class Keys(NamedTuple):
-    """Rows of weighted keys.
+    """Each row has weighted keys, and a total weight that it needs.
 
     Two rows are candidates if they share a key, and the products of the weights of their shared
     keys add up to what either row needs.
@@ -41,14 +41,14 @@ class Keys(NamedTuple):
 
     @classmethod
     def any_of(cls, keys: U64) -> "Keys":
-        """From a row of keys each, of which one in common is enough."""
+        """Take a matrix with a row of keys for each row. One shared key makes a candidate."""
         count, width = keys.shape
         bounds, needs = np.arange(count + 1) * width, np.zeros(count, np.float32)
         return cls(keys.ravel(), np.ones(keys.size, np.float32), bounds, needs)
 
     @classmethod
     def counted(cls, keys: U64, bounds: I64, needs: Array) -> "Keys":
-        """Of which so many must be in common."""
+        """Give every key a weight of 1, so that `needs` counts the keys that must be shared."""
         return cls(keys, np.ones(len(keys), np.float32), bounds, needs.astype(np.float32))
 
     def extended(self, later: "Keys") -> "Keys":
@@ -58,7 +58,7 @@ class Keys(NamedTuple):
 
 class CandidateIndex:
     def __init__(self, rows: Keys, min_entries: int = 1) -> None:
-        """Keys that under `min_entries` rows hold are left out; 2 is enough for `join_itself`."""
+        """Leave out keys that under `min_entries` rows have. A value of 2 suits `join_itself`."""
         self._rows = rows
         self._index = InvertedIndex.build(rows.keys, min_entries)
         self._posted_rows = rows_of(rows.bounds)[self._index.entries]
@@ -66,11 +66,11 @@ class CandidateIndex:
 
     @property
     def join_cost(self) -> float:
-        """The postings that `join_itself` visits."""
+        """Estimate how many postings `join_itself` visits."""
         return float(np.square(np.diff(self._index.bounds), dtype=np.float64).sum() / 2)
 
     def join_itself(self, work: Callable[[I32, I32], Result]) -> list[Result]:
-        """Apply `work` to blocks of candidates: rows, in order, and later rows."""
+        """Call `work(rows, later_rows)` on each block of candidate pairs, with `rows` in order."""
         index = self._index
         starts, ends = np.zeros((2, len(self._rows.keys)), np.int64)
         starts[index.entries] = np.arange(1, len(index.entries) + 1)
@@ -78,7 +78,7 @@ class CandidateIndex:
         return self._join(self._rows, starts, ends, work)
 
     def join(self, queries: Keys, work: Callable[[I32, I32], Result]) -> list[Result]:
-        """Apply `work` to blocks of candidates: queries, in order, and rows."""
+        """Call `work(queries, rows)` on each block of candidate pairs, with `queries` in order."""
         found, bounds = find(self._index.keys, queries.keys), self._index.bounds
         return self._join(queries, bounds[np.maximum(found, 0)], bounds[found + 1], work)
 

@@ -1,4 +1,4 @@
-"""Whole-document similarity. A method proposes candidates by keys, and scores them exactly.
+"""A method finds similar documents: it proposes candidates by keys, and scores them exactly.
 
 The registry names the methods without importing them, so that `--help` does not wait for Numba.
 """
@@ -9,4 +9,4 @@ METHODS = {
     "cosine": "leitong.methods.cosine:TfidfCosine",
     "exact": "leitong.methods.exact:Exact",
 }
-"""Each is a `Method` class, or a function that chooses one for its settings and IDF."""
+"""Each value names a `Method` class, or a function that chooses one for its settings and IDF."""

@@ -1,4 +1,4 @@
-"""Bags of features, which are rows of distinct terms with weights, and their TF-IDF."""
+"""A bag of features is a row of distinct terms with weights. `Idf` weighs bags by TF-IDF."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -23,8 +23,8 @@ from leitong.runtime.kernels import allocating_step, kernel, step
 from leitong.runtime.threads import thread_map
 from leitong.text.tokenizer import Tokens
 
-BLOCK_TERMS = 1 << 17  # A block of so many stays in the processor's cache.
-SPARSENESS = 8  # Slots for each feature in a table. More means fewer probes, and more cache.
+BLOCK_TERMS = 1 << 17  # A block of this many terms stays in the processor's cache.
+SPARSENESS = 8  # A table has this many slots per feature. More take fewer probes, and more cache.
 
 
 class Bags(NamedTuple):
@@ -34,7 +34,7 @@ class Bags(NamedTuple):
 
     @classmethod
     def of(cls, shingles: Tokens) -> "Bags":
-        """Each distinct shingle, weighted by how often it occurs."""
+        """Return each row's distinct shingles, weighted by how often they occur."""
         terms, counts = np.empty_like(shingles.ids), np.zeros(len(shingles.ids), np.float32)
         bounds = np.zeros_like(shingles.bounds)
         _count(*shingles, terms, counts, bounds)
@@ -79,18 +79,17 @@ class Bags(NamedTuple):
         return Bags(self.terms[kept], self.weights[kept], bounds_of(kept)[self.bounds])
 
     def heaviest(self, limit: int) -> "Bags":
-        """Each row's `limit` heaviest features. Ties go by hash, not by place in the text."""
+        """Keep each row's `limit` heaviest features. Ties go by hash, not by place in the text."""
         rows = rows_of(self.bounds)
         kept = np.empty(len(rows), np.bool_)
-        kept[np.lexsort((self.terms, -self.weights, rows))] = (
-            np.arange(len(rows)) - self.bounds[rows] < limit
-        )
+        order = np.lexsort((self.terms, -self.weights, rows))
+        kept[order] = np.arange(len(rows)) - self.bounds[rows] < limit
         return self.where(kept)
 
 
 @allocating_step
 def empty_table(features: int) -> I32:
-    """An empty hash table, whose slots will hold one more than an entry's number."""
+    """Return an empty hash table. A slot will hold an entry's number plus 1, or 0 if it is free."""
     size = 16
     while size < SPARSENESS * features:
         size *= 2
@@ -99,7 +98,7 @@ def empty_table(features: int) -> I32:
 
 @step
 def slot_for(table: I32, terms: U64, term: np.uint64) -> np.uint64:
-    """Where the term is, or would go."""
+    """Find the slot where the term is, or would go, by linear probing."""
     mask = np.uint64(len(table) - 1)
     slot = term & mask
     while table[slot] and terms[np.uint64(table[slot] - 1)] != term:
@@ -127,13 +126,13 @@ def idf_of(frequencies: Array, documents: int) -> F32:
 
 
 class Idf(NamedTuple):
-    """Frozen counts: a text weighed with them later gets the same weights."""
+    """These document frequencies are frozen, so a text weighed later gets the same weights."""
 
     terms: U64
     frequencies: I32
     documents: int
     unlisted: int = 0
-    """The holders of any other term."""
+    """A term that is not in `terms` has this document frequency."""
 
     @classmethod
     def fit(cls, bags: Bags) -> "Idf":

@@ -1,4 +1,4 @@
-"""Banding: two sketches are candidates if they agree in every row of some band."""
+"""LSH banding makes two sketches candidates if they agree in every row of some band."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from leitong.methods.bags import Bags
 from leitong.runtime.arrays import U32, U64, Array
 from leitong.runtime.kernels import chain, kernel, mix
 
-MIN_RECALL = 0.99  # The chance that a pair at the threshold is a candidate.
+MIN_RECALL = 0.99  # A pair at the threshold should be a candidate with at least this chance.
 TARGET_RECALL = 0.999  # Spare bands are used up to this; beyond it they only add candidates.
 
 
@@ -19,7 +19,7 @@ class Banding(NamedTuple):
     rows: int
 
     def probability(self, agreement: float) -> float:
-        """The chance of being a candidate, for sketches that agree in a slot with this chance."""
+        """Return the chance that two sketches share a band, given their chance to share a slot."""
         return 1 - (1 - agreement**self.rows) ** self.bands
 
     def keys(self, sketches: Array) -> U64:
@@ -37,7 +37,7 @@ class Lsh(NamedTuple):
 
     banding: Banding
     sketch: Callable[[Bags], Array]
-    """It gives each row as many slots as the bands have."""
+    """This function gives each row a sketch with as many slots as the bands have."""
 
     def keys(self, rows: Bags) -> Keys:
         return Keys.any_of(rows.by_blocks(lambda block: self.banding.keys(self.sketch(block))))
@@ -46,16 +46,16 @@ class Lsh(NamedTuple):
 def choose_banding(
     agreement: float, slots: int, bands: int | None = None, rows: int | None = None
 ) -> Banding:
-    """The most rows that keep the promise, since rows are what prunes. Given values stand."""
+    """Choose the most rows per band that reach `MIN_RECALL`, since more rows prune more pairs.
+
+    A value given for `bands` or `rows` is kept.
+    """
     if rows is None:
         options = (Banding(bands or slots // r, r) for r in range(slots // (bands or 1), 1, -1))
         rows = next((o.rows for o in options if o.probability(agreement) >= MIN_RECALL), 1)
     if bands is None:
-        enough = (
-            b
-            for b in range(1, slots // rows)
-            if Banding(b, rows).probability(agreement) >= TARGET_RECALL
-        )
+        options = (Banding(b, rows) for b in range(1, slots // rows))
+        enough = (o.bands for o in options if o.probability(agreement) >= TARGET_RECALL)
         bands = next(enough, slots // rows)
     return Banding(bands, rows)
 

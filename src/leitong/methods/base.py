@@ -1,4 +1,7 @@
-"""What every method has: a way to propose candidates, and apart from that, an exact score."""
+"""Every `Method` has a way to propose candidates and, apart from that, an exact score.
+
+This module also builds a method, its settings and its features from what a caller gives.
+"""
 
 import os
 from abc import ABC, abstractmethod
@@ -39,7 +42,7 @@ class ScoredPairs(NamedTuple):
     b: I32
     scores: F64
     candidates: I64
-    """A histogram of all candidates' scores, from 0 to 1."""
+    """This histogram counts all candidates by their scores, from 0 to 1."""
 
     @classmethod
     def join(cls, parts: list["ScoredPairs"]) -> "ScoredPairs":
@@ -47,16 +50,16 @@ class ScoredPairs(NamedTuple):
         return cls(join(a), join(b), join(scores), np.sum(candidates, axis=0))
 
 
-NOTHING = ScoredPairs(
+NO_PAIRS = ScoredPairs(
     np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0), np.zeros(BINS, np.int64)
 )
 
 
 class Method(ABC):
-    """A subclass gives `lsh` and `score`. The rest has defaults, which it may make faster."""
+    """A subclass defines `lsh` and `score`. It may override the other defaults to be faster."""
 
     options: ClassVar[tuple[str, ...]] = ()
-    """These are the `METHOD_OPTIONS` that it takes."""
+    """The method accepts these of the `METHOD_OPTIONS`."""
     uses_idf = False
 
     def __init__(self, settings: Settings, idf: Idf | None = None) -> None:
@@ -65,7 +68,7 @@ class Method(ABC):
     @property
     @abstractmethod
     def lsh(self) -> Lsh:
-        """It proposes the candidates among encoded rows."""
+        """Return the LSH scheme that proposes candidates among encoded rows."""
 
     @abstractmethod
     def score(self, ours: Bags, a: I32, theirs: Bags, b: I32) -> F64:
@@ -118,7 +121,7 @@ class Method(ABC):
 
     @property
     def min_jaccard(self) -> float:
-        """Two rows at the threshold have `sets` that are at least so alike."""
+        """Return the lowest Jaccard similarity of the `sets` of two rows at the threshold."""
         return 0.0
 
     def sets(self, shingles: Tokens) -> Tokens:

@@ -1,4 +1,4 @@
-"""The cosine of dense vectors, and of TF-IDF vectors."""
+"""These methods score by cosine similarity, of dense vectors or of TF-IDF vectors."""
 
 from functools import cached_property
 
@@ -34,9 +34,11 @@ class TfidfCosine(DenseCosine):
     """
 
     uses_idf = True
-    UNINDEXED = 0.7  # Of the threshold. More leaves fewer postings to visit, and more candidates.
+    # A row's unindexed terms may have a norm of this share of the threshold. More leaves fewer
+    # postings to visit, and more candidates.
+    UNINDEXED = 0.7
     TYPICAL_COSINE = 0.1  # Unrelated texts score about this.
-    PLANES_PER_VISIT = 12  # So many projections take as long as visiting one posting.
+    PLANES_PER_VISIT = 12  # This many projections take as long as visiting one posting.
     SAMPLE = 256  # A larger sample of a row's terms is slower, and proposes more surely.
 
     @cached_property
@@ -45,7 +47,7 @@ class TfidfCosine(DenseCosine):
 
     @property
     def min_jaccard(self) -> float:
-        """It is reached where one row is part of the other. Rows of one length share more."""
+        """Return the bound for a row that is part of the other. Rows of equal length share more."""
         return self.threshold**2 / (2 - self.threshold**2)
 
     def sets(self, shingles: Tokens) -> Tokens:
@@ -83,9 +85,8 @@ class TfidfCosine(DenseCosine):
         by_level = np.bincount(owners * width + levels, squares, rows.rows * width)
         norms = np.sqrt(by_level.reshape(rows.rows, width).cumsum(axis=1))
         norms[norms > self.UNINDEXED * self.threshold] = np.nan
-        rarer = rows._replace(weights=np.sqrt(squares, dtype=np.float32)).where(
-            np.isnan(norms[owners, levels])
-        )
+        is_indexed = np.isnan(norms[owners, levels])
+        rarer = rows._replace(weights=np.sqrt(squares, dtype=np.float32)).where(is_indexed)
         needs = self.threshold - ROUNDING - np.nanmax(norms, axis=1, initial=0)
         return Keys(*rarer, needs.astype(np.float32))
 

@@ -1,4 +1,4 @@
-"""Texts that are the same, byte for byte."""
+"""The exact method matches texts that are the same, byte for byte."""
 
 from functools import cached_property
 

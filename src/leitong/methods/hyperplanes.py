@@ -1,7 +1,8 @@
-"""Random hyperplanes: two vectors at angle θ fall on the same side with probability 1 - θ/π.
+"""Random-hyperplane LSH proposes the pairs that have a high cosine.
 
-A feature's coordinates in all the planes are a slice of one pool of Gaussian numbers, chosen by its
-hash (Van Durme and Lall 2010), so no vocabulary is needed.
+Two vectors at angle θ fall on the same side of a random plane with probability 1 - θ/π. A feature's
+coordinates in all the planes are a slice of one pool of Gaussian numbers, chosen by its hash (Van
+Durme and Lall 2010), so no vocabulary is needed.
 """
 
 from functools import lru_cache
@@ -13,7 +14,7 @@ from leitong.methods.bands import Lsh, choose_banding
 from leitong.runtime.arrays import F32, I64, U8, U64
 from leitong.runtime.kernels import kernel
 
-PLANES = 1024  # More prune better at low thresholds, and take longer to project on.
+PLANES = 1024  # More planes prune better at low thresholds, and take longer to project on.
 POOL = 1 << 18
 
 

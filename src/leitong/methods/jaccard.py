@@ -1,4 +1,4 @@
-"""Jaccard similarity and containment, of the sets of two rows' features."""
+"""These methods score two rows' sets of features by Jaccard similarity or by containment."""
 
 from functools import cached_property
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""An index to add to, remove from and query, with exact scores."""
+"""`LSHIndex` is an in-memory index that a caller adds to, removes from and queries."""
 
 import threading
 import warnings
@@ -10,7 +10,7 @@ import numpy as np
 from leitong.index.join import CandidateIndex, Keys
 from leitong.methods import storage
 from leitong.methods.bags import Bags, Idf
-from leitong.methods.base import NOTHING, Method, ScoredPairs, method_for, settings_from
+from leitong.methods.base import NO_PAIRS, Method, ScoredPairs, method_for, settings_from
 from leitong.methods.cosine import DenseCosine
 from leitong.results.similarity import Hit
 from leitong.runtime.arrays import I64, Array
@@ -20,8 +20,8 @@ from leitong.text.items import Items, checked
 from leitong.text.shingles import hash_rows
 
 Rows: TypeAlias = Items | Array
-"""Texts, lists of tokens, or a matrix with a vector in each row."""
-MAX_AT_ONCE = 256  # Items of `add_unseen`. Those that are all alike take quadratic time.
+"""Rows are texts, lists of tokens, or a matrix with a vector in each row."""
+MAX_AT_ONCE = 256  # `add_unseen` works in batches, since items all alike take quadratic time.
 
 
 class IndexSegment(NamedTuple):
@@ -32,10 +32,11 @@ class IndexSegment(NamedTuple):
 
 
 class Segments:
-    """A growing set of rows, numbered as they are added, that can be queried between additions.
+    """Segments hold a growing set of rows, which can be queried between additions.
 
-    As in a log-structured merge tree, a new segment merges with the one before until that is twice
-    its size. So there are few, and adding rows one by one takes n log n in all.
+    Rows are numbered as they are added. As in a log-structured merge tree, a new segment merges
+    with the one before until that is twice its size. So there are few segments, and adding rows one
+    by one takes n log n in all.
     """
 
     def __init__(self, method: Method) -> None:
@@ -52,16 +53,14 @@ class Segments:
             self._segments.append(IndexSegment(first, rows, keys, CandidateIndex(keys)))
 
     def take(self, numbers: I64) -> Bags:
-        return Bags.join([Bags.empty(), *(segment.rows for segment in self._segments)]).take(
-            numbers
-        )
+        rows = Bags.join([Bags.empty(), *(segment.rows for segment in self._segments)])
+        return rows.take(numbers)
 
     def query(self, queries: Bags) -> ScoredPairs:
-        """Each query with the numbers of the rows that reach the threshold."""
+        """Pair each query with the numbers of the rows that reach the threshold."""
         keys = self.method.keys(queries)
-        return ScoredPairs.join(
-            [NOTHING, *(self._ask(segment, queries, keys) for segment in self._segments)]
-        )
+        found = [self._ask(segment, queries, keys) for segment in self._segments]
+        return ScoredPairs.join([NO_PAIRS, *found])
 
     def _ask(self, segment: IndexSegment, queries: Bags, keys: Keys) -> ScoredPairs:
         blocks = segment.postings.join(
@@ -72,13 +71,14 @@ class Segments:
 
 
 class LSHIndex:
-    """Holds each item's features, so that every score is exact, and hashes queries itself, so
-    that they can never be hashed differently.
+    """The index finds the stored items that are similar to a query.
 
-    By default it judges as `dedup` does. Any thread may call any method.
+    It holds each item's features, so that every score is exact, and hashes queries itself, so that
+    they can never be hashed differently. By default it judges as `dedup` does. Any thread may call
+    any method.
 
-    With `dimensions` it holds dense vectors, by cosine. A TF-IDF index takes its IDF from the first
-    batch added, unless given one. For the other options, see `Settings`.
+    With `dimensions` it holds dense vectors, and scores by cosine. A TF-IDF index takes its IDF
+    from the first batch added, unless given one. For the other options, see `Settings`.
     """
 
     def __init__(
@@ -121,7 +121,7 @@ class LSHIndex:
     def add_unseen(self, ids: Iterable[str], items: Rows) -> list[Hit | None]:
         """In one step, add each item unless it is like one that the index holds by then.
 
-        Returns for each the earliest such item, or None if it was added.
+        Return for each item the earliest such match, or None if it was added.
         """
         with self._lock:
             (ids, rows), seen = self._admitted(ids, items), list[Hit | None]()
@@ -141,7 +141,7 @@ class LSHIndex:
                 self._fill(list(self._numbers), self._rows())
 
     def query(self, items: Rows, top: int | None = None) -> list[list[Hit]]:
-        """For each item, what reaches the threshold, most alike first."""
+        """Return for each item the hits that reach the threshold, most similar first."""
         require_whole("top", top, 1)
         with self._lock:
             batch, _ = self._batch(items)
@@ -153,10 +153,8 @@ class LSHIndex:
     def save(self, file: storage.File) -> None:
         with self._lock:
             notes = {"ids": list(self._numbers), "dimensions": self.dimensions, "items": self._kind}
-            arrays = self._rows()._asdict()
-            stored = storage.SavedFile(
-                self.settings, self._method.idf, notes, arrays, self._provenance
-            )
+            idf, arrays = self._method.idf, self._rows()._asdict()
+            stored = storage.SavedFile(self.settings, idf, notes, arrays, self._provenance)
             storage.save(file, "LSHIndex", stored)
 
     @classmethod
@@ -168,7 +166,7 @@ class LSHIndex:
         return index
 
     def _admitted(self, ids: Iterable[str], items: Rows) -> tuple[list[str], Bags]:
-        """The ids and the encoded items, if all of them can be added."""
+        """Return the ids and the encoded items, or raise if any of them cannot be added."""
         ids, (batch, kind) = _id_list(ids), self._batch(items)
         if len(ids) != len(batch):
             raise SettingsError(f"{len(ids)} ids were given for {len(batch)} items")
@@ -232,7 +230,7 @@ class LSHIndex:
 
 
 def _hits(segments: Segments, ids: Sequence[str | None], queries: Bags) -> list[list[Hit]]:
-    """For each query, oldest first. An item that was removed has no id."""
+    """Return each query's hits, oldest first. A removed item has no id, and is skipped."""
     found, hits = segments.query(queries), [list[Hit]() for _ in range(queries.rows)]
     order = np.argsort(found.b, kind="stable")
     for query, number, score in zip(*(column[order].tolist() for column in found[:3]), strict=True):

@@ -1,4 +1,4 @@
-"""MinHash signatures by Fast Similarity Sketching (Dahlgaard, Knudsen and Thorup 2017).
+"""Make MinHash signatures by Fast Similarity Sketching (Dahlgaard, Knudsen and Thorup 2017).
 
 Each round throws every shingle into one slot, where the least hash of the earliest round wins. A
 long text fills all slots in one round, so it costs one hash a shingle, not one for each slot. Two
@@ -20,9 +20,8 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 def lsh(min_jaccard: float, settings: Settings) -> Lsh:
     banding = choose_banding(min_jaccard, settings.num_perm, settings.bands, settings.rows)
-    return Lsh(
-        banding, lambda rows: signatures(rows.terms, rows.bounds, banding.slots, settings.seed)
-    )
+    slots, seed = banding.slots, settings.seed
+    return Lsh(banding, lambda rows: signatures(rows.terms, rows.bounds, slots, seed))
 
 
 def signatures(shingles: U64, bounds: I64, num_perm: int, seed: int) -> U32:
@@ -44,11 +43,11 @@ def _sketch(shingles: U64, bounds: I64, seed: np.uint64, values: U32) -> None:
         for round_, salt in enumerate(salts[:size]):
             rank = np.uint64(round_) << ROUND_SHIFT
             for key in keys:
-                hashed = (key ^ salt) * GOLDEN  # Enough, since shingles are well mixed already.
+                hashed = (key ^ salt) * GOLDEN  # This suffices, as shingles are well mixed.
                 slot = (hashed >> half) * np.uint64(size) >> half
                 slots[slot] = min(slots[slot], rank | hashed & WITHIN_ROUND)
             thrown += len(keys)
-            if thrown >= size:  # Looking costs as much as so many throws.
+            if thrown >= size:  # A check for empty slots costs as much as `size` throws.
                 thrown, empty = 0, 0
                 for at in range(size):
                     empty += slots[at] == EMPTY

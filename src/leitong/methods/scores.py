@@ -1,4 +1,4 @@
-"""The exact scores of two bags: Jaccard similarity, containment, overlap coefficient and cosine."""
+"""Score two bags exactly: by Jaccard similarity, containment, overlap coefficient or cosine."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from leitong.text.tokenizer import Tokens
 
 
 class Intersection(NamedTuple):
-    """For each pair of rows, it counts the features that both have, and those of each."""
+    """An intersection counts the features that each pair of rows shares, and those of each row."""
 
     shared: Array
     ours: Array
@@ -23,7 +23,7 @@ class Intersection(NamedTuple):
 
     @property
     def containment(self) -> F64:
-        """It is the share of our features that they have."""
+        """Return the share of our features that they have."""
         return np.asarray(self.shared / self.ours)
 
     @property
@@ -32,7 +32,7 @@ class Intersection(NamedTuple):
 
     @property
     def overlap_coefficient(self) -> F64:
-        """It is the containment of the smaller row in the larger."""
+        """Return the containment of the smaller row in the larger."""
         return np.maximum(self.containment, self.mirrored.containment)
 
 
@@ -46,7 +46,7 @@ def cosines(ours: Bags, a: I32, theirs: Bags, b: I32) -> F64:
 
 
 def intersect_shingles(shingles: Tokens, a: I32, b: I32) -> Intersection:
-    """Where each row is in few pairs, this is twice as fast as making bags first."""
+    """Intersect rows of shingles. If each is in few pairs, this is twice as fast as using bags."""
     return Intersection(*_intersect_shingles(*shingles, a, b))
 
 

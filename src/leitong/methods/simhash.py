@@ -1,6 +1,6 @@
 """SimHash (Charikar 2002): each bit of a fingerprint is a weighted vote of the features' hash bits.
 
-A distance is one of fingerprints, and a threshold is one of Jaccard, in every verb.
+In every command, a distance counts bits of fingerprints, and a threshold is a Jaccard similarity.
 """
 
 from functools import cached_property
@@ -33,7 +33,7 @@ def distances(a: U64, b: U64) -> I64:
 
 
 def unpacked(values: U64) -> U8:
-    """A column for each bit."""
+    """Unpack the fingerprints into a column for each bit."""
     return np.unpackbits(values.astype("<u8").view(np.uint8), axis=1)
 
 
@@ -73,10 +73,8 @@ class SimHash(Method):
         """Fingerprints d bits apart are equal in one of d + 1 blocks (Manku et al. 2007)."""
         bits = self.settings.bits
         count = int((1 - self.threshold) * bits + ROUNDING) + 1
-        return Lsh(
-            Banding(count, bits // count),
-            lambda rows: unpacked(rows.terms.reshape(rows.rows, bits // 64)),
-        )
+        banding = Banding(count, bits // count)
+        return Lsh(banding, lambda rows: unpacked(rows.terms.reshape(rows.rows, bits // 64)))
 
     def score(self, ours: Bags, a: I32, theirs: Bags, b: I32) -> F64:
         differing = distances(self.fingerprints(ours)[a], self.fingerprints(theirs)[b])

@@ -1,4 +1,4 @@
-"""MinHash signatures and SimHash fingerprints, for callers who build on them."""
+"""Make MinHash signatures and SimHash fingerprints for callers who build on them."""
 
 from dataclasses import dataclass, replace
 from typing import Self, Unpack
@@ -24,7 +24,7 @@ HASH_SETTINGS = (
 
 @dataclass(frozen=True, eq=False)
 class Sketches:
-    """A row of `values` for each text. Indexing gives a smaller batch; one row broadcasts."""
+    """Each text has a row of `values`. Indexing gives a smaller batch, and one row broadcasts."""
 
     values: Array
     settings: Settings
@@ -39,31 +39,21 @@ class Sketches:
         return replace(self, values=np.atleast_2d(self.values[rows]))
 
     def save(self, file: storage.File) -> None:
-        stored = storage.SavedFile(
-            self.settings, self.idf, {"items": self.kind}, {"values": self.values}, self.provenance
-        )
+        notes, arrays = {"items": self.kind}, {"values": self.values}
+        stored = storage.SavedFile(self.settings, self.idf, notes, arrays, self.provenance)
         storage.save(file, type(self).__name__, stored)
 
     @classmethod
     def load(cls, file: storage.File) -> Self:
-        stored = storage.load(file, cls.__name__)
-        return cls(
-            stored.arrays["values"],
-            stored.settings,
-            stored.notes["items"],
-            stored.idf,
-            stored.provenance,
-        )
+        settings, idf, notes, arrays, provenance = storage.load(file, cls.__name__)
+        return cls(arrays["values"], settings, notes["items"], idf, provenance)
 
     def _require_comparable(self, other: "Sketches") -> None:
         if len(self) != len(other) and 1 not in (len(self), len(other)):
             raise SettingsError(f"cannot compare {len(self)} rows with {len(other)}, row by row")
         # A list of tokens is the same as its counts, but format 1 took a dict for its keys alone.
-        mixes = (
-            "texts" not in (self.kind, other.kind)
-            and self.provenance.has_weights
-            and other.provenance.has_weights
-        )
+        have_weights = self.provenance.has_weights and other.provenance.has_weights
+        mixes = have_weights and "texts" not in (self.kind, other.kind)
         if self.kind != other.kind and not mixes:
             raise SettingsError(f"cannot compare {self.kind} with {other.kind}")
         self.provenance.require_comparable(other.provenance)
@@ -79,7 +69,7 @@ class Signatures(Sketches):
     values: U32
 
     def jaccard(self, other: "Signatures") -> F64:
-        """An unbiased estimate, row by row."""
+        """Return an unbiased estimate of the Jaccard similarity, row by row."""
         self._require_comparable(other)
         return np.asarray((self.values == other.values).mean(axis=1))
 
@@ -88,16 +78,16 @@ class Fingerprints(Sketches):
     values: U64
 
     def distance(self, other: "Fingerprints") -> I64:
-        """The bits that differ, row by row."""
+        """Return the Hamming distance, which is the number of bits that differ, row by row."""
         self._require_comparable(other)
         return distances(self.values, other.values)
 
 
 def minhash(items: Items, **options: Unpack[Options]) -> Signatures:
-    """A signature for each text (of token 5-grams, by default), or for each list of tokens."""
+    """Return a signature for each text (of token 5-grams, by default) or list of tokens."""
     items, kind = checked(items)
     settings = _settings({**options, "method": "minhash"}, kind, "token")
-    method_for(settings)  # It refuses the options of other methods.
+    method_for(settings)  # This refuses the options of other methods.
     parts = map_shingles(
         items, settings, lambda s: signatures(*s, settings.num_perm, settings.seed)
     )
@@ -105,7 +95,7 @@ def minhash(items: Items, **options: Unpack[Options]) -> Signatures:
 
 
 def simhash(items: Items, *, idf: Idf | None = None, **options: Unpack[Options]) -> Fingerprints:
-    """A fingerprint for each text (of words, by default), or for each list of tokens.
+    """Return a fingerprint for each text (of words, by default), or for each list of tokens.
 
     TF-IDF weights come from these items, unless the `idf` of earlier fingerprints is given.
     """

@@ -1,4 +1,4 @@
-"""Saving arrays with the settings that made them: one `.npz` file, with no pickle."""
+"""Save and load arrays with the settings that made them, in one `.npz` file with no pickle."""
 
 import json
 import os
@@ -20,14 +20,14 @@ from leitong.text.features import hash_version
 
 FORMAT = 2  # In format 1, a dict stood for its keys, and there was no `short_text`.
 FORMAT_1_HASHES = {"token": "1-800c4bde", "word": "1-fffc5140", "char": "1-f293f821"}
-"""Those files do not state their hash versions, which were these."""
+"""Files of format 1 do not state their hash versions, which were these."""
 IDF_ARRAYS = ("idf_terms", "idf_holders", "idf_documents")
 
 File = str | os.PathLike[str]
 
 
 class Provenance(NamedTuple):
-    """It says how saved features were made, where that is not how they would be made now."""
+    """Provenance says how saved features were made, where they would now be made differently."""
 
     has_weights: bool = True
     """The weights of a caller's features count, as they have since format 2."""
