@@ -1,1 +1,1 @@
-"""Documents kept from year to year: a catalogue that is permanent, and key files made from it."""
+"""A library keeps documents for years, in a permanent catalogue and key files made from it."""

@@ -1,4 +1,7 @@
-"""Finding stored documents that share passages with a text. Seeds propose, alignment decides."""
+"""Find the stored documents that share passages with a text, by seed and extend.
+
+Seeds in the inverted index propose candidates, and alignment confirms them.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,30 +22,31 @@ from leitong.text.document import Document, Span
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import locate
 
-AROUND = 2 * STRETCH  # Tokens on each side of a lead.
+EXCERPT_MARGIN = 2 * STRETCH  # An excerpt has so many tokens on each side of a hit.
 # Sources are aligned in full up to so many characters, or as many as the batch has. Past that,
-# memory would grow with the library, so the rest are aligned around their leads only.
+# memory would grow with the library, so the rest are aligned around their hits only.
 WHOLE_SOURCES = 20_000_000
 # An excerpt is judged otherwise than its whole document, which is to have the last word.
 LENIENT = WEIGHTS._replace(reworded_evidence=WEIGHTS.reworded_evidence._replace(base=1.0))
 
 Excerpts = list[tuple[int, int]]
 
-# A seed is followed to all its holders, or if they are too many, to the earliest few: so text
+# A seed is followed to all its postings, or if they are too many, to the earliest few: so text
 # that thousands have is still found. More is slower, and finds fainter passages.
 MAX_POSTINGS, EARLIEST_POSTINGS = 8000, 24
-CHANCE_BITS = 4.0  # What a seed's rarity is short of evidence, since any of many might have met.
-DRIFT = 0.04  # Bits lost for each token between two seeds.
-DEPTH = 12  # Documents for any one stretch of the text.
+CHANCE_BITS = 4.0  # This comes off a seed's rarity, since any of many might match by chance.
+DRIFT = 0.04  # A score loses so many bits for each token between two seeds.
+DEPTH = 12  # Each stretch of the text keeps so many documents.
 MIN_CANDIDATES, TOKENS_PER_CANDIDATE = 30, 30  # These too trade faint passages against time.
-# Two stretches in a row: their running score, and where in the text their last seed ended.
+# A cell covers two stretches in a row. It holds their running score, and where in the text their
+# last seed ended.
 CELL = np.dtype([("score", np.float32), ("end", np.int32)])
 
 
 def sources_of(
     reader: LibraryReader, documents: Sequence[Document], on_progress: ProgressCallback
 ) -> dict[int, Document]:
-    """By their numbers."""
+    """Return the stored sources of the documents, by number."""
     confirmed = watched_map(
         lambda one: _confirmed(reader, one.counted_text), documents, on_progress
     )
@@ -61,7 +65,7 @@ def sources_of(
 
 
 def _confirmed(reader: LibraryReader, text: str) -> dict[int, Excerpts]:
-    """Most leads are chance. Aligning the text with the excerpts around them tells which."""
+    """Align the text with excerpts of its candidates, since most candidates are chance."""
     texts, excerpts = [text], list[tuple[int, Excerpts]]()
     for number, tokens in find_candidates(reader.segments, text).items():
         if source := reader.catalogue.document(number):
@@ -74,12 +78,12 @@ def _confirmed(reader: LibraryReader, text: str) -> dict[int, Excerpts]:
 
 def _around(text: str, tokens: list[int]) -> Excerpts:
     places, middles = locate(Texts.of([text]))[1], np.array(tokens)
-    runs = runs_of(covering(len(places.starts), middles - AROUND, middles + AROUND))
+    runs = runs_of(covering(len(places.starts), middles - EXCERPT_MARGIN, middles + EXCERPT_MARGIN))
     return [(int(places.starts[first]), int(places.ends[last - 1])) for first, last in runs]
 
 
 class Best(NamedTuple):
-    """For each stretch of the text, the best cells of different documents, best first."""
+    """Each stretch of the text keeps its best cells, of different documents, best first."""
 
     scores: F32
     cells: I64
@@ -87,16 +91,15 @@ class Best(NamedTuple):
 
 
 def find_candidates(segments: list[Segment], text: str) -> dict[int, list[int]]:
-    """By document's number, roughly the tokens there."""
+    """Map each candidate's number to the rough token positions of its hits."""
     (keys, positions, lengths), (_, tokens) = sampled_seeds(Texts.of([text]))
     keys, seeds, uses = np.unique(keys & ~PAYLOAD, return_inverse=True, return_counts=True)
     places = [segment.seeds.places(keys) for segment in segments]
     frequencies = np.maximum(sum(counts for _, counts in places), 1)
     stretches = sum(int(segment.stretch_bounds[-1]) for segment in segments)
-    bits = (
-        (np.log2(stretches / (frequencies * uses)) - CHANCE_BITS).clip(1).astype(np.float32)[seeds]
-    )
-    limit = np.where(frequencies * uses > MAX_POSTINGS, EARLIEST_POSTINGS, MAX_POSTINGS)
+    hits = frequencies * uses
+    bits = (np.log2(stretches / hits) - CHANCE_BITS).clip(1).astype(np.float32)[seeds]
+    limit = np.where(hits > MAX_POSTINGS, EARLIEST_POSTINGS, MAX_POSTINGS)
 
     found = []
     for segment, (starts, counts) in zip(segments, places, strict=True):
@@ -113,15 +116,11 @@ def find_candidates(segments: list[Segment], text: str) -> dict[int, list[int]]:
 
     scores, numbers, theres = map(np.hstack, zip(*found, strict=True))
     scores[scores < np.sort(scores)[:, -DEPTH, None]] = 0
-    candidates = dict[int, list[int]]()
+    candidates, max_count = dict[int, list[int]](), MIN_CANDIDATES + tokens // TOKENS_PER_CANDIDATE
     ranked = np.argsort(-scores.ravel(), kind="stable")[: np.count_nonzero(scores)]
-    for number, there in zip(
-        numbers.take(ranked).tolist(), theres.take(ranked).tolist(), strict=True
-    ):
-        if (
-            number not in candidates
-            and len(candidates) >= MIN_CANDIDATES + tokens // TOKENS_PER_CANDIDATE
-        ):
+    numbers, theres = numbers.take(ranked), theres.take(ranked)
+    for number, there in zip(numbers.tolist(), theres.tolist(), strict=True):
+        if number not in candidates and len(candidates) >= max_count:
             break
         candidates.setdefault(number, []).append(there)
     return candidates
@@ -139,7 +138,7 @@ def _follow(
     starts: I64,
     counts: I64,
 ) -> None:
-    """Take some more of the text's seeds, in its order."""
+    """Score the hits of some more of the text's seeds, in the order of the text."""
     last = np.uint64(len(cells) - 2)  # A file may be damaged.
     for seed, here in enumerate(positions):
         end, row = here + lengths[seed], here // STRETCH
@@ -149,10 +148,8 @@ def _follow(
             # A hit counts in two cells, so that no passage falls between them.
             for number in (stretch, stretch + np.uint64(1)):
                 cell = cells[number]
-                kept = max(
-                    cell["score"] - np.float32(DRIFT) * np.float32(max(here - cell["end"], 0)),
-                    np.float32(0),
-                )
+                gap = np.float32(max(here - cell["end"], 0))
+                kept = max(cell["score"] - np.float32(DRIFT) * gap, np.float32(0))
                 # Overlapping seeds count for what they add.
                 score = kept + per_token * np.float32(max(end - max(here, cell["end"]), 0))
                 cell["score"], cell["end"] = score, max(end, cell["end"])
@@ -162,7 +159,7 @@ def _follow(
 
 @step
 def _rank(best: Best, row: int, bounds: I64, cell: np.int64, score: float) -> float:
-    """Returns the score that the next must beat."""
+    """Rank a cell among the row's best, and return the score that the next must beat."""
     owner, high = 0, len(bounds) - 1
     while high - owner > 1:
         middle = (owner + high) // 2

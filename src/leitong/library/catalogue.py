@@ -1,4 +1,4 @@
-"""The SQLite catalogue. A change is whole once it is committed here, and nothing until then."""
+"""The SQLite catalogue stores a library's documents. A change exists only once committed here."""
 
 import hashlib
 import json
@@ -51,7 +51,7 @@ CREATE TABLE segments (
 
 
 class NewDocument(NamedTuple):
-    """A document on its way in, under the id that it will have."""
+    """This document is about to be added, and already has the id that it will be stored under."""
 
     number: int
     given_id: str
@@ -60,7 +60,7 @@ class NewDocument(NamedTuple):
 
 
 class ExactCopy(NamedTuple):
-    """A stored document with some text."""
+    """An exact copy is a stored document that has the same text as another."""
 
     number: int
     id: str
@@ -78,7 +78,7 @@ def digest_of(text: str) -> bytes:
 
 
 def place_of(document: Document) -> bytes:
-    """Its whole path, which tells this very file from a copy of the same name."""
+    """Hash the document's whole path, which tells this file from a copy of the same name."""
     return digest_of("/".join(document.origin.parts))
 
 
@@ -123,13 +123,13 @@ class Catalogue:
             yield
 
     def upgrade(self) -> None:
-        """Readers need no upgrade, so a library stays in its format until something is added."""
+        """Upgrade the format before adding. Readers need no upgrade, so it waits until then."""
         if self._rows("PRAGMA user_version")[0][0] == 1:
             with self._connection:
                 self._connection.executescript(FROM_FORMAT_1)
 
     def layouts(self) -> list[Layout]:
-        """Largest first."""
+        """Return the layouts of the key files, largest first."""
         rows = self._rows("SELECT * FROM segments ORDER BY seeds + terms DESC, rowid")
         return [Layout(*row) for row in rows]
 
@@ -138,7 +138,7 @@ class Catalogue:
         return [number for (number,) in self._rows(query, only_code)]
 
     def sizes(self) -> dict[int, int]:
-        """In bytes, by number."""
+        """Return each document's size in bytes, by number."""
         return dict(self._rows("SELECT number, bytes FROM documents"))
 
     def next_number(self) -> int:
@@ -154,7 +154,7 @@ class Catalogue:
         return rows[0][0] if rows else None
 
     def copies(self, digest: bytes) -> list[ExactCopy]:
-        """Oldest first."""
+        """Return the documents whose text has this digest, oldest first."""
         query = f"SELECT {EXACT_COPY} FROM documents WHERE digest = ? ORDER BY number"
         return [ExactCopy(*row) for row in self._rows(query, digest)]
 
@@ -163,11 +163,9 @@ class Catalogue:
         return [ExactCopy(*row) for row in self._rows(query, first, last)]
 
     def earlier_copies(self, document: Document, by_id: bool) -> list[ExactCopy]:
-        """This text from the same path, and then under its id if no author or year conflicts."""
-        digest, query = (
-            digest_of(document.text),
-            f"SELECT {EXACT_COPY} FROM documents WHERE digest = ?",
-        )
+        """Find this text from the same path, then under its id if no author or year conflicts."""
+        digest = digest_of(document.text)
+        query = f"SELECT {EXACT_COPY} FROM documents WHERE digest = ?"
         rows = self._rows(f"{query} AND place = ?", digest, place_of(document))
         if by_id:
             query += " AND id = ? AND ifnull(author = ?, 1) AND ifnull(year = ?, 1)"
@@ -175,11 +173,11 @@ class Catalogue:
         return [ExactCopy(*row) for row in rows]
 
     def outline(self, copy: ExactCopy) -> Document:
-        """The stored document without its text."""
+        """Return the stored document without its text."""
         return Document(copy.id, "", self._origin(copy.id), author=copy.author, year=copy.year)
 
     def document(self, number: int) -> Document | None:
-        """None if it has been removed."""
+        """Return the stored document, or None if it has been removed."""
         rows = self._rows(
             "SELECT id, author, year, digest, structure, text "
             "FROM documents JOIN texts USING (number) WHERE number = ?",
@@ -212,11 +210,11 @@ class Catalogue:
         return filter(None, map(self.document, numbers))
 
     def faults(self) -> list[str]:
-        """What SQLite finds wrong with its own file."""
+        """Return what SQLite finds wrong with its own file."""
         return [fault for (fault,) in self._rows("PRAGMA integrity_check(5)") if fault != "ok"]
 
     def insert(self, entries: Sequence[NewDocument], layout: Layout) -> None:
-        """With their key file, in one commit."""
+        """Insert the documents and their key file's layout, in one commit."""
         texts = [_encoded(entry.document.text) for entry in entries]
         stored = [
             (e.number, _structure(e.document), zlib.compress(t, 1))
@@ -264,11 +262,7 @@ def _structure(document: Document) -> str:
         name: [(span.start, span.end, span.label, span.title) for span in getattr(document, name)]
         for name in ("parts", "left_out")
     }
-    rest = {
-        "page_starts": document.page_starts,
-        "warnings": document.warnings,
-        "styles": document.styles,
-    }
+    rest = {name: getattr(document, name) for name in ("page_starts", "warnings", "styles")}
     return json.dumps(spans | rest | {"properties": dict(document.properties)})
 
 

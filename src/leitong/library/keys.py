@@ -1,4 +1,7 @@
-"""The keys under which a library finds a text. Each lies above a payload, in one 64-bit value."""
+"""Make the keys of a library's inverted index: sampled seeds, MinHash bands and words.
+
+Each key lies above a payload, in one 64-bit value.
+"""
 
 import json
 import zlib
@@ -27,10 +30,11 @@ PAYLOAD = np.uint64((1 << PAYLOAD_BITS) - 1)
 SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 # A seed's payload is its stretch, counted through the segment. An empty one ends each document.
-STRETCH = 128  # Tokens.
+STRETCH = 128  # A stretch has this many tokens.
 SHORT_BITS, LONG_BITS = 23.0, 52.0
-SHORT_SHARE, LONG_SHARE = 112, 40  # Of 256 seeds. More finds fainter passages, and takes more disk.
-SHORT_TEXT = 64  # Tokens. Such a text keeps all its seeds.
+# So many of every 256 seeds are kept. More finds fainter passages, and takes more disk.
+SHORT_SHARE, LONG_SHARE = 112, 40
+SHORT_TEXT = 64  # A text with fewer tokens keeps all its seeds.
 
 # A term's payload is its document's place in the segment, above the level of its count.
 LEVEL_BITS, LEVELS_PER_DOUBLING = 6, 7
@@ -42,12 +46,12 @@ WORDS = Settings(unit="word")
 SHINGLES, BANDING = Settings(unit="token"), Banding(bands=32, rows=4)
 
 ROSTER = np.dtype([("number", "<i8"), ("stretches", "<i8"), ("terms", "<i8"), ("norm", "<f8")])
-"""A segment's documents."""
+"""A roster has one such row for each of a segment's documents."""
 
 
 @cache
 def scheme() -> str:
-    """All that keys depend on. Key files of another scheme are made again."""
+    """Describe all that keys depend on. Key files of another scheme are made again."""
     tables = ("text/folding.npz", "text/stopwords.txt", "passages/prose/background.npz")
     return json.dumps(
         {
@@ -61,38 +65,36 @@ def scheme() -> str:
 
 
 def sampled_seeds(texts: Texts) -> tuple[Seeds, I64]:
-    """With the bounds of the texts' tokens. Whether a seed is taken depends on its key alone."""
+    """Return a sample of the seeds, chosen by key alone, and the bounds of the texts' tokens."""
     tokens, places = locate(texts)
     seeds = select_seeds(tokens, background_rarity(tokens, places.sizes), SHORT_BITS, LONG_BITS)
     keys = seeds.keys * SPREAD  # The long ones were chosen for being small.
     draws = (keys >> np.uint64(PAYLOAD_BITS - 8)).astype(np.uint8)
     is_taken = draws < np.where(seeds.keys & LONG, np.uint8(LONG_SHARE), np.uint8(SHORT_SHARE))
-    is_taken |= (np.diff(tokens.bounds) < SHORT_TEXT).repeat(
-        np.diff(seeds.positions.searchsorted(tokens.bounds))
-    )
+    seed_counts = np.diff(seeds.positions.searchsorted(tokens.bounds))
+    is_taken |= (np.diff(tokens.bounds) < SHORT_TEXT).repeat(seed_counts)
     taken = np.flatnonzero(is_taken)
     return Seeds(keys[taken], seeds.positions[taken], seeds.lengths[taken]), tokens.bounds
 
 
 def band_keys(texts: Texts) -> U64:
-    return BANDING.keys(
-        minhash.signatures(*shingles_of(texts, SHINGLES), BANDING.slots, SHINGLES.seed)
-    )
+    signatures = minhash.signatures(*shingles_of(texts, SHINGLES), BANDING.slots, SHINGLES.seed)
+    return BANDING.keys(signatures)
 
 
 def packed(keys: U64, payloads: Array) -> U64:
     return np.asarray(keys & ~PAYLOAD | payloads.astype(np.uint64))
 
 
-class Keyed(NamedTuple):
-    """The content of a segment."""
+class SegmentContent(NamedTuple):
+    """This holds a segment's sorted values and its roster, before they are written."""
 
     seeds: U64
     terms: U64
     roster: Array
 
     @classmethod
-    def of(cls, numbers: Sequence[int], documents: Sequence[Document]) -> "Keyed":
+    def of(cls, numbers: Sequence[int], documents: Sequence[Document]) -> "SegmentContent":
         roster, seeds, terms, stretch = np.zeros(len(numbers), ROSTER), [], [], 0
         roster["number"] = numbers
         for block in blocks(bounds_of([len(d.text) for d in documents]), BLOCK_SIZE):
@@ -100,9 +102,8 @@ class Keyed(NamedTuple):
             roster["stretches"][block] = np.diff(bounds) // STRETCH + 2
             firsts = stretch + bounds_of(roster["stretches"][block])
             rows, stretch = rows_of(found.positions.searchsorted(bounds)), firsts[-1]
-            seeds.append(
-                packed(found.keys, firsts[rows] + (found.positions - bounds[rows]) // STRETCH)
-            )
+            payloads = firsts[rows] + (found.positions - bounds[rows]) // STRETCH
+            seeds.append(packed(found.keys, payloads))
 
             whole = Texts.of(d.text for d in documents[block])
             seeds.append(packed(band_keys(whole), firsts[:-1, None]).ravel())

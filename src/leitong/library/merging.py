@@ -1,4 +1,4 @@
-"""Writing key files, from new documents or from other key files."""
+"""Write key files from new documents, and merge key files as a log-structured merge tree does."""
 
 import os
 import uuid
@@ -25,9 +25,9 @@ from leitong.runtime.errors import JobError
 from leitong.runtime.threads import lazy_map, thread_count
 
 VALUES_AT_A_TIME = 1 << 21
-MAX_THREADS = 4  # Each holds its own values.
-SMALL_SEGMENT = 1 << 19  # Values. So few are merged on every add, in a few milliseconds.
-GROWTH = 2  # A segment is merged once the smaller ones have this share of its size, inverted.
+MAX_THREADS = 4  # Each thread holds its own values in memory.
+SMALL_SEGMENT = 1 << 19  # So few values are merged on every add, in a few milliseconds.
+GROWTH = 2  # A segment is merged once it is at most this many times all the smaller ones.
 REMOVED = -1
 
 
@@ -38,7 +38,10 @@ def write_segment(
     roster: Array,
     others: Sequence[Segment],
 ) -> Layout:
-    """From sorted pieces that part no key. Norms are by the IDF of these documents and `others`."""
+    """Write a key file from sorted pieces, none of which splits a key's values.
+
+    Norms use the IDF of these documents together with `others`.
+    """
     if len(roster) > MAX_DOCUMENTS or roster["stretches"].sum() > int(PAYLOAD):
         raise JobError("error.library_at_limit")
     documents = len(roster) + sum(other.layout.documents for other in others)
@@ -52,9 +55,8 @@ def write_segment(
             payloads = (values & PAYLOAD).view(np.int64)
             vocabulary.append(packed(values[firsts], frequencies))
             everywhere = sum((other.frequencies(values[firsts]) for other in others), frequencies)
-            weights = COUNTS[payloads % len(COUNTS)] * idf_of(everywhere, documents).repeat(
-                frequencies
-            )
+            idf = idf_of(everywhere, documents)
+            weights = COUNTS[payloads % len(COUNTS)] * idf.repeat(frequencies)
             roster["norm"] += np.bincount(payloads >> LEVEL_BITS, weights**2, len(roster))
             yield values
         roster["norm"] **= 0.5
@@ -77,7 +79,10 @@ def write_segment(
 
 
 def due_for_merging(layouts: Sequence[Layout]) -> Sequence[Layout]:
-    """The smallest few of layouts that are largest first. So a key is written O(log n) times."""
+    """Return the smallest few layouts, if they are due. `layouts` must come largest first.
+
+    Merging by size in this way writes each key O(log n) times.
+    """
     for first, layout in enumerate(layouts[:-1]):
         smaller = sum(later.values for later in layouts[first + 1 :])
         if layout.values <= max(SMALL_SEGMENT, GROWTH * smaller):
@@ -88,7 +93,7 @@ def due_for_merging(layouts: Sequence[Layout]) -> Sequence[Layout]:
 def merge(
     library: Path, segments: Sequence[Segment], removed: Sequence[int], others: Sequence[Segment]
 ) -> list[Layout]:
-    """One key file without the removed documents, or none if that leaves none."""
+    """Merge segments into one key file without the removed documents, or none if none remain."""
     segments = sorted(segments, key=lambda segment: segment.roster["number"][0])
     roster = np.concatenate([segment.roster for segment in segments])
     stays = ~np.isin(roster["number"], removed)
@@ -97,7 +102,7 @@ def merge(
     firsts = bounds_of([segment.layout.documents for segment in segments])[:-1]
 
     def moved(sections: list[tuple[int, int]], widths: I64) -> Iterator[U64]:
-        """Each document has so many payloads, which follow on from those before it."""
+        """Merge one section. Each document's `widths` payloads follow on from the last one's."""
         offsets, kept = bounds_of(widths)[firsts].tolist(), stays.repeat(widths)
         places = np.where(kept, kept.cumsum() - 1, REMOVED) if removed else None
         runs = [
@@ -119,7 +124,6 @@ def merge(
 
     layouts = [segment.layout for segment in segments]
     seeds = moved([(0, one.seeds) for one in layouts], roster["stretches"])
-    terms = moved(
-        [(one.seeds, one.seeds + one.terms) for one in layouts], np.full(len(roster), len(COUNTS))
-    )
+    term_sections = [(one.seeds, one.seeds + one.terms) for one in layouts]
+    terms = moved(term_sections, np.full(len(roster), len(COUNTS)))
     return [write_segment(library, seeds, terms, roster[stays], others)]

@@ -1,4 +1,4 @@
-"""Authors and years for the documents that are added."""
+"""Give authors and years to the documents that are added to a library."""
 
 import re
 from dataclasses import replace
@@ -49,13 +49,8 @@ def _columns(table: Path) -> tuple[dict[str, str], dict[str, str]]:
         try:
             with table.open("rb") as stream:
                 kind = format_of(stream, table.name)
-                rows = list(
-                    file_records(
-                        stream,
-                        kind if FORMATS[kind].role == "table" else "csv",
-                        Fields(text=(name,)),
-                    )
-                )
+                kind = kind if FORMATS[kind].role == "table" else "csv"
+                rows = list(file_records(stream, kind, Fields(text=(name,))))
         except UnreadableError as error:
             causes.append(str(error).replace("; choose one with --text-field", ""))
             continue

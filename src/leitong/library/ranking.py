@@ -1,4 +1,4 @@
-"""The stored documents that may rank highest for a query, from the postings of its words alone."""
+"""Find the stored documents that may rank highest for a query, from its words' postings alone."""
 
 from dataclasses import replace
 
@@ -21,16 +21,14 @@ CLOSE, MAX_CLOSE = 0.94, 20
 
 def is_indexed(settings: Settings) -> bool:
     chosen = (settings.unit, settings.shingle_size, settings.stopwords, settings.user_dict)
-    return chosen == (WORDS.unit, WORDS.shingle_size, (), ()) and settings.method in (
-        "minhash",
-        "cosine",
-    )
+    indexed = (WORDS.unit, WORDS.shingle_size, (), ())
+    return chosen == indexed and settings.method in ("minhash", "cosine")
 
 
 def top_candidates(
     reader: LibraryReader, query: Bags, idf: Idf, settings: Settings, top: int
 ) -> list[int]:
-    """The numbers of the `top` best and a few more."""
+    """Return the numbers of the `top` best documents and a few more."""
     order = np.argsort(query.terms)
     terms = query.terms[order]
     weights = np.asarray(query.weights[order] * np.square(idf.of(terms)), np.float64)
@@ -43,7 +41,7 @@ def top_candidates(
 
 
 def whole(document: Document) -> Document:
-    """A search looks at all of the text."""
+    """Return the document with nothing left out, since a search looks at all of the text."""
     return replace(document, left_out=())
 
 
@@ -53,9 +51,8 @@ def _scores(segment: Segment, terms: U64, weights: F64, settings: Settings) -> F
     weights = weights if is_cosine else np.ones_like(weights)
     for first in range(0, len(terms), KEYS_AT_A_TIME):
         some = slice(first, first + KEYS_AT_A_TIME)
-        _add_up(
-            segment.terms.values, *segment.terms.places(terms[some]), weights[some], counts, totals
-        )
+        starts, sizes = segment.terms.places(terms[some])
+        _add_up(segment.terms.values, starts, sizes, weights[some], counts, totals)
     if is_cosine:
         return np.asarray(totals / roster["norm"].clip(1))
     common = Intersection(totals, np.array(len(terms)), roster["terms"])

@@ -1,4 +1,4 @@
-"""Reading a library as it is at one moment, and verifying it. A writer may go on meanwhile."""
+"""Read a library as it is at one moment, and verify it. A writer may go on meanwhile."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,26 +40,24 @@ class LibraryReader(NamedTuple):
         return self.catalogue.documents(self.catalogue.numbers())
 
     def programs(self) -> dict[int, Document]:
-        """By number. Any two programs share something, so no key could rule one out."""
+        """Return every program by number. Any two share something, so no key rules one out."""
         numbers = self.catalogue.numbers(only_code=True)
         if not numbers:
             raise JobError("error.no_programs", folder=self.catalogue.folder)
         return {n: document for n in numbers if (document := self.catalogue.document(n))}
 
     def frequencies(self, terms: U64) -> I64:
-        """How many documents have each of the terms."""
+        """Return the document frequency of each term."""
         return np.asarray(sum(segment.frequencies(terms) for segment in self.segments))
 
     def sharing_a_band(self, texts: Texts) -> set[int]:
-        """The numbers of the documents that may be near-duplicates of any of the texts."""
+        """Return the numbers of the documents that may be near-duplicates of any text."""
         keys = np.sort(band_keys(texts), axis=None)
-        return {
-            number for segment in self.segments for number in segment.documents_with(keys).tolist()
-        }
+        return {n for segment in self.segments for n in segment.documents_with(keys).tolist()}
 
 
 def _segments(catalogue: Catalogue) -> list[Segment] | None:
-    """None if any must be made again. No writer can commit while they are being opened."""
+    """Open the key files, or return None if any must be rebuilt. No writer commits meanwhile."""
     with catalogue.transaction():
         layouts = catalogue.layouts()
         if any(fault_of(catalogue.folder, layout) for layout in layouts):
@@ -71,7 +69,7 @@ class Faults(NamedTuple):
     documents: int
     of_catalogue: list[str]
     of_keys: list[str]
-    """These a rebuild puts right."""
+    """A rebuild puts these faults right."""
     unsound: list[Layout]
 
 

@@ -1,4 +1,7 @@
-"""A key file, which is never changed once it is written. docs/library.md describes its sections."""
+"""Read a segment: one key file of the inverted index, which never changes once it is written.
+
+docs/library.md describes its sections.
+"""
 
 import mmap
 import zlib
@@ -19,7 +22,7 @@ CHECKED_AT_A_TIME, SMALL_FILE, SAMPLES = 1 << 24, 1 << 23, 32
 
 
 class Layout(NamedTuple):
-    """What the catalogue knows of a key file."""
+    """A layout is what the catalogue knows of a key file."""
 
     name: str
     scheme: str
@@ -42,7 +45,7 @@ class Postings(NamedTuple):
     release: Callable[[], None]
 
     def places(self, keys: U64) -> tuple[I64, I64]:
-        """Where each key's values begin, and how many it has. Quickest with the keys in order."""
+        """Return where each key's values begin, and how many it has. Sorted keys are quickest."""
         starts, stops = np.empty((2, len(keys)), np.int64)
         for first in range(0, len(keys), KEYS_AT_A_TIME):
             some = slice(first, first + KEYS_AT_A_TIME)
@@ -53,7 +56,7 @@ class Postings(NamedTuple):
 
 
 class Segment:
-    """It stays readable after a writer has replaced its file."""
+    """A segment maps a key file into memory, and stays readable after a writer replaces it."""
 
     def __init__(self, library: Path, layout: Layout) -> None:
         self.layout = layout
@@ -65,9 +68,8 @@ class Segment:
                 mapping.madvise(mmap.MADV_DONTNEED)
 
         values = np.frombuffer(mapping, VALUE, layout.values)
-        seeds, terms, self.vocabulary = np.split(
-            values, [layout.seeds, layout.seeds + layout.terms]
-        )
+        section_ends = [layout.seeds, layout.seeds + layout.terms]
+        seeds, terms, self.vocabulary = np.split(values, section_ends)
         self.seeds, self.terms = Postings(seeds, release), Postings(terms, release)
         self.roster: Array = np.frombuffer(mapping, ROSTER, offset=values.nbytes)
 
@@ -76,14 +78,13 @@ class Segment:
         return bounds_of(self.roster["stretches"])
 
     def documents_with(self, keys: U64) -> I64:
-        """The numbers of the documents with any of these keys among their seeds."""
+        """Return the numbers of the documents with any of these keys among their seeds."""
         stretches = (self.seeds.values[ranges(*self.seeds.places(keys))] & PAYLOAD).view(np.int64)
-        return np.unique(
-            self.roster["number"][self.stretch_bounds[1:-1].searchsorted(stretches, "right")]
-        )
+        owners = self.stretch_bounds[1:-1].searchsorted(stretches, "right")
+        return np.unique(self.roster["number"][owners])
 
     def frequencies(self, terms: U64) -> I64:
-        """How many documents have each term."""
+        """Return the document frequency of each term."""
         if not len(self.vocabulary):
             return np.zeros(len(terms), np.int64)
         found = self.vocabulary.take(self.vocabulary.searchsorted(terms & ~PAYLOAD), mode="clip")
@@ -98,22 +99,22 @@ class Segment:
 
 
 def fault_of(library: Path, layout: Layout) -> str | None:
-    """What can be told in a few milliseconds. A broken-off copy leaves a file short or blank."""
+    """Say what is wrong with a key file, as far as a few milliseconds can tell.
+
+    A broken-off copy leaves a file short or blank.
+    """
     if not (path := layout.path(library)).is_file():
         return "is missing"
-    if (
-        size := path.stat().st_size
-    ) != VALUE.itemsize * layout.values + ROSTER.itemsize * layout.documents:
+    size = path.stat().st_size
+    if size != VALUE.itemsize * layout.values + ROSTER.itemsize * layout.documents:
         return "has the wrong size"
     if layout.scheme != scheme():
         return "was made with other hashes or word lists"
     segment = Segment(library, layout)
-    samples = (
-        part.values[:: len(part.values) // SAMPLES + 1] for part in (segment.seeds, segment.terms)
-    )
-    is_sound = (
-        segment.is_intact()
-        if size <= SMALL_FILE
-        else all((s[1:] >= s[:-1]).all() and s.all() for s in samples)
-    )
+    if size <= SMALL_FILE:
+        is_sound = segment.is_intact()
+    else:
+        sections = segment.seeds.values, segment.terms.values
+        samples = (values[:: len(values) // SAMPLES + 1] for values in sections)
+        is_sound = all((s[1:] >= s[:-1]).all() and s.all() for s in samples)
     return None if is_sound and segment.roster["number"].all() else "is damaged"

@@ -1,4 +1,4 @@
-"""Changing a library: new key files first, then one commit, and then the old files go."""
+"""Change a library safely: write new key files, commit once, and then delete the old files."""
 
 import logging
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from leitong.library.catalogue import Catalogue, ExactCopy, NewDocument, digest_of, explained
-from leitong.library.keys import Keyed
+from leitong.library.keys import SegmentContent
 from leitong.library.merging import MAX_THREADS, due_for_merging, merge, write_segment
 from leitong.library.segment import KEY_FOLDER, Layout, Segment, fault_of
 from leitong.reading.files import LIBRARY_CATALOGUE, is_vacant
@@ -60,7 +60,7 @@ def writing(folder: Path, create: bool = False) -> Iterator["LibraryWriter"]:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout  # It brings asyncio, which a reader need not wait for.
+    from filelock import FileLock, Timeout  # This import brings asyncio, which slows a reader.
 
     lock = FileLock(folder / ".lock")
     try:
@@ -86,12 +86,12 @@ class LibraryWriter:
     def add(
         self, documents: Iterable[Document], earlier: Callable[[Document], list[ExactCopy]]
     ) -> tuple[list[AddedDocument], list[AddedDocument]]:
-        """Returns those that are new, and those of which `earlier` finds a filing."""
+        """Add documents. Return the new ones, and those of which `earlier` finds a copy."""
         self.catalogue.upgrade()
         self.refresh()
         added, known = list[AddedDocument](), list[AddedDocument]()
-        for entries, keyed in _keyed(self._entries(documents, earlier, known)):
-            self.catalogue.insert(entries, self._written(keyed, self.catalogue.layouts()))
+        for entries, content in _keyed(self._entries(documents, earlier, known)):
+            self.catalogue.insert(entries, self._written(content, self.catalogue.layouts()))
             added += [AddedDocument(entry.document.id, entry.given_id) for entry in entries]
             if len(self.catalogue.layouts()) >= MAX_SEGMENTS:
                 self._tidy()
@@ -99,7 +99,7 @@ class LibraryWriter:
         return added, known
 
     def remove(self, numbers: Sequence[int]) -> None:
-        """Their keys go too, since keys could be guessed back into words."""
+        """Remove documents and their keys, since keys could be guessed back into words."""
         unsound = self._unsound()
         holding = [
             layout
@@ -147,7 +147,7 @@ class LibraryWriter:
             yield NewDocument(next(numbers), document.id, digest, replace(document, id=id_))
 
     def _tidy(self) -> None:
-        """Merging only makes reading faster, so it can wait for room on the disk."""
+        """Merge the key files that are due. That only speeds reading, so a full disk defers it."""
         try:
             if due := due_for_merging(self.catalogue.layouts()):
                 self._rewrite(due, [], [])
@@ -172,17 +172,15 @@ class LibraryWriter:
             log.warning("Making key files again from the catalogue: they are damaged or outdated.")
             numbers = np.setdiff1d(self.catalogue.numbers(), np.concatenate([removed, *rosters]))
             stored = ((n, self.catalogue.document(n)) for n in numbers.tolist())
-            entries = (
-                NewDocument(n, document.id, b"", document) for n, document in stored if document
-            )
-            new += [self._written(keyed, others) for _, keyed in _keyed(entries)]
+            entries = (NewDocument(n, one.id, b"", one) for n, one in stored if one)
+            new += [self._written(content, others) for _, content in _keyed(entries)]
         with self.catalogue.transaction():
             self.catalogue.delete(removed)
             self.catalogue.exchange([*merged, *unsound], new)
 
-    def _written(self, keyed: Keyed, others: Sequence[Layout]) -> Layout:
+    def _written(self, content: SegmentContent, others: Sequence[Layout]) -> Layout:
         sample = self._sample(others)
-        return write_segment(self._folder, [keyed.seeds], [keyed.terms], keyed.roster, sample)
+        return write_segment(self._folder, [content.seeds], [content.terms], content.roster, sample)
 
     def _unsound(self) -> list[Layout]:
         return [layout for layout in self.catalogue.layouts() if fault_of(self._folder, layout)]
@@ -195,24 +193,21 @@ class LibraryWriter:
 
 
 def _ids_for(document: Document, digest: bytes) -> Iterator[str]:
-    """Its own, then with the folder above, and then with a tag from its digest."""
+    """Yield ids to try: the document's own, then with the folder above, then with a digest tag."""
     parts, below_root, _ = document.origin
-    longer = (
-        [printable(f"{parts[-below_root - 1]}/{document.id}")]
-        if len(parts) > below_root + 1
-        else []
-    )
+    has_folder = len(parts) > below_root + 1
+    longer = [printable(f"{parts[-below_root - 1]}/{document.id}")] if has_folder else []
     tag = int.from_bytes(digest_of(digest.hex() + "/".join(parts))[:2])
     return chain([document.id], longer, (f"{document.id} ({n:04x})" for n in count(tag)))
 
 
 def was_given_as(stored_id: str, name: str) -> bool:
-    """Whether one path ends in the other, but for what `_ids_for` may have put after the id."""
+    """Say whether one path ends in the other, ignoring any tag that `_ids_for` added."""
     shorter, longer = sorted(("/" + re.sub(TAG, "", stored_id), f"/{name}"), key=len)
     return longer.endswith(shorter)
 
 
-def _keyed(entries: Iterable[NewDocument]) -> Iterator[tuple[list[NewDocument], Keyed]]:
+def _keyed(entries: Iterable[NewDocument]) -> Iterator[tuple[list[NewDocument], SegmentContent]]:
     def batches() -> Iterator[list[NewDocument]]:
         batch, size = [], 0
         for entry in entries:
@@ -223,8 +218,8 @@ def _keyed(entries: Iterable[NewDocument]) -> Iterator[tuple[list[NewDocument], 
         if batch:
             yield batch
 
-    def key(batch: list[NewDocument]) -> tuple[list[NewDocument], Keyed]:
-        return batch, Keyed.of([e.number for e in batch], [e.document for e in batch])
+    def key(batch: list[NewDocument]) -> tuple[list[NewDocument], SegmentContent]:
+        return batch, SegmentContent.of([e.number for e in batch], [e.document for e in batch])
 
     threads = min(thread_count(), MAX_THREADS)
     return lazy_map(key, batches(), threads, ahead=threads)

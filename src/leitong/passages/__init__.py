@@ -1,1 +1,1 @@
-"""Matchers find the passages that documents share, and these become ratios."""
+"""Matchers find the passages that documents share, and ratios are computed from those passages."""

@@ -1,4 +1,4 @@
-"""The protocol behind `check` and `compare`: a matcher finds what some documents share."""
+"""A matcher finds what some documents share. `check` and `compare` use this interface."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from leitong.text.document import Document
 
 
 class Match(NamedTuple):
-    """A passage, in token positions of the batch."""
+    """A match places one shared passage by token positions in the batch."""
 
     source: int
     start: int
@@ -22,19 +22,19 @@ class Match(NamedTuple):
     source_start: int
     source_end: int
     matched: int
-    """Tokens in tiles."""
+    """This many of the passage's tokens lie in tiles."""
 
     @property
     def density(self) -> float:
         return self.matched / (self.end - self.start)
 
     def mirrored(self, document: int) -> "Match":
-        """As its source has it, given the document that it was found in."""
+        """Return the match from its source's side, given the document that it was found in."""
         matched = min(self.matched, self.source_end - self.source_start)
         return Match(document, self.source_start, self.source_end, self.start, self.end, matched)
 
     def trimmed(self, start: int, end: int) -> "Match":
-        """The part from `start` to `end`, with the source side and the count in proportion."""
+        """Cut the match to `start:end`, with the source side and the count in proportion."""
         length, source_length = self.end - self.start, self.source_end - self.source_start
         share = (end - start) / length
         source_start = self.source_start + (start - self.start) * source_length // length
@@ -46,28 +46,31 @@ class Match(NamedTuple):
 
 class Repeats(NamedTuple):
     tokens: Bool
-    """Those that an earlier document has too."""
+    """The mask marks the tokens that an earlier document of the same author has too."""
     is_version: bool
 
 
 class SourceOverlap(NamedTuple):
-    """It is what one document shares with each source. Stretches count from its first token."""
+    """This records what one document shares with each source.
+
+    Stretches count from the document's first token.
+    """
 
     ratios: dict[int, float]
-    """Every source that was found has one, the largest first."""
+    """Every source that was found has a ratio, and the largest comes first."""
     distinctive: dict[int, list[Stretch]]
-    """These are what each other author's document shares, less common text."""
+    """Each document by another author shares these stretches, apart from common text."""
     common: list[Stretch]
     listed: list[Match]
-    """They cover all that any match does, and all that any other author's does."""
+    """These matches cover all the matched text, and all the text matched to other authors."""
     source_count: int
-    """It counts the sources that are not listed, too."""
+    """The count includes the sources that are not listed."""
     scores: Mapping[int, float] = {}
     """A matcher may score its sources, the closest other author's first, to rank them so."""
 
 
 class Placement(Protocol):
-    """It numbers a batch's tokens in one run, and knows where each stands in its text."""
+    """A placement numbers a batch's tokens in one run, and finds each of them in its text."""
 
     bounds: list[int]
 
@@ -83,16 +86,16 @@ class Placement(Protocol):
 
 
 class Matcher(ABC):
-    """A subclass sets `placement`, and gives the four abstract methods.
+    """A subclass sets `placement`, and implements the four abstract methods.
 
     The first `checked` documents are checked, and the rest are only sources.
     """
 
     placement: Placement
     repeats: Mapping[int, Repeats] = {}
-    """By document, they are the tokens that its author handed in before."""
+    """This maps a document to the tokens that its author handed in before."""
     uses_seeds = True
-    """If so, a library proposes sources by their seeds. Otherwise it gives all its programs."""
+    """If true, a library proposes sources by their seeds. Otherwise it gives all its programs."""
     ranks_short_documents = False
     han_weight = 1
     """In choosing the report's language, a Han character counts as so many words."""
@@ -115,11 +118,11 @@ class Matcher(ABC):
     def alike_pairs(
         documents: Sequence[Document], method: Method
     ) -> Iterable[tuple[int, int, float]]:
-        """Give the pairs that are alike as wholes, each with its score."""
+        """Return the pairs that are alike as wholes, each with its score."""
 
     @abstractmethod
     def overlaps(self, on_progress: ProgressCallback) -> list[SourceOverlap]:
-        """Return the overlap of each checked document. It is called once, before those below."""
+        """Return each checked document's overlap. Call this once, before the methods below."""
 
     def closest_source(self, document: int, overlap: SourceOverlap) -> int | None:
         """Return the other author's document with the best score, or else the largest ratio."""

@@ -1,4 +1,4 @@
-"""One document's figures. Each is a share of its counted characters, each character once."""
+"""Compute one document's ratios. Each is a share of its counted characters, none taken twice."""
 
 import re
 from collections import Counter, defaultdict
@@ -26,11 +26,13 @@ from leitong.runtime.messages import Message
 from leitong.text.document import Document, Span
 
 UNCOUNTED = re.compile(r"[\W_]+")
-ALL_COMMON, MOSTLY_COMMON = 0.9, 0.5
-ATTRIBUTED = 0.5  # The share of a passage that must be quoted or cited for it to be marked so.
+ALL_COMMON, MOSTLY_COMMON = 0.9, 0.5  # These shares of common text each bring a warning.
+ATTRIBUTED = 0.5  # A passage is marked as quoted or cited if this share of it is.
 
 
 class DocumentScorer:
+    """A scorer turns one document's overlap with its sources into ratios and passages."""
+
     def __init__(self, matcher: Matcher, number: int, found: SourceOverlap) -> None:
         self._matcher, self._placement = matcher, (placement := matcher.placement)
         self._documents, self._authors = matcher.documents, matcher.authors
@@ -80,9 +82,8 @@ class DocumentScorer:
 
     def distinct_text(self, repeats: Repeats) -> DistinctText:
         sizes = np.where(repeats.tokens, 0, self._sizes)
-        by_author = {
-            a: int(sizes[self._under(some)].sum()) for a, some in self._by_author().items()
-        }
+        stretches = self._by_author()
+        by_author = {a: int(sizes[self._under(some)].sum()) for a, some in stretches.items()}
         shared = self._by_others()
         return DistinctText(
             counted=int(sizes.sum()),
@@ -98,12 +99,11 @@ class DocumentScorer:
         return tokens
 
     def _by_others(self) -> Bool:
-        return self._under(
-            self._stretch(m) for m in self._found.listed if not self._is_own(m.source)
-        )
+        matches = (match for match in self._found.listed if not self._is_own(match.source))
+        return self._under(map(self._stretch, matches))
 
     def _by_author(self) -> dict[str, list[Stretch]]:
-        """What each other author's documents share, less common text."""
+        """Return the stretches shared with each other author, apart from common text."""
         stretches = defaultdict[str, list[Stretch]](list)
         for source, some in self._found.distinctive.items():
             stretches[self._authors[source]] += some
@@ -111,24 +111,16 @@ class DocumentScorer:
 
     def _source(self, number: int) -> Source:
         source, ratio = self._documents[number], self._found.ratios[number]
-        own = self._is_own(number)
-        return Source(
-            source.id,
-            ratio,
-            self.distinctive([number]),
-            self._found.scores.get(number),
-            own,
-            source.author,
-            source.year,
-        )
+        distinctive, own = self.distinctive([number]), self._is_own(number)
+        score = self._found.scores.get(number)
+        return Source(source.id, ratio, distinctive, score, own, source.author, source.year)
 
     def _closest(self) -> Closest | None:
         if scores := self._found.scores:
             source = self._matcher.closest_source(self._number, self._found)
             return None if source is None else Closest(self._authors[source], scores[source])
-        shares = (
-            Closest(a, self._share(self._under(some))) for a, some in self._by_author().items()
-        )
+        stretches = self._by_author()
+        shares = (Closest(a, self._share(self._under(some))) for a, some in stretches.items())
         return max(shares, key=lambda closest: closest.ratio, default=None)
 
     def _parts(self, document: Document, matched: Bool) -> tuple[Part, ...]:
@@ -149,14 +141,9 @@ class DocumentScorer:
             self._placement.span(self._number, self._offset + first, self._offset + last)
             for first, last in found.common + runs_of(matched & ~unmarked)
         )
-        cuts = {
-            0,
-            len(document.text),
-            *chain(*runs),
-            *(s.start for s in spans),
-            *(s.end for s in spans),
-        }
-        tokens = self._starts.searchsorted(np.array(edges := sorted(cuts), np.int32))
+        extents = ((span.start, span.end) for span in spans)
+        edges = sorted({0, len(document.text), *chain(*runs, *extents)})
+        tokens = self._starts.searchsorted(np.array(edges, np.int32))
 
         def characters(which: Bool | bool) -> list[int]:
             return list(np.diff(bounds_of(self._sizes * which)[tokens]).tolist())
@@ -178,11 +165,8 @@ class DocumentScorer:
         verbatim = self._placement.is_verbatim(match)
         longer = max(match.end - match.start, match.source_end - match.source_start)
         tokens, floor = slice(*self._stretch(match)), ATTRIBUTED * (match.end - match.start)
-        marks = (
-            name
-            for name, marked in self._marked.items()
-            if np.count_nonzero(marked[tokens]) >= floor
-        )
+        masks = self._marked.items()
+        marks = (name for name, mask in masks if np.count_nonzero(mask[tokens]) >= floor)
         return Passage(
             source.id,
             start,
@@ -201,9 +185,8 @@ class DocumentScorer:
         def tokens(spans: list[Stretch]) -> Bool:
             return self._under(self._starts.searchsorted(np.array(spans, np.int32)).tolist())
 
-        return {
-            name: tokens(spans) for name, spans in self._matcher.attributed(self._number).items()
-        }
+        attributed = self._matcher.attributed(self._number)
+        return {name: tokens(spans) for name, spans in attributed.items()}
 
     def _is_own(self, source: int) -> bool:
         return self._authors[source] == self._authors[self._number]
@@ -212,6 +195,7 @@ class DocumentScorer:
         return match.start - self._offset, match.end - self._offset
 
     def _under(self, stretches: Iterable[Stretch]) -> Bool:
+        """Return a mask of the tokens in any of the stretches."""
         tokens = np.zeros(len(self._sizes), np.bool_)
         for start, end in stretches:
             tokens[start:end] = True

@@ -1,4 +1,4 @@
-"""Every matcher. A batch goes to the first that accepts its documents."""
+"""This module lists every matcher. A batch goes to the first that accepts its documents."""
 
 from leitong.passages.code.matcher import CodeMatcher
 from leitong.passages.matcher import Matcher

@@ -1,4 +1,4 @@
-"""What holds for a whole batch: a row for each student, the closest pairs, and the groups."""
+"""Summarise a whole batch as a row for each student, the closest pairs, and the groups."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,13 +16,13 @@ SUBSTANTIAL_CHARACTERS, SUBSTANTIAL_SHARE = 300, 0.25
 
 
 class DistinctText(NamedTuple):
-    """The characters of a document that no earlier one of its author's has."""
+    """This counts the characters of a document that its author's earlier documents lack."""
 
     counted: int
     shared: int
     unquoted: int
     by_author: Mapping[str, float]
-    """Those shared with each other author, less common text."""
+    """Each other author shares this many characters, apart from common text."""
     is_version: bool = False
 
     @classmethod
@@ -35,7 +35,7 @@ class DistinctText(NamedTuple):
 
 
 def substantial_size(documents: Iterable[CheckedDocument]) -> float:
-    """The fewest counted characters with which a document is ranked, or links two students."""
+    """Return the counted characters that a document needs to be ranked or to link students."""
     longest = Counter[str]()
     for document in documents:
         longest[document.author] = max(longest[document.author], document.counted_characters)
@@ -49,7 +49,10 @@ def submissions_of(
     authorship: Authorship,
     min_size: float,
 ) -> list[Submission]:
-    """Ranked. `distinct` may lack a document that counts in full."""
+    """Return one submission for each author, ranked.
+
+    `distinct` may lack a document that counts in full.
+    """
     read, unread = defaultdict[str, list[CheckedDocument]](list), defaultdict[str, list[str]](list)
     for document in documents:
         read[document.author].append(document)
@@ -119,7 +122,10 @@ def similarity_of(overlaps: list[SourceOverlap], document: int, source: int) -> 
 def groups_of(
     documents: Sequence[CheckedDocument], authors: Mapping[str, str]
 ) -> tuple[Group, ...]:
-    """Authors linked by much shared text, directly or through others. Largest first."""
+    """Group the authors whom much shared text links, directly or through others.
+
+    The groups are the connected components of those links, and the largest comes first.
+    """
     neighbours, linked = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for document in documents:
         for source in document.sources:

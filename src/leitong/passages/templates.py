@@ -1,4 +1,4 @@
-"""Leaving out the text of a template, wherever it stands and whatever was done to the rest."""
+"""Leave out the text of a template, wherever it stands and whatever was done to the rest."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def without_template(documents: list[Document], templates: list[Document]) -> li
 
 
 def _pieces(text: str, ids: U64, starts: I32) -> tuple[U64, I64, I64]:
-    """The key, first token and end of every run and every line."""
+    """Return the key, first token and end of every line and every run of `RUN` tokens."""
     count, tokens = len(ids), Tokens(ids, np.array([0, len(ids)]))
     breaks = np.cumsum([0, *map(len, text.splitlines(keepends=True))])
     lines, runs = np.unique(starts.searchsorted(breaks)), np.arange(max(count - RUN + 1, 0))

@@ -1,1 +1,1 @@
-"""Documents, and their text as tokens and shingles."""
+"""This package defines documents, and turns their text into tokens and shingles."""

@@ -1,4 +1,4 @@
-"""Hashing a text's canonical form: all of it but what cannot change its meaning.
+"""Hash a text's canonical form, which drops only what cannot change its meaning.
 
 Case, width, Chinese script, spacing and sentence punctuation are dropped. The tokenizer drops much
 more, such as signs, accents and emoji, which does no harm in a page but does in a sentence.
@@ -13,7 +13,7 @@ from leitong.runtime.kernels import chain, kernel, mix, step
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import BLANK, FOLDED, INVISIBLE, KIND_SHIFT, SINGLE, folding_table, read
 
-# Kinds of character. The first two build words.
+# These are the kinds of character. The first two build words.
 LETTER, DIGIT, HAN, SYMBOL, CODE, OPENING, CLOSING, MARK, SPACE, NOTHING = range(10)
 KINDS = {
     CODE: "=\\^_`<>|[]{}",
@@ -37,7 +37,7 @@ UNITS = tuple(
 
 
 def canonical_hashes(texts: Texts) -> U64:
-    """A text with nothing but punctuation is hashed as it stands."""
+    """Hash each text's canonical form. A text of only punctuation is hashed as it stands."""
     hashes = np.empty(len(texts.sizes), np.uint64)
     _hash(texts.data, texts.bounds, _table(), hashes)
     return hashes
@@ -45,7 +45,7 @@ def canonical_hashes(texts: Texts) -> U64:
 
 @cache
 def _table() -> U32:
-    """Each character's kind, above its canonical form."""
+    """Return a table that holds each character's kind above its canonical form."""
     folding = folding_table()
     table = np.arange(SYMBOL << KIND_SHIFT, (SYMBOL << KIND_SHIFT) + len(folding), dtype=np.uint32)
     kinds = folding >> KIND_SHIFT
@@ -65,7 +65,7 @@ def _table() -> U32:
 
 @step
 def _counts(mark: int, before: int, after: int, word_size: int) -> bool:
-    """Whether a mark is part of a number, a name or a formula, as in 1.5, a.txt, n! and f'.
+    """Say whether a mark is part of a number, a name or a formula, as in 1.5, a.txt, n! and f'.
 
     `before` and `after` are the kinds of its neighbours, spaces included.
     """
@@ -84,7 +84,7 @@ def _kind_at(text: U8 | U32, at: int, table: U32) -> int:
 
 @step
 def _is_code_sign(text: U8 | U32, sign: int, before: int, at: int, table: U32) -> bool:
-    """Whether the sign that ends here begins a word such as -f, !ok or ./build."""
+    """Say whether the sign that ends here begins a word such as -f, !ok or ./build."""
     if before != SPACE or at == len(text):
         return False
     if sign == PERIOD:
@@ -94,7 +94,7 @@ def _is_code_sign(text: U8 | U32, sign: int, before: int, at: int, table: U32) -
 
 @step
 def _indent(text: U8 | U32, at: int, table: U32) -> int:
-    """The width of the spaces here, or 0 if the line has nothing else."""
+    """Return the width of the spaces here, or 0 if the line has nothing else."""
     width = 0
     while at < len(text) and text[at] != NEWLINE:
         if _kind_at(text, at, table) != SPACE:
@@ -111,7 +111,7 @@ def _is_capital(character: int, form: int) -> bool:
 
 @step
 def _capitals(text: U8 | U32, at: int, table: U32) -> int:
-    """A bit for each letter of the word here, if it is one of the `UNITS`; else 0."""
+    """Return a bit for the case of each letter if the word here is in `UNITS`, or else 0."""
     word, capitals = 0, 0
     while _kind_at(text, at, table) == LETTER and word < 1 << 32:
         character, at = read(text, at)
@@ -122,13 +122,13 @@ def _capitals(text: U8 | U32, at: int, table: U32) -> int:
 
 @step
 def _hash_one(text: U8 | U32, table: U32) -> np.uint64:
-    """It is hashed as prose and as code in one pass, since the first sign of code may come late.
+    """Hash a text as prose and as code in one pass, since the first sign of code may come late.
 
     Between brackets every mark counts. So it does in code and formulae, unless it is beside
     Chinese or ends the last sentence, and so does the case of each letter but the first.
     """
     prose = code = raw = np.uint64(1)
-    marks = earlier_marks = np.uint64(0)  # Those since the last character that counted.
+    marks = earlier_marks = np.uint64(0)  # These follow the last character that counted.
     before, last, last_mark = SPACE, SPACE, 0  # `last` is the kind of that character.
     at, depth, word_size, indent_unit, is_code = 0, 0, 0, 0, False
     while at < len(text):

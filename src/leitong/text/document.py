@@ -1,4 +1,4 @@
-"""The one model of a document. Readers fill it in; later stages only read it."""
+"""`Document` is the one model of a document. Readers fill it in; later stages only read it."""
 
 import re
 from bisect import bisect_right
@@ -13,19 +13,19 @@ from leitong.runtime.messages import Message
 # A line break inside a sentence is only wrapping.
 PARAGRAPH_BREAK = re.compile(r"(?<=[。！？.!?…”」])[^\S\r\n]*+[\r\n]\s*|\n[^\S\n]*\n\s*")
 CODE_FILE = "file"
-"""The label of the parts of a program."""
+"""Each part of a program has this label."""
 
 
 class Style(StrEnum):
-    """What a character of a program belongs to. A library stores these letters."""
+    """A style says what a character of a program belongs to. A library stores these letters."""
 
     KEYWORD = "k"
     TYPE = "t"
     PREAMBLE = "p"
-    """Imports, and modifiers such as `public`."""
+    """This covers imports, and modifiers such as `public`."""
     NAME = "i"
     DEFINED = "f"
-    """The name of a function or a class, where it is defined."""
+    """This is the name of a function or a class, where it is defined."""
     STRING = "s"
     NUMBER = "n"
     COMMENT = "c"
@@ -33,7 +33,7 @@ class Style(StrEnum):
 
 
 def paragraphs(text: str) -> list[tuple[int, int]]:
-    """The start and end of each."""
+    """Return the start and end of each paragraph."""
     edges = [len(text) - len(text.lstrip())]
     for found in PARAGRAPH_BREAK.finditer(text, edges[0]):
         edges += found.span()
@@ -44,7 +44,7 @@ def paragraphs(text: str) -> list[tuple[int, int]]:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """Code points `start` to `end`, end excluded, and what they are."""
+    """A span labels the code points from `start` up to, but not including, `end`."""
 
     start: int
     end: int
@@ -53,26 +53,26 @@ class Span:
 
 
 class Origin(NamedTuple):
-    """Where a document came from: the folders, archives and file on the way to it."""
+    """An origin lists the folders, archives and file on the way to a document."""
 
     parts: tuple[str, ...] = ()
     below_root: int = 1
-    """How many of them lie below the path that the user gave."""
+    """This many of the parts lie below the path that the user gave."""
     is_given: bool = False
-    """Whether it is that path itself."""
+    """This is true if the document is that path itself."""
 
     @property
     def steps(self) -> tuple[str, ...]:
-        """The parts that its id is made of."""
+        """Return the parts that the document's id is made of."""
         return self.parts[-self.below_root :]
 
     def up_to(self, depth: int) -> "Origin":
-        """The folder or archive with so many parts."""
+        """Return the origin of the enclosing folder or archive that has `depth` parts."""
         return Origin(self.parts[:depth], max(self.below_root - len(self.parts[depth:]), 1))
 
 
 def shared_folders(origins: Iterable[Origin]) -> int:
-    """How many folders hold them all."""
+    """Count the folders that hold all of the origins."""
     levels = zip(*{origin.parts[:-1] for origin in origins}, strict=False)
     return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
 
@@ -83,18 +83,18 @@ class Document:
     text: str
     origin: Origin = field(default_factory=Origin)
     parts: tuple[Span, ...] = ()
-    """Cover, chapters, references and so on, in order. A reader gives only the top headings."""
+    """The cover, chapters, references and so on come in order. A reader gives only top headings."""
     left_out: tuple[Span, ...] = ()
-    """What is neither compared nor counted, in order, labelled with the reason."""
+    """These spans are neither compared nor counted. They are in order, and each label says why."""
     page_starts: tuple[int, ...] = ()
     properties: Mapping[str, str] = field(default_factory=dict)
-    """What the file says of its author and dates."""
+    """The properties are what the file says of its author and dates."""
     warnings: tuple[Message, ...] = ()
     author: str | None = None
-    """As a library was told, like the year."""
+    """The author and the year are those that a library was told."""
     year: int | None = None
     styles: str = field(default="", repr=False)
-    """Of a program: the `Style` of each character, or a blank."""
+    """In a program, each character has a `Style` letter here, or a blank."""
 
     @property
     def is_code(self) -> bool:
@@ -102,31 +102,29 @@ class Document:
 
     @property
     def kind(self) -> Literal["prose", "code"]:
-        """It names the messages and the view that suit the document."""
+        """Return the name that selects the messages and the view for the document."""
         return "code" if self.is_code else "prose"
 
     @property
     def counted_text(self) -> str:
-        """The text with blanks for what is left out, so that no offset moves."""
+        """Return the text with blanks for what is left out, so that no offset moves."""
         return self.counted(0, len(self.text))
 
     def counted(self, start: int, end: int) -> str:
-        """A part of `counted_text`."""
+        """Return the part of `counted_text` from `start` to `end`."""
         pieces, first = [], bisect_right(self.left_out, start, key=lambda span: span.end)
         for span in takewhile(lambda span: span.start < end, islice(self.left_out, first, None)):
-            pieces += [
-                self.text[start : span.start],
-                " " * (min(span.end, end) - max(span.start, start)),
-            ]
+            blanks = " " * (min(span.end, end) - max(span.start, start))
+            pieces += [self.text[start : span.start], blanks]
             start = span.end
         return "".join([*pieces, self.text[start:end]])
 
     def page_at(self, offset: int) -> int | None:
-        """Counted from 1, in formats that have pages."""
+        """Return the page number, counted from 1, or None in a format without pages."""
         return bisect_right(self.page_starts, offset) or None
 
     def leaving_out(self, spans: Iterable[Span]) -> "Document":
-        """With these left out too. Where spans overlap, the earlier keeps the text."""
+        """Return a copy that leaves out these spans too. Of overlapping spans, the earlier wins."""
         disjoint, done = [], 0
         for span in sorted([*self.left_out, *spans], key=lambda span: span.start):
             if span.end > max(span.start, done):

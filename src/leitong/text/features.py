@@ -1,4 +1,4 @@
-"""Texts, or a caller's token lists, to the shingles that settings ask for."""
+"""Turn texts, or a caller's token lists, into the shingles that the settings ask for."""
 
 import zlib
 from collections.abc import Callable
@@ -21,16 +21,15 @@ Result = TypeVar("Result")
 
 HASHES = 1  # Raise it with any change to a sketch or a key that `hash_version` does not see.
 PROBE = "南京市长江大桥下，研究生命起源的乒乓球拍卖完了。海綿城市 Sponge-city LSTM 3.5 × 10 の都市"
-BLOCK_SIZE = 1 << 17  # Characters. A block's tokens and shingles stay in the processor's cache.
+BLOCK_SIZE = 1 << 17  # With so many characters, a block's work stays in the processor's cache.
 
 
 @cache
 def hash_version(unit: Unit) -> str:
     """Return a name that changes with the hashes, the shipped tables, or how words are cut."""
     shingles = shingles_of(Texts.of([PROBE]), Settings(unit=unit)).ids.astype("<u8")
-    tables = (
-        files(__package__).joinpath(name).read_bytes() for name in ("folding.npz", "stopwords.txt")
-    )
+    folder = files(__package__)
+    tables = (folder.joinpath(name).read_bytes() for name in ("folding.npz", "stopwords.txt"))
     return f"{HASHES}-{zlib.crc32(b''.join([shingles.tobytes(), *tables])):08x}"
 
 
@@ -61,7 +60,7 @@ def shingles_of(texts: Texts, settings: Settings) -> Tokens:
 def shingles_or_wholes(
     texts: Texts, settings: Settings, wholes: Bool | bool = False
 ) -> tuple[Tokens, Bool]:
-    """Also returns which texts are taken as wholes: the short ones, and those of `wholes`.
+    """Return the shingles, and which texts are taken whole: short ones, and those of `wholes`.
 
     Such a text has one shingle, the hash of its canonical form, so it scores 1 or 0.
     """
@@ -74,9 +73,8 @@ def shingles_or_wholes(
     is_whole |= np.diff(units.bounds) < settings.shingle_size
     shingles = shingle(units, settings.shingle_size, unread=is_whole)
     if is_whole.any():
-        shingles.ids[shingles.bounds[:-1][is_whole]] = canonical_hashes(
-            texts.take(np.flatnonzero(is_whole))
-        )
+        whole_texts = texts.take(np.flatnonzero(is_whole))
+        shingles.ids[shingles.bounds[:-1][is_whole]] = canonical_hashes(whole_texts)
     return shingles, is_whole
 
 

@@ -1,4 +1,4 @@
-"""What callers hand over as a batch of texts, checked once."""
+"""Validate, once, what a caller hands over as a batch of texts."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -10,12 +10,12 @@ from typing import Any, Literal, TypeAlias
 from leitong.runtime.errors import SettingsError
 
 Items: TypeAlias = Iterable[str] | Iterable[Collection[str] | Collection[tuple[str, float]]]
-"""Texts, lists of tokens, or features with weights as dicts or pairs. Of a dict, its values."""
+"""Items are texts, token lists, or weighted features as dicts or pairs. A dict gives its values."""
 Kind: TypeAlias = Literal["texts", "token lists", "weighted features"]
 
 
 def is_null(item: object) -> bool:
-    """None, or the NaN that a data frame has in its place."""
+    """Say whether the item is None, or the NaN that a data frame has in its place."""
     return item is None or (isinstance(item, float) and item != item)
 
 
@@ -28,7 +28,7 @@ def listed(items: Iterable[Any]) -> list[Any]:
 
 
 def checked(items: Items) -> tuple[list[Any], Kind]:
-    """The items, with nulls as empty ones, and their kind. Weighted features come as dicts."""
+    """Return the items, with nulls made empty, and their kind. Weighted features become dicts."""
     found = listed(items)
     if set(map(type, found)) <= {str}:
         return found, "texts"

@@ -1,4 +1,4 @@
-"""Runs of tokens to well-mixed 64-bit keys."""
+"""Hash runs of tokens to well-mixed 64-bit keys. Shingles use a polynomial rolling hash."""
 
 from collections.abc import Collection, Sequence
 from itertools import chain as flatten
@@ -16,7 +16,7 @@ MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 def shingle(
     tokens: Tokens, size: int, texts: Texts | None = None, unread: Bool | None = None
 ) -> Tokens:
-    """Every run of `size` tokens. Every row gets at least one shingle.
+    """Hash every run of `size` tokens. Every row gets at least one shingle.
 
     A shorter row is one shingle. Given `texts`, it is known by its whole text, so that it is like
     an identical one and nothing else: in so few tokens, a sign or an emoji is much of the meaning.
@@ -34,7 +34,7 @@ def shingle(
 
 
 def hash_token_lists(lists: Sequence[Collection[str]]) -> Tokens:
-    """A caller's own tokens, as they are: nothing is folded or dropped."""
+    """Hash a caller's own tokens as they are, with nothing folded or dropped."""
     codes, bounds = Texts.of(flatten.from_iterable(lists))
     return Tokens(hash_rows(codes, np.diff(bounds)), bounds_of(list(map(len, lists))))
 
@@ -57,7 +57,7 @@ def hash_runs(values: U64, starts: I64, ends: I64) -> U64:
 
 @step
 def _spread(state: np.uint64) -> np.uint64:
-    """Half the work of `mix`, which is enough for a sum that is already a product."""
+    """Mix with half the work of `mix`, which is enough for a sum that is already a product."""
     return chain(state, state >> np.uint64(29))
 
 

@@ -1,4 +1,4 @@
-"""A batch of texts in one array."""
+"""`Texts` holds a batch of texts in one array."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -12,7 +12,7 @@ from leitong.runtime.kernels import chain, kernel, mix
 
 class Texts(NamedTuple):
     data: Array
-    """UTF-8 as a file has it, or code points, which Python gives several times faster."""
+    """This is UTF-8 as a file has it, or code points, which Python gives several times faster."""
     bounds: I64
 
     @classmethod
@@ -36,7 +36,7 @@ class Texts(NamedTuple):
 
     @classmethod
     def cut(cls, data: U8, starts: Array, sizes: Array) -> "Texts":
-        """Copies of these spans of the data."""
+        """Copy these spans of the data into a new batch."""
         bounds = bounds_of(sizes)
         copied = np.empty(bounds[-1], np.uint8)
         data = data.view()
@@ -59,7 +59,7 @@ class Texts(NamedTuple):
         return Texts(self.data[ranges(self.bounds[rows], sizes)], bounds_of(sizes))
 
     def hashes(self) -> U64:
-        """Of each text's UTF-8 bytes."""
+        """Return a hash of each text's UTF-8 bytes."""
         return _hash_bytes(*self)
 
     def strings(self, errors: str = "replace") -> list[str]:

@@ -1,4 +1,4 @@
-"""Text to tokens, in one pass over a lookup table.
+"""Turn text into tokens, in one pass over a lookup table.
 
 A table entry holds a character's kind in its top byte and its folded form below. The table is
 built by `tools/build_folding.py` and shipped, so that no upgrade of Python or OpenCC changes it.
@@ -17,44 +17,44 @@ from leitong.text.texts import Texts
 KIND_SHIFT = 24
 FOLDED = (1 << KIND_SHIFT) - 1
 
-# Kinds of character. The first three build words.
+# These are the kinds of character. The first three build words.
 LETTER = 0
 DIGIT = 1
-LIGATURE = 2  # Up to three ASCII letters, a byte each.
+LIGATURE = 2  # A ligature folds to at most three ASCII letters, a byte each.
 INVISIBLE = 3
-SINGLE = 4  # A token by itself: Han, kana, Hangul, Thai, an operator.
+SINGLE = 4  # Han, kana, Hangul, Thai and operators are each a token by themselves.
 BLANK = 5
-ARITHMETIC = 6  # An operator between two numbers, punctuation elsewhere.
+ARITHMETIC = 6  # This is an operator between two numbers, and punctuation elsewhere.
 PUNCTUATION = 7
 COMMA = 8
-PERIOD = 9  # Ends a sentence, unless it is inside `3.5` or `a.txt`.
+PERIOD = 9  # A period ends a sentence, unless it is inside `3.5` or `a.txt`.
 STOP = 10
 
-# The pause before a token.
+# One of these pauses comes before each token.
 NO_PAUSE, MARK, CLAUSE, SENTENCE = 0, 1, 2, 3
 
 WORD_BIT = np.uint64(1 << 63)
-"""Set in the id of a word. Any other token's id is its folded code point."""
+"""This bit is set in the id of a word. Any other token's id is its folded code point."""
 NUMBER_BIT = np.uint64(1 << 62)
-"""Set as well if the word is all digits."""
+"""This bit is set as well if the word is all digits."""
 SPELLING = np.uint64(0x9FB21C651E98DF25)  # A word's hash is a polynomial in this.
 BAD_BYTE = 0xFFFD
 
 
 class Tokens(NamedTuple):
-    """The tokens of a batch of texts, one row for each text."""
+    """This holds the tokens of a batch of texts, in one row for each text."""
 
     ids: U64
     bounds: I64
 
 
 class Places(NamedTuple):
-    """Where each token stands in its text."""
+    """Places say where each token stands in its text."""
 
     starts: I32
     ends: I32
     sizes: U8
-    """Visible characters, up to 255."""
+    """A size counts a token's visible characters, up to 255."""
     pauses: U8
 
     @classmethod
@@ -67,7 +67,7 @@ class Places(NamedTuple):
 def folding_table() -> U32:
     with files(__package__).joinpath("folding.npz").open("rb") as file:
         changes = np.load(file)["changes"]
-    # Stored as differences between neighbours, which compress to almost nothing.
+    # The table is stored as differences between neighbours, which compress to almost nothing.
     return np.asarray(changes.cumsum(dtype=np.uint32))
 
 
@@ -82,7 +82,7 @@ def tokenize(texts: Texts, by_character: bool = False) -> Tokens:
 
 
 def locate(texts: Texts) -> tuple[Tokens, Places]:
-    """The tokens of `tokenize`, and their places."""
+    """Return the tokens that `tokenize` gives, and their places."""
     places = Places.empty(len(texts.data))
     tokens = _tokenize(texts, folding_table(), places)
     return tokens, head(places, len(tokens.ids))
@@ -100,7 +100,7 @@ def _tokenize(texts: Texts, table: U32, places: Places | None) -> Tokens:
 
 @step
 def read(text: U8 | U32, at: int) -> tuple[np.uint64, int]:
-    """The character here, and where the next one is. Whatever the bytes, it is in the table."""
+    """Return the character at `at` and where the next is. Any bytes give one in the table."""
     lead = np.int64(text[np.uint64(at)])
     if text.itemsize > 1 or lead < 0x80:
         return np.uint64(lead), at + 1
@@ -140,7 +140,10 @@ def _hurry_between_words(
 def _hurry_through_words(
     text: U8 | U32, at: int, table: U32, ids: U64, count: int
 ) -> tuple[int, int, np.uint64]:
-    """Likewise for ASCII letters and what parts them. Also returns the word that has begun."""
+    """Take ASCII words and what parts them, with no branch on what each character is.
+
+    The last value returned is the word that has begun.
+    """
     first, word = count, np.uint64(0)
     while at < len(text):
         code = text[np.uint64(at)]

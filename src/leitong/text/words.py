@@ -1,4 +1,4 @@
-"""Words: jieba's for Chinese, and what stands between spaces elsewhere.
+"""Segment text into words: by jieba for Chinese, and at spaces elsewhere.
 
 Jieba sees the folded characters, so traditional forms, line breaks and stray spaces change no
 word. Scripts that it cannot cut (kana, Hangul, Thai) go by pairs of characters.
@@ -17,7 +17,7 @@ from leitong.text.tokenizer import NUMBER_BIT, WORD_BIT, Tokens, locate, tokeniz
 
 HAN = ((0x3400, 0xA000), (0xF900, 0xFB00), (0x20000, 0x40000))
 SYLLABIC = ((0xE00, 0x2000), (0x3040, 0x3400), (0xA000, 0xD800))
-STAND_INS = (0x20000, 40000)  # Rare Han characters, which stand for the `5g` of a user's `5G网络`.
+STAND_INS = (0x20000, 40000)  # These rare Han characters stand for the `5g` of a user's `5G网络`.
 
 
 class WordCutter:
@@ -31,11 +31,10 @@ class WordCutter:
             self._learn(entries)
 
     def words(self, texts: Texts) -> Tokens:
-        """Without stop words, one-character words and bare numbers."""
+        """Return the words, without stop words, one-character words and bare numbers."""
         (ids, bounds), places = locate(texts)
-        joins = np.r_[
-            places.pauses == 0, False
-        ]  # No punctuation parts a token from the one before.
+        # A token joins the one before it if no punctuation parts them.
+        joins = np.r_[places.pauses == 0, False]
         begins = np.ones(len(ids) + 1, np.bool_)
         cut = _within(ids, HAN) | (find(self._user_tokens, ids) >= 0)
         if cut.any():

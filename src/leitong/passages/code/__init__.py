@@ -1,1 +1,1 @@
-"""The matcher for programs. It scores sets of features, and tiles runs of symbols."""
+"""The matcher for programs scores sets of features, and tiles runs of symbols."""

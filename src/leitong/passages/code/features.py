@@ -1,4 +1,8 @@
-"""What a program is scored on. `benchmarks/programs.py` cross-validates the constants."""
+"""Extract the weighted features on which a program is scored.
+
+They are shingles of its symbols, its strings, and telltales: comments, odd names and rare numbers.
+`benchmarks/programs.py` cross-validates the constants.
+"""
 
 from typing import NamedTuple
 
@@ -13,25 +17,27 @@ from leitong.text.shingles import shingle
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import Tokens, tokenize
 
-# Symbols. A short run outlasts rearranging, but a large program has nearly every one.
+# These shingle sizes are in symbols. A short run outlasts rearranging, but a large program has
+# nearly every short run.
 SHINGLES = (5, 10)
-UNUSED_WEIGHT = 0.15
-STRING_WEIGHT = 3.0  # For each character past a stock word such as "Yes", up to a line's worth.
-STOCK_STRING, LONGEST_STRING = 6, 42
-STRING_SHARE = 0.7  # The most of a program that its strings may be, since a task may dictate them.
+UNUSED_WEIGHT = 0.15  # Code that nothing calls has its weight multiplied by this.
+# A string gains this for each character past a stock word such as "Yes", up to about a line.
+STRING_WEIGHT = 3.0
+STOCK_STRING, MAX_STRING = 6, 42
+STRING_SHARE = 0.7  # Strings are at most this share of a program, as a task may dictate them.
 TELLTALE_WEIGHT, ODD_NAME, ODD_NUMBER, COMMENT_SHINGLE = 1.0, 5, 4, 3
 SHAPE, STRING, TELLTALE = range(3)
-"""Kinds of feature. The last counts only if shared: a comment, an odd name or a rare number."""
-KIND = np.uint64(3)  # The bits of a key that hold it.
+"""These are the kinds of feature. A telltale counts only if it is shared."""
+KIND = np.uint64(3)  # These bits of a key hold the feature's kind.
 
-ROUNDS = 6  # What only unused code calls is unused too, to this depth.
+MAX_CALL_DEPTH = 6  # What only unused code calls is unused too, to this depth.
 
 
 class Program(NamedTuple):
     structure: Lexemes
     symbols: U64
     features: Bags
-    """One row."""
+    """The bags have one row, which is this program's."""
 
     @classmethod
     def of(cls, document: Document) -> "Program":
@@ -45,20 +51,15 @@ class Program(NamedTuple):
         room = shape[1].sum() * STRING_SHARE / (1 - STRING_SHARE)
         scale = min(room / max(strings[1].sum(), 1), 1)
         telltales = np.unique(_telltales(document.text, lexemes))
-        terms = np.concatenate(
-            [
-                keys & ~KIND | np.uint64(kind)
-                for kind, keys in enumerate((shape[0], strings[0], telltales))
-            ]
-        )
+        by_kind = enumerate((shape[0], strings[0], telltales))
+        terms = np.concatenate([keys & ~KIND | np.uint64(kind) for kind, keys in by_kind])
         weights = np.r_[shape[1], strings[1] * scale, np.full(len(telltales), TELLTALE_WEIGHT)]
-        return cls(
-            structure, symbols, Bags(terms, weights.astype(np.float32), np.array([0, len(terms)]))
-        )
+        features = Bags(terms, weights.astype(np.float32), np.array([0, len(terms)]))
+        return cls(structure, symbols, features)
 
 
 def runs_of_symbols(symbols: U64, size: int) -> U64:
-    """A key for the run from each symbol. A shorter program is one run."""
+    """Return a key for the run from each symbol. A program shorter than `size` is one run."""
     return shingle(Tokens(symbols, np.array([0, len(symbols)])), size).ids[: len(symbols)]
 
 
@@ -68,23 +69,21 @@ def _shapes(symbols: U64, use: Array, size: int) -> tuple[U64, Array]:
 
 
 def _strings(text: str, lexemes: Lexemes, use: Array) -> tuple[U64, Array]:
-    """Without their quotation marks, which a formatter may change."""
+    """Hash and weigh the strings without their quotation marks, which a formatter may change."""
     sizes = lexemes.ends - lexemes.starts
     chosen = np.flatnonzero(lexemes.are(Style.STRING) & (sizes > STOCK_STRING))
     keys = ids_of(*(string.strip("\"'`") for string in _written(text, lexemes.take(chosen))))
-    weights = STRING_WEIGHT * (sizes[chosen].clip(max=LONGEST_STRING) - STOCK_STRING) * use[chosen]
+    weights = STRING_WEIGHT * (sizes[chosen].clip(max=MAX_STRING) - STOCK_STRING) * use[chosen]
     return keys, weights
 
 
 def _telltales(text: str, lexemes: Lexemes) -> U64:
     sizes, is_member = lexemes.ends - lexemes.starts, np.roll(lexemes.spell("."), 1)
     # A name that the program defines or assigns to is its own choice, not a library's.
-    is_chosen = lexemes.are(Style.DEFINED) | lexemes.are(Style.NAME) & np.roll(
-        lexemes.spell("="), -1
-    )
-    is_odd = is_chosen & ~is_member & (sizes >= ODD_NAME) | lexemes.are(Style.NUMBER) & (
-        sizes >= ODD_NUMBER
-    )
+    is_assigned = lexemes.are(Style.NAME) & np.roll(lexemes.spell("="), -1)
+    is_chosen = lexemes.are(Style.DEFINED) | is_assigned
+    is_odd = is_chosen & ~is_member & (sizes >= ODD_NAME)
+    is_odd |= lexemes.are(Style.NUMBER) & (sizes >= ODD_NUMBER)
     words = tokenize(Texts.of(_written(text, lexemes.take(lexemes.are(Style.COMMENT)))))
     phrases = shingle(words, COMMENT_SHINGLE)
     is_whole = (np.diff(words.bounds) >= COMMENT_SHINGLE)[rows_of(phrases.bounds)]
@@ -112,7 +111,7 @@ def unused_tokens(text: str, lexemes: Lexemes) -> Bool:
     names = np.unique(lexemes.ids, return_inverse=True)[1] * size
     uses = np.sort((names + np.arange(size))[lexemes.are(Style.NAME)])
     unused = np.zeros(size, np.bool_)
-    for _ in range(ROUNDS):
+    for _ in range(MAX_CALL_DEPTH):
         uses = uses[~unused[uses % size]]
         first, start, end, last = (
             uses.searchsorted(names[defined] + at) for at in (0, defined, ends, size)
@@ -125,7 +124,7 @@ def unused_tokens(text: str, lexemes: Lexemes) -> Bool:
 
 
 def _ends(text: str, lexemes: Lexemes, defined: I64) -> I64:
-    """Of each definition: its closing brace or, after a colon, the end of its indented lines."""
+    """Find where each definition ends: at its closing brace, or after its indented lines."""
     opens, closes, colons = (lexemes.spell(mark) for mark in "{}:")
     breaks = np.flatnonzero(np.r_[True, Texts.of([text]).data == ord("\n")])
     lines = breaks.searchsorted(lexemes.starts, "right") - 1

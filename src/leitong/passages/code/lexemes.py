@@ -1,4 +1,4 @@
-"""A program's tokens, as they are written and as they stand for its structure."""
+"""Lexemes are a program's tokens, both as written and as the symbols of its structure."""
 
 from typing import NamedTuple
 
@@ -22,11 +22,11 @@ class Lexemes(NamedTuple):
     ends: I32
     styles: U8
     ids: U64
-    """Of the very characters, but for the case of a keyword."""
+    """An id is a hash of the exact characters, except that a keyword's case is ignored."""
 
     @classmethod
     def of(cls, document: Document) -> "Lexemes":
-        """Without what is left out."""
+        """Return the document's lexemes, skipping the text that is left out."""
         styles = np.frombuffer(f" {document.styles} ".encode(), np.uint8).copy()
         for span in document.left_out:
             styles[span.start + 1 : span.end + 1] = ord(" ")

@@ -1,4 +1,4 @@
-"""The matcher for programs: a score chooses each one's sources, and tiling finds the passages."""
+"""Match programs: a score chooses each one's sources, and greedy tiling finds the passages."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,16 +20,17 @@ from leitong.runtime.settings import Settings
 from leitong.runtime.threads import watched_map
 from leitong.text.document import Document
 
-SEED, COMMON_RUN = 8, 16  # Symbols.
-TRIED = 64  # Places of one seed. More would make repetitive code slow.
+SEED, COMMON_RUN = 8, 16  # These lengths are in symbols.
+MAX_PLACES = 64  # A seed is tried in so many places. More slows repetitive code.
 CLOSING = " \t;{}"
 
-ALWAYS_LISTED = 3  # The closest. Any more must be alike, since every two programs share something.
-UNALIKE_RUN = 24  # Symbols in a passage of two programs that are not alike.
+# So many closest sources are listed. Any more must be alike, as every two programs share something.
+ALWAYS_LISTED = 3
+UNALIKE_RUN = 24  # A passage needs this many symbols if its two programs are not alike.
 
 
 class ProgramBatch:
-    """It places matches as `Aligner` does for papers."""
+    """This is the `Placement` for programs, as `Aligner` is for prose."""
 
     def __init__(self, texts: Sequence[str], programs: Sequence[Program]) -> None:
         self.texts, self._programs = texts, programs
@@ -37,14 +38,13 @@ class ProgramBatch:
         self._ids = np.concatenate([program.structure.ids for program in programs])
 
     def common(self, authors: I64) -> list[Bool]:
-        """For each of the class's programs, its tokens in runs that most of the class has."""
+        """Mark, in each of the class's programs, the runs that most of the class has."""
         runs = [runs_of_symbols(p.symbols, COMMON_RUN) for p in self._programs[: len(authors)]]
         bounds = bounds_of(list(map(len, runs)))
         index = InvertedIndex.build(np.concatenate(runs), min_entries=2)
         is_common = np.zeros(bounds[-1], np.bool_)
-        is_common[index.entries] = is_common_to_class(index, rows_of(bounds), authors).repeat(
-            np.diff(index.bounds)
-        )
+        is_common_key = is_common_to_class(index, rows_of(bounds), authors)
+        is_common[index.entries] = is_common_key.repeat(np.diff(index.bounds))
         starts = map(np.flatnonzero, np.split(is_common, bounds[1:-1]))
         return [
             covering(len(p.symbols), at, at + COMMON_RUN)
@@ -60,10 +60,9 @@ class ProgramBatch:
         matches = []
         for here, there, length in _tile(ours, theirs, places, lows, highs, shortest).tolist():
             here, there = here + self.bounds[document], there + self.bounds[source]
-            same = np.count_nonzero(
-                self._ids[here : here + length] == self._ids[there : there + length]
-            )
-            matches.append(Match(source, here, here + length, there, there + length, int(same)))
+            end, source_end = here + length, there + length
+            same = np.count_nonzero(self._ids[here:end] == self._ids[there:source_end])
+            matches.append(Match(source, here, end, there, source_end, int(same)))
         return matches
 
     def sizes(self, document: int) -> U8:
@@ -81,18 +80,17 @@ class ProgramBatch:
         text = self.texts[document]
         end = int(structure.ends[last - 1 - offset])
         rest = text[end : end + len(CLOSING)]
-        return int(structure.starts[first - offset]), end + len(
-            rest[: len(rest) - len(rest.lstrip(CLOSING))].rstrip()
-        )
+        closing = rest.removesuffix(rest.lstrip(CLOSING)).rstrip()
+        return int(structure.starts[first - offset]), end + len(closing)
 
 
 @kernel
 def _tile(ours: U64, theirs: U64, places: I64, lows: I64, highs: I64, shortest: int) -> I64:
-    """From left to right, the longest run each time: rows of start, source start and length."""
+    """Take the longest run each time, left to right. A row is start, source start and length."""
     tiles, count, here = np.empty((len(ours) // shortest + 1, 3), np.int64), 0, 0
     while here < len(lows):
         best, best_length = 0, 0
-        for there in places[lows[here] : min(highs[here], lows[here] + TRIED)]:
+        for there in places[lows[here] : min(highs[here], lows[here] + MAX_PLACES)]:
             length, limit = 0, min(len(ours) - here, len(theirs) - there)
             while length < limit and ours[here + length] == theirs[there + length]:
                 length += 1
@@ -155,9 +153,8 @@ class CodeMatcher(Matcher):
         sizes, offset = batch.sizes(document), batch.bounds[document]
         ratios, distinctive, listed = {}, {}, []
         for source, score in scores.items():
-            matches = batch.matches(
-                document, source, SEED if score >= ALIKE_PROGRAMS else UNALIKE_RUN
-            )
+            min_length = SEED if score >= ALIKE_PROGRAMS else UNALIKE_RUN
+            matches = batch.matches(document, source, min_length)
             shared = np.zeros(len(common), np.bool_)
             for match in matches:
                 shared[match.start - offset : match.end - offset] = True

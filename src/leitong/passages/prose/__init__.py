@@ -1,1 +1,1 @@
-"""The matcher for prose. It aligns texts by seed and extend."""
+"""The matcher for prose aligns texts by seed and extend."""

@@ -1,4 +1,8 @@
-"""The aligner: a batch of texts in, each text's passages out."""
+"""Find the passages that a batch of texts share, by seed and extend.
+
+Shared seeds give anchors, nearby anchors form regions, each region is tiled, and the best-scoring
+spans of tiles are joined into passages.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,13 +24,13 @@ MIN_LENGTH_SCALE = 0.3  # but no less than this share, unless it is equal to its
 # In a language that the background model does not know, every stock phrase looks rare. Only copied
 # text is sought where under this share of the pairs of tokens is known.
 FAMILIAR = 0.18
-LARGE_BATCH = 2_000_000  # Tokens. A smaller batch has time for less promising regions.
+LARGE_BATCH = 2_000_000  # A batch with fewer tokens has time for less promising regions.
 OPENING_MARKS = "“‘「『《〈（(［[【"
 CLOSING_MARKS = "”’」』》〉）)］]】。．.！!？?…，,；;：:、%％"
 
 
 class Aligner:
-    """Indexes a batch once. Any thread may then ask for any text's matches."""
+    """An aligner indexes a batch once. Any thread may then ask for any text's matches."""
 
     def __init__(
         self,
@@ -49,7 +53,9 @@ class Aligner:
     def tiling(self, document: int) -> Tiling:
         batch, weights = self.batch, self.weights
         anchors = find_anchors(batch.seeds, document)
-        if self._length_scale(document) < 1:  # It has few seeds, so one long one is worth a look.
+        if (
+            self._length_scale(document) < 1
+        ):  # A short text has few seeds, so one long seed will do.
             regions = find_regions(anchors, batch.shifts, weights, 0.99 * weights.seed_weights.long)
             min_region_bits = 0.0
         else:
@@ -65,10 +71,8 @@ class Aligner:
         stream = self.batch.stream
         length_scale = max(self._length_scale(document), MIN_LENGTH_SCALE)
         spans = find_spans(stream, tiling, weights.copied, weights.copied.min_score * length_scale)
-        evidence = weights.copied_evidence._replace(
-            base=weights.copied_evidence.base * length_scale
-        )
-        copied = convincing(spans, evidence)
+        base = weights.copied_evidence.base * length_scale
+        copied = convincing(spans, weights.copied_evidence._replace(base=base))
         spans = find_spans(stream, tiling, weights.reworded, weights.reworded.min_score)
         reworded = convincing(spans, weights.reworded_evidence, weights.enough_runs)
         faint = [*filter(self._is_familiar, reworded), *patches(stream, tiling)]
@@ -79,7 +83,7 @@ class Aligner:
         return matches
 
     def sizes(self, document: int) -> U8:
-        """The characters that each of the document's tokens counts for."""
+        """Return the characters that each of the document's tokens counts for."""
         return self.batch.places.sizes[self.bounds[document] : self.bounds[document + 1]]
 
     def starts(self, document: int) -> I32:
@@ -92,14 +96,14 @@ class Aligner:
         return len(ours) == len(theirs) and ours.tobytes() == theirs.tobytes()
 
     def extent(self, document: int, match: Match) -> tuple[int, int, int, int]:
-        """Start, end, source start and source end, in code points."""
+        """Return the start, end, source start and source end, in code points."""
         return (
             *self.span(document, match.start, match.end),
             *self.span(match.source, match.source_start, match.source_end),
         )
 
     def span(self, document: int, first: int, last: int) -> tuple[int, int]:
-        """The code points of tokens `first` to `last`, with the marks that open and close them."""
+        """Return the code points of tokens `first` to `last`, with opening and closing marks."""
         text, places = self.texts[document], self.batch.places
         start, end = int(places.starts[first]), int(places.ends[last - 1])
         while start and text[start - 1] in OPENING_MARKS:
@@ -115,9 +119,8 @@ class Aligner:
         """Half as much is asked of words as of characters, since a lone word says more."""
         symbols = self.batch.stream.symbols[self.bounds[document] : self.bounds[document + 1]]
         words = np.count_nonzero(symbols >= WORD) / len(symbols)
-        return float(
-            self.weights.min_region_bits * (1 - words / 2) * min(1.0, self.batch.size / LARGE_BATCH)
-        )
+        batch_scale = min(1.0, self.batch.size / LARGE_BATCH)
+        return float(self.weights.min_region_bits * (1 - words / 2) * batch_scale)
 
     def _is_familiar(self, match: Match) -> bool:
         known = self.batch.known_pairs

@@ -1,6 +1,6 @@
-"""Looking up one document's seeds in all the others, at a cost that no crowd can make quadratic.
+"""Look up one document's seeds in the inverted index, without frequent seeds making it quadratic.
 
-A long seed with many holders is followed to `LISTED_SOURCES` of them: first those that share the
+A long seed in many documents is followed to `LISTED_SOURCES` of them: first those that share the
 most with the document overall, then the next ones in the batch.
 """
 
@@ -8,18 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitong.passages.prose.postings import LONG_REPEATS, NO_KEY, SeedIndex
+from leitong.passages.prose.postings import MAX_LONG_REPEATS, NO_KEY, SeedIndex
 from leitong.runtime.arrays import F32, I32, I64, U8
 from leitong.runtime.kernels import allocating_step, kernel, step
 
 LISTED_SOURCES = 10
-MAX_VOTED_DOCUMENTS = (
-    256  # A crowded seed votes for this many holders. More is slower, and more exact.
-)
+# A frequent seed votes for this many documents. More is slower, and more exact.
+MAX_VOTED_DOCUMENTS = 256
 
 
 class Anchors(NamedTuple):
-    """Runs of one document's tokens, in order, and where each is also found.
+    """Anchors pair runs of one document's tokens, in order, with their places in the sources.
 
     Run `r` is at `source_starts[bounds[r]:bounds[r + 1]]`.
     """
@@ -39,9 +38,8 @@ def find_anchors(index: SeedIndex, document: int) -> Anchors:
     closest = _closest(index, document, keys) if is_frequent else np.empty(0, np.int64)
     bounds, found = np.zeros(len(keys) + 1, np.int64), np.empty((2, limit), np.int32)
     _follow(index, document, keys, closest, bounds, *found)
-    return Anchors(
-        index.positions[seeds], index.lengths[seeds], index.weights[seeds], bounds, *found
-    )
+    runs = index.positions[seeds], index.lengths[seeds], index.weights[seeds]
+    return Anchors(*runs, bounds, *found)
 
 
 def _closest(index: SeedIndex, document: int, keys: I32) -> I64:
@@ -64,19 +62,19 @@ def _first_from(documents: I32, low: int, high: int, document: int) -> int:
 
 @kernel
 def _room(index: SeedIndex, keys: I32) -> tuple[int, bool]:
-    """The most anchors there can be, and whether any seed has too many holders to follow."""
+    """Return the most anchors there can be, and whether any seed is too frequent to follow."""
     limit, is_frequent = 0, False
     for key in keys:
         if key != NO_KEY:
             size = index.posting_bounds[key + 1] - index.posting_bounds[key]
-            limit += min(size, LISTED_SOURCES * LONG_REPEATS) if index.is_long[key] else size
+            limit += min(size, LISTED_SOURCES * MAX_LONG_REPEATS) if index.is_long[key] else size
             is_frequent |= index.is_long[key] > 0 and size > LISTED_SOURCES
     return limit, is_frequent
 
 
 @kernel
 def _vote(index: SeedIndex, document: int, keys: I32, votes: F32) -> None:
-    """Each long seed shares one vote among its holders."""
+    """Each long seed shares one vote among the documents that have it."""
     posted = index.posted_documents
     for key in keys:
         if key != NO_KEY and index.is_long[key]:
@@ -102,7 +100,7 @@ def _follow(
     count = 0
     for seed, key in enumerate(keys):
         low = index.posting_bounds[max(key, 0)]
-        high = index.posting_bounds[key + 1]  # Equal to `low` for `NO_KEY`.
+        high = index.posting_bounds[key + 1]  # This equals `low` for `NO_KEY`.
         if high - low <= LISTED_SOURCES or not index.is_long[key]:
             for posting in range(low, high):
                 taken, free = np.uint64(posting), np.uint64(count)
@@ -119,7 +117,7 @@ def _follow(
 
 @allocating_step
 def _chosen(posted: I32, low: int, high: int, document: int, closest: I64) -> I64:
-    """Which holders of a crowded seed to follow."""
+    """Choose the documents to which a frequent seed is followed."""
     chosen, count = np.zeros(LISTED_SOURCES, np.int64), 0
     for other in closest:
         at = _first_from(posted, low, high, other)
@@ -130,7 +128,7 @@ def _chosen(posted: I32, low: int, high: int, document: int, closest: I64) -> I6
     while count < LISTED_SOURCES:
         at = _first_from(posted, low, high, other + 1)
         other = posted[at if at < high else low]
-        if other in (document, first):  # It has gone round. A repeat is not among the holders.
+        if other in (document, first):  # The search has gone round. A repeat has no posting.
             break
         first = other if first < 0 else first
         is_new = True

@@ -1,4 +1,4 @@
-"""Preparing a batch of texts for alignment, block by block on every core."""
+"""Prepare a batch of texts for alignment, block by block on every core."""
 
 from collections.abc import Mapping, Sequence
 from math import log2
@@ -28,20 +28,20 @@ BLOCK_CHARACTERS = 1 << 17
 MAX_TOKENS = MAX_ENTRIES // 2
 
 
-class Prepared(NamedTuple):
+class PreparedBatch(NamedTuple):
     bounds: I64
     stream: Stream
     places: Places
     seeds: SeedIndex
     known_pairs: Bool
     size: int
-    """The tokens by which effort is set. Repeats and a few sources do not count."""
+    """This token count sets the effort. Repeats and a few sources do not count."""
     shifts: I64
 
 
 def prepare(
     texts: Sequence[str], weights: Weights, repeats: Mapping[int, Bool], checked: int
-) -> Prepared:
+) -> PreparedBatch:
     # Counting the tokens first lets every block write straight into the batch's arrays.
     rows = blocks(bounds_of(list(map(len, texts))), BLOCK_CHARACTERS)
     bounds = join_bounds(thread_map(lambda block: tokenize(Texts.of(texts[block])).bounds, rows))
@@ -60,12 +60,8 @@ def prepare(
     def prepare_block(block: slice) -> Seeds:
         tokens, found = locate(Texts.of(texts[block]))
         background = background_rarity(tokens, found.sizes)
-        columns = (
-            *found,
-            symbols_of(tokens.ids),
-            *topical_rarity(tokens, background),
-            known_pairs(background),
-        )
+        topical = topical_rarity(tokens, background)
+        columns = (*found, symbols_of(tokens.ids), *topical, known_pairs(background))
         for whole, part in zip(wholes, columns, strict=True):
             whole[bounds[block.start] : bounds[block.stop]] = part
         seeds = select_seeds(tokens, background, short_bits, weights.long_seed_bits)
@@ -86,6 +82,5 @@ def prepare(
     seeds = SeedIndex.build(
         index, positions, lengths, is_posted, checked, bounds, weights.seed_weights
     )
-    return Prepared(
-        bounds, stream, places, seeds, known, size, stretch_shifts(bounds, is_secondary)
-    )
+    shifts = stretch_shifts(bounds, is_secondary)
+    return PreparedBatch(bounds, stream, places, seeds, known, size, shifts)

@@ -1,4 +1,4 @@
-"""The measurements of a span that tell a copy from a coincidence of topic.
+"""Measure a span, so that a linear classifier can tell a copy from a coincidence of topic.
 
 Honest papers on one subject share long terms, in any order. A rewording shares many different
 small things, down to single characters, at about the same place in both spans.
@@ -15,40 +15,40 @@ from leitong.runtime.kernels import allocating_step, step
 COMMON_BITS, RARE_BITS = 10.0, 20.0  # Rarity counts between these: one term is one coincidence.
 ORDER_WIDTH = 20  # A tile this far from its proportional place is half in order.
 NEAR = 8  # Tiles on diagonals this close continue one another.
-STRETCH = 500  # Tokens, on both sides together.
-REPEAT_GAIN = 0.3
+STRETCH = 500  # This length counts the tokens of both sides together.
+REPEAT_GAIN = 0.3  # A tile that repeats an earlier one keeps this share of its gain.
 REPEAT_SLOTS = 1024
 
 
 class Evidence(NamedTuple):
-    """The weight of each measurement. A span is reported if the weighted sum is positive."""
+    """Each field weighs one measurement. A span is reported if the weighted sum is positive."""
 
     base: float
-    """Once, or for each `STRETCH` of a longer span: faint likeness must not add up."""
+    """The base counts once, or once per `STRETCH`, so that faint similarity does not add up."""
     gain: float = 0.0
-    """Of all tiles, as the span was scored."""
+    """This weighs the gain of all tiles, as the span was scored."""
     matched: float = 0.0
-    """Tokens in tiles."""
+    """This weighs the tokens in tiles."""
     missed: float = 0.0
-    """Tokens in none, on both sides."""
+    """This weighs the tokens in no tile, on both sides."""
     missed_rarity: float = 0.0
     root_length: float = 0.0
     singles_in_order: float = 0.0
     singles_rarity: float = 0.0
     runs: float = 0.0
-    """Tiles of several tokens."""
+    """A run is a tile of several tokens."""
     runs_in_order: float = 0.0
     runs_rarity: float = 0.0
     continuations: float = 0.0
     repeats: float = 0.0
-    """Tiles equal to an earlier one. They count nowhere else, but for a little gain."""
+    """A repeat is a tile equal to an earlier one. It counts nowhere else but for a little gain."""
     numbers: float = 0.0
     words: float = 0.0
-    """Tiles that begin with a word, which says more than a character."""
+    """This weighs the tiles that begin with a word, which says more than a character."""
     word_tokens: float = 0.0
-    """All words, on both sides."""
+    """This weighs all words, on both sides."""
     mixture: float = 0.0
-    """The words or the characters, whichever are fewer. Bilingual front matter is all alike."""
+    """This weighs the fewer of words and characters, since bilingual front matter is all alike."""
 
 
 MEASUREMENTS = len(Evidence._fields)

@@ -1,4 +1,4 @@
-"""From scored spans to whole passages: overlaps resolved, and fragments joined."""
+"""Turn scored spans into whole passages, by resolving overlaps and joining fragments."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -13,15 +13,15 @@ from leitong.passages.prose.tiles import Tiling
 from leitong.passages.prose.weights import Weights
 
 # Text may be stitched from short pieces of one source. One may be a stock phrase; a row is not.
-MIN_PIECE_TOKENS, MIN_PIECE_BITS = 13, 45  # Of one piece.
-MIN_PIECES, WITHIN = 4, 300  # So many, within so many tokens.
+MIN_PIECE_TOKENS, MIN_PIECE_BITS = 13, 45  # One piece needs both of these.
+MIN_PIECES, WITHIN = 4, 300  # A row needs so many pieces within so many tokens.
 
 EXPLAINED = 0.8  # A reworded span with this much copied text in it adds only doubtful edges.
 FAINT = 0.7  # Below this density, a gap is more likely rewording than the author's own text.
 
 
 def convincing(spans: Spans, *tests: Evidence) -> list[Match]:
-    """The spans that pass every test."""
+    """Return the spans that pass every test."""
     totals = (spans.measurements[:, None] * np.array(tests)).sum(axis=2).min(axis=1)
     matched = spans.measurements[:, Evidence._fields.index("matched")].astype(np.int64)
     kept = (totals > 0) & (matched > 0)
@@ -29,7 +29,10 @@ def convincing(spans: Spans, *tests: Evidence) -> list[Match]:
 
 
 def join_fragments(copied: list[Match], fainter: list[Match], weights: Weights) -> list[Match]:
-    """The passages of one document, by source and position. One source's never overlap."""
+    """Return one document's passages, by source and position.
+
+    The passages from one source never overlap.
+    """
     by_source = defaultdict[int, tuple[list[Match], list[Match]]](lambda: ([], []))
     for kind, found in enumerate((copied, fainter)):
         for match in found:
@@ -50,7 +53,7 @@ def _is_explained(match: Match, disjoint: list[Match]) -> bool:
 
 
 def _joined(fragments: list[Match], weights: Weights) -> list[Match]:
-    """Neighbours on both sides become one. Of two claims to the same text, the fuller wins."""
+    """Join fragments that are neighbours on both sides. Where two overlap, the fuller wins."""
     kept: list[Match] = []
     for fragment in sorted(fragments):
         while kept and fragment.start < fragment.end:
@@ -94,6 +97,7 @@ def _union(first: Match, second: Match) -> Match:
 
 
 def patches(stream: Stream, tiling: Tiling) -> list[Match]:
+    """Return the short pieces from which text was stitched together out of one source."""
     long = np.flatnonzero(tiling.tiles[:, 2] >= MIN_PIECE_TOKENS)
     if len(long) < MIN_PIECES:
         return []

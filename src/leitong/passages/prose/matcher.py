@@ -1,4 +1,4 @@
-"""The matcher for prose: it aligns a batch, and finds the text that many of its documents have."""
+"""Match prose: align a batch, and find its common text and what each author repeats."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +31,8 @@ from leitong.text.tokenizer import locate, tokenize
 LIGHT_TOKENS = 400  # Documents shorter than this, on average, are too little work for threads.
 
 RUN = 8  # So many tokens in a row are the same text.
-MAX_GAP = 24  # Tokens. Two formats differ in small things, such as a table's order or a formula.
+# A repeat bridges so many tokens, since two formats differ a little, as in a table or a formula.
+MAX_GAP = 24
 # A version has so much of its text, and of its size, from one earlier document.
 MIN_VERSION_SHARE, MIN_VERSION_SIZE = 0.85, 0.7
 
@@ -42,9 +43,12 @@ class ProseMatcher(Matcher):
     def __init__(self, documents: Sequence[Document], checked: int, authors: list[str]) -> None:
         super().__init__(documents, checked, authors)
         texts = [document.counted_text for document in documents]
-        self._works, with_sources = _works(documents[:checked], authors), set(authors[checked:])
+        self._by_author = _by_author(documents[:checked], authors)
+        with_sources = set(authors[checked:])
         # Were an author's text indexed twice, a second copy would change what others match.
-        several = [w for w in self._works if len(w) > 1 or authors[w[0]] in with_sources]
+        several = [
+            own for own in self._by_author if len(own) > 1 or authors[own[0]] in with_sources
+        ]
         found = thread_map(lambda some: find_repeats([texts[n] for n in some]), several)
         self.repeats = dict(zip(chain(*several), chain(*found), strict=True))
         repeats = {number: repeated.tokens for number, repeated in self.repeats.items()}
@@ -71,7 +75,7 @@ class ProseMatcher(Matcher):
 
     def overlaps(self, on_progress: ProgressCallback) -> list[SourceOverlap]:
         is_light = self.placement.bounds[self.checked] < LIGHT_TOKENS * self.checked
-        by_author = watched_map(self._of_one_author, self._works, on_progress, is_light)
+        by_author = watched_map(self._of_one_author, self._by_author, on_progress, is_light)
         found = sorted(chain(*by_author), key=lambda one: one[1].document)
         self._widely_shared = gather_widely_shared(self.placement.batch, [s for _, s in found])
         return list(with_source_counts([overlap for overlap, _ in found], self._widely_shared))
@@ -97,7 +101,10 @@ class ProseMatcher(Matcher):
             )
 
     def _of_one_author(self, numbers: list[int]) -> list[tuple[SourceOverlap, Saturated]]:
-        """A document cannot find its own repeats, so it is told of them by the later ones."""
+        """Align one author's documents, last first.
+
+        A document cannot find its own repeats, so the later documents tell it of them.
+        """
         found, known, authors = [], defaultdict[int, list[Match]](list), self.author_numbers
         for number in reversed(numbers):
             common = self._common.tokens(number)
@@ -108,8 +115,8 @@ class ProseMatcher(Matcher):
         return found
 
 
-def _works(checked: Sequence[Document], authors: list[str]) -> list[list[int]]:
-    """Each author's documents. A PDF comes after a Word file, and a draft after the whole."""
+def _by_author(checked: Sequence[Document], authors: list[str]) -> list[list[int]]:
+    """List each author's documents. A PDF comes after a Word file, and a draft after the whole."""
     by_author = defaultdict(list)
     for number, document in enumerate(checked):
         by_author[authors[number]].append((bool(document.page_starts), -len(document.text), number))
@@ -117,7 +124,7 @@ def _works(checked: Sequence[Document], authors: list[str]) -> list[list[int]]:
 
 
 def find_repeats(texts: Sequence[str]) -> list[Repeats]:
-    """For one author's texts, in the order in which they count."""
+    """Find what each of one author's texts repeats from the texts before it."""
     tokens = tokenize(Texts.of(texts))
     runs, sizes = shingle(tokens, RUN), np.diff(tokens.bounds).tolist()
     index, owners = InvertedIndex.build(runs.ids, min_entries=2), rows_of(runs.bounds)

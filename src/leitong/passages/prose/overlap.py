@@ -1,6 +1,7 @@
-"""One document's matches with its sources, and the passages worth listing.
+"""Find one document's overlap with its sources, and choose the passages to list.
 
-A widely shared passage is gathered once for all who have it. To align every two would be quadratic.
+A widely shared passage is gathered once for all the documents that have it, since aligning every
+pair of them would take quadratic time.
 """
 
 from collections import Counter, defaultdict
@@ -12,49 +13,47 @@ import numpy as np
 from leitong.passages.matcher import Match, SourceOverlap
 from leitong.passages.prose.aligner import Aligner
 from leitong.passages.prose.anchors import LISTED_SOURCES
-from leitong.passages.prose.batch import Prepared
+from leitong.passages.prose.batch import PreparedBatch
 from leitong.passages.prose.joining import join_fragments
 from leitong.passages.prose.postings import NO_KEY
 from leitong.passages.prose.tiles import Tiling
 from leitong.runtime.arrays import I64, Bool, Stretch, bounds_of, covering, ranges, runs_of
 
-SHORTEST = 20  # Tokens. Less is the ragged edge of another span.
-HELD = 0.5  # The share of a span that makes a document one of its holders.
-SAME_PASSAGE = 0.1  # The share of a span's holders by which it is known for an earlier one.
+MIN_SPAN_TOKENS = 20  # Fewer tokens are only the ragged edge of another span.
+MIN_SHARE = 0.5  # A document has a span if it has this share of it.
+SAME_PASSAGE = 0.1  # A span is an earlier passage if this share of its occurrences coincide.
 
 Occurrences = dict[int, tuple[int, int]]
-"""The tokens of each holder."""
+"""This maps each document that has a passage to the passage's tokens there."""
 
-MIN_MATCHED, MIN_DENSITY = 12, 0.45  # What a passage needs between stretches of common text.
+MIN_MATCHED, MIN_DENSITY = 12, 0.45  # A passage needs both between stretches of common text.
 
 
 class Saturated(NamedTuple):
-    """A document's matches, and the runs of its tokens that have a full list of sources."""
+    """This holds a document's matches, and its runs of tokens with a full list of sources."""
 
     document: int
     matches: list[Match]
     runs: list[tuple[int, int]]
 
 
-def gather_widely_shared(batch: Prepared, documents: list[Saturated]) -> list[Occurrences]:
+def gather_widely_shared(batch: PreparedBatch, documents: list[Saturated]) -> list[Occurrences]:
     widely_shared: list[Occurrences] = []
     memberships = defaultdict[int, list[int]](list)
     for document, matches, runs in documents:
         for start, end in runs:
             fresh = np.ones(end - start, np.bool_)
-            for first, last in (
-                widely_shared[number][document] for number in memberships[document]
-            ):
+            for number in memberships[document]:
+                first, last = widely_shared[number][document]
                 fresh[max(first - start, 0) : max(last - start, 0)] = False
-            if fresh.sum() < max(SHORTEST, HELD * len(fresh)):
+            if fresh.sum() < max(MIN_SPAN_TOKENS, MIN_SHARE * len(fresh)):
                 continue
             occurrences = _occurrences_by_alignment(matches, start, end)
-            occurrences |= _occurrences_by_seeds(batch, document, start, end) | {
-                document: (start, end)
-            }
+            occurrences |= _occurrences_by_seeds(batch, document, start, end)
+            occurrences[document] = (start, end)
             if len(occurrences) <= LISTED_SOURCES:
                 continue
-            # Where every holder has edited the text, each sees only some of the others.
+            # Where every copy of the text was edited, each document sees only some of the others.
             same = Counter(
                 number
                 for other, tokens in occurrences.items()
@@ -72,16 +71,16 @@ def gather_widely_shared(batch: Prepared, documents: list[Saturated]) -> list[Oc
 
 
 def _coincide(a: tuple[int, int], b: tuple[int, int]) -> bool:
-    return min(a[1], b[1]) - max(a[0], b[0]) >= HELD * max(a[1] - a[0], b[1] - b[0])
+    return min(a[1], b[1]) - max(a[0], b[0]) >= MIN_SHARE * max(a[1] - a[0], b[1] - b[0])
 
 
 def _occurrences_by_alignment(matches: list[Match], start: int, end: int) -> Occurrences:
     parts = (m.trimmed(max(m.start, start), min(m.end, end)) for m in matches)
-    held = (part for part in parts if part.end - part.start >= HELD * (end - start))
-    return {part.source: (part.source_start, part.source_end) for part in held}
+    large = (part for part in parts if part.end - part.start >= MIN_SHARE * (end - start))
+    return {part.source: (part.source_start, part.source_end) for part in large}
 
 
-def _occurrences_by_seeds(batch: Prepared, document: int, start: int, end: int) -> Occurrences:
+def _occurrences_by_seeds(batch: PreparedBatch, document: int, start: int, end: int) -> Occurrences:
     index = batch.seeds
     seeds = np.arange(index.bounds[document], index.bounds[document + 1])
     positions = index.positions[seeds]
@@ -90,19 +89,18 @@ def _occurrences_by_seeds(batch: Prepared, document: int, start: int, end: int) 
     seeds = seeds[index.is_long[index.keys[seeds]] > 0]
     seeds = seeds[np.unique(index.keys[seeds], return_index=True)[1]]
     lows = index.posting_bounds[index.keys[seeds]]
-    highs = index.posting_bounds[index.keys[seeds] + 1]
-    saturated = highs - lows > LISTED_SOURCES
+    sizes = index.posting_bounds[index.keys[seeds] + 1] - lows
+    saturated = sizes > LISTED_SOURCES
     if not saturated.any():
         return {}
-    postings = ranges(lows[saturated], (highs - lows)[saturated])
+    postings = ranges(lows[saturated], sizes[saturated])
     posted = index.posted_documents[postings]
-    shifts = index.posted_positions[postings] - np.repeat(
-        index.positions[seeds[saturated]], (highs - lows)[saturated]
-    )
+    our_positions = index.positions[seeds[saturated]].repeat(sizes[saturated])
+    shifts = index.posted_positions[postings] - our_positions
     order = np.lexsort((shifts, posted))
     found, firsts, counts = np.unique(posted[order], return_index=True, return_counts=True)
-    held = counts >= HELD * saturated.sum()
-    found, shift = found[held], shifts[order][(firsts + counts // 2)[held]]  # The median shift.
+    enough, medians = counts >= MIN_SHARE * saturated.sum(), firsts + counts // 2
+    found, shift = found[enough], shifts[order][medians[enough]]
     starts = np.maximum(start + shift, batch.bounds[found])
     ends = np.minimum(end + shift, batch.bounds[found + 1])
     return dict(zip(found.tolist(), zip(starts.tolist(), ends.tolist(), strict=True), strict=True))
@@ -129,7 +127,10 @@ def _as_bits(documents: Iterable[int]) -> int:
 def overlap_of(
     aligner: Aligner, document: int, authors: I64, common: Bool, known: Sequence[Match]
 ) -> tuple[SourceOverlap, Saturated]:
-    """`known` are all the matches with some sources, which were found from their side."""
+    """Align one document with its sources.
+
+    `known` holds all the matches with some sources, which were found from their side.
+    """
     tiling, offset = aligner.tiling(document), aligner.bounds[document]
     matches = aligner.judge(document, tiling, aligner.weights)
     if sources := {match.source for match in known}:
@@ -153,7 +154,7 @@ def overlap_of(
     distinctive = {s: stretches[s] for s in ranked if authors[s] != authors[document]}
     if common.any():
         distinctive = {
-            s: _beyond(common, found, tiling, s, offset) for s, found in distinctive.items()
+            s: _outside_common(common, found, tiling, s, offset) for s, found in distinctive.items()
         }
     closest = sorted(distinctive, key=lambda source: -size(distinctive[source]))[:LISTED_SOURCES]
     in_full = {*ranked[:LISTED_SOURCES], *(source for source in closest if distinctive[source])}
@@ -163,11 +164,8 @@ def overlap_of(
     for source in ranked:
         for match, (start, end) in zip(by_source[source], stretches[source], strict=True):
             under = depth[start:end]
-            if (
-                source in in_full
-                or not under.all()
-                or under.sum() < (LISTED_SOURCES - 1) * len(under)
-            ):
+            full_depth = (LISTED_SOURCES - 1) * len(under)
+            if source in in_full or not under.all() or under.sum() < full_depth:
                 under += source in distinctive
                 listed.append(match)
     runs = runs_of(depth >= LISTED_SOURCES, offset) if len(ranked) >= LISTED_SOURCES else []
@@ -181,10 +179,13 @@ def overlap_of(
     return overlap, Saturated(document, matches if runs else [], runs)
 
 
-def _beyond(
+def _outside_common(
     common: Bool, stretches: list[Stretch], tiling: Tiling, source: int, offset: int
 ) -> list[Stretch]:
-    """A passage through a form spans the answers too, so each of those must match by itself."""
+    """Return the parts of the stretches that lie outside common text.
+
+    A passage through a form spans the answers too, so each of those must match by itself.
+    """
     pieces = []
     for start, end in stretches:
         if not common[start:end].any():

@@ -1,4 +1,4 @@
-"""Who holds each seed and where, and what a match on it is worth."""
+"""Build the inverted index of a batch's seeds, and weigh each seed by its document frequency."""
 
 from typing import NamedTuple
 
@@ -9,34 +9,35 @@ from leitong.passages.prose.seeds import LONG
 from leitong.runtime.arrays import F32, I32, I64, U8, U64, Bool, rows_of
 from leitong.runtime.kernels import kernel, step
 
-SHORT_REPEATS, LONG_REPEATS = 6, 3  # Uses posted for one document. More follow repeats further.
+# One document posts at most so many uses of a seed. More follow repeats further.
+MAX_SHORT_REPEATS, MAX_LONG_REPEATS = 6, 3
 NO_KEY = -1
 
 
 class SeedWeights(NamedTuple):
-    """What a matching seed adds to its region, where 1 earns a closer look."""
+    """A matching seed adds its weight to its region, and a total of 1 earns a closer look."""
 
     long: float
     short: float
     frequency_decay: float
-    """The power by which a short seed's worth falls with the other documents that hold it,"""
+    """A short seed's weight falls by this power of the number of other documents that have it."""
     own_decay: float
-    """and with its uses in its own."""
+    """The weight also falls by this power of the seed's uses in its own document."""
     max_short_uses: int
     """A short seed that the batch uses more often is dropped."""
 
 
 class SeedIndex(NamedTuple):
-    """A batch's seeds, by document and by key."""
+    """The index finds a batch's seeds by document and by key."""
 
     bounds: I64
     positions: I32
     lengths: U8
     weights: F32
     keys: I32
-    """The number of each seed's key, or `NO_KEY` if it leads to no other document."""
+    """Each seed has its key's number, or `NO_KEY` if it leads to no other document."""
     is_long: U8
-    """For each key."""
+    """This has one flag for each key."""
     posting_bounds: I64
     posted_documents: I32
     posted_positions: I32
@@ -52,7 +53,7 @@ class SeedIndex(NamedTuple):
         bounds: I64,
         seed_weights: SeedWeights,
     ) -> "SeedIndex":
-        """From the `index` of `Seeds.keys`. `bounds` are those of the documents' tokens.
+        """Build on the `index` of `Seeds.keys`. `bounds` are those of the documents' tokens.
 
         A seed that is not posted leads to other documents, but none leads to it. The documents
         after the first `checked` are only sources.
@@ -69,7 +70,7 @@ class SeedIndex(NamedTuple):
 
 @step
 def _frequency(entries: I32, documents: I32, is_posted: Bool, below: int) -> tuple[int, int]:
-    """How many documents below that number post a key, and how often they use it."""
+    """Count the documents numbered under `below` that post a key, and their uses of it."""
     frequency, uses, latest = 0, 0, -1
     for entry in entries:
         if is_posted[entry] and documents[entry] < below:
@@ -100,7 +101,7 @@ def _post(
         frequency, all_uses = _frequency(entries, documents, is_posted, documents[-1] + 1)
         is_useful = frequency > 1 or 0 < all_uses < len(entries)
         is_rare = is_long or all_uses <= seed_weights.max_short_uses
-        # Between two checked documents, a seed is worth the same whatever the sources.
+        # Between two checked documents, a seed weighs the same whatever the sources.
         rivals, rival_uses = _frequency(entries, documents, is_posted, checked)
         if rivals < 2:
             rivals, rival_uses = frequency, all_uses
@@ -122,7 +123,7 @@ def _post(
             for use, entry in enumerate(entries[first:last]):
                 if frequency > 1 or not is_posted[entry]:
                     keys[entry], weights[entry] = key, own_weight
-                if is_posted[entry] and use < (LONG_REPEATS if is_long else SHORT_REPEATS):
+                if is_posted[entry] and use < (MAX_LONG_REPEATS if is_long else MAX_SHORT_REPEATS):
                     posted_documents[count], posted_positions[count] = document, positions[entry]
                     count += 1
             first = last

@@ -1,4 +1,4 @@
-"""How surprising each token is, in half bits. A match is evidence by how unlikely it is.
+"""Measure each token's surprisal, in half bits. The less likely a match, the more it proves.
 
 The background model of Chinese and English is built by `tools/build_background.py`. It is a hash
 table of tokens and pairs of tokens; a slot holds a fingerprint above the half bits.
@@ -14,24 +14,24 @@ from leitong.runtime.arrays import I32, I64, U8, U16, U32, U64, Bool
 from leitong.runtime.kernels import allocating_step, chain, kernel, mix, step
 from leitong.text.tokenizer import Tokens
 
-HALF_BITS = 63  # The mask of a slot's value, and the most that a token can weigh.
+HALF_BITS = 63  # This masks a slot's value, and is the most that a token can weigh.
 UNKNOWN_CHARACTER = 34
 UNKNOWN_WORD_BASE, UNKNOWN_WORD_PER_LETTER, MAX_UNKNOWN_WORD = 14, 4, 38
 UNKNOWN_PAIR = 2  # A pair the model has not seen is somewhat rarer than its second token.
 
-# How far a document's own counts override the background. More excuses more of its topic's terms.
+# A document's own counts get this weight against the background. More excuses more of its terms.
 OWN_SHARE = 0.5
 BACKGROUND_TOKENS = 1000.0  # A document shorter than this says little about its own vocabulary.
 BACKGROUND_PAIRS = 3.0
 
-NUMBER, WORD = 1 << 30, 1 << 31  # The top bits of a symbol, as of an id.
+NUMBER, WORD = 1 << 30, 1 << 31  # A symbol has the same top bits as its token's id.
 
 
 class Rarity(NamedTuple):
     alone: U8
-    """Each token, where it begins a match."""
+    """This is each token's rarity where it begins a match."""
     following: U8
-    """Each token, given the one before it."""
+    """This is each token's rarity given the token before it."""
 
 
 @cache
@@ -41,19 +41,19 @@ def background_table() -> U16:
 
 
 def background_rarity(tokens: Tokens, sizes: U8) -> Rarity:
-    """Rarity in the language at large: the same words weigh the same in every document."""
+    """Return rarity in the language at large, which is the same in every document."""
     rarity = Rarity(*np.empty((2, len(tokens.ids)), np.uint8))
     _look_up(tokens.ids, sizes, background_table(), *rarity)
     return rarity
 
 
 def known_pairs(background: Rarity) -> Bool:
-    """Whether the background model has seen each token after the one before it."""
+    """Mark the tokens that the background model has seen after the token before them."""
     return np.asarray(background.following != background.alone + UNKNOWN_PAIR)
 
 
 def topical_rarity(tokens: Tokens, background: Rarity) -> Rarity:
-    """Rarity within each document: the terms it keeps using prove little.
+    """Return rarity within each document, since the terms that it keeps using prove little.
 
     No other document is consulted, so text never becomes innocent because many copied it.
     """
@@ -64,13 +64,16 @@ def topical_rarity(tokens: Tokens, background: Rarity) -> Rarity:
 
 @step
 def pair_key(first: np.uint64, second: np.uint64) -> np.uint64:
-    """The key of two tokens, or of the second alone if the first is 0."""
+    """Return the key of two tokens, or of the second alone if the first is 0."""
     return mix(chain(mix(first), second))
 
 
 @step
 def slot_of(key: np.uint64, slots: int) -> tuple[np.int64, np.int64]:
-    """A key's place in the background table, or else the neighbour's, and its fingerprint there."""
+    """Return a key's slot in the background table, and its fingerprint.
+
+    The key may be stored in the neighbouring slot instead.
+    """
     return np.int64(key & np.uint64(slots - 1)), np.int64(key >> np.uint64(48)) & ~HALF_BITS
 
 
@@ -98,7 +101,7 @@ def _look_up(ids: U64, sizes: U8, table: U16, alone: U8, following: U8) -> None:
 
 @allocating_step
 def _count_others(ids: U64, paired: bool) -> I32:
-    """How many other times each token occurs, or each token after the same one."""
+    """Count each token's other occurrences: all, or if `paired` those after the same token."""
     slots = 4
     while slots < 2 * len(ids):
         slots *= 2
@@ -138,15 +141,15 @@ def _blend(
             own_alone[start + at] = own_following[start + at] = _half_bits(blended)
             if at:
                 background = max(probability[following[start + at]], blended / 2)
-                in_context = (pairs[at] + BACKGROUND_PAIRS * background) / (
-                    tokens[at - 1] + BACKGROUND_PAIRS
-                )
-                own_following[start + at] = _half_bits(
-                    OWN_SHARE * in_context + (1 - OWN_SHARE) * background
-                )
+                smoothed = pairs[at] + BACKGROUND_PAIRS * background
+                in_context = smoothed / (tokens[at - 1] + BACKGROUND_PAIRS)
+                blended_pair = OWN_SHARE * in_context + (1 - OWN_SHARE) * background
+                own_following[start + at] = _half_bits(blended_pair)
 
 
 class Stream(NamedTuple):
+    """The stream holds what alignment needs to know of each token in a batch."""
+
     symbols: U32
     """Tokens that match have the same symbol."""
     alone: U8
@@ -155,5 +158,5 @@ class Stream(NamedTuple):
 
 
 def symbols_of(ids: U64) -> U32:
-    """Half the size of ids, which is plenty within a region."""
+    """Shorten ids to 32 bits, which is plenty within a region."""
     return np.asarray(ids >> 32 & (WORD | NUMBER) | ids & (NUMBER - 1), np.uint32)

@@ -1,4 +1,4 @@
-"""Gathering anchors that lie close together on both sides. Most lie alone, and are dropped.
+"""Cluster the anchors that lie close together on both sides. Most lie alone, and are dropped.
 
 Anchors come in the order of the document. A table remembers the latest one in each stretch of the
 sources, so an anchor finds its neighbours in three look-ups and only those kept are sorted.
@@ -27,7 +27,7 @@ class Regions(NamedTuple):
 
 
 def stretch_shifts(bounds: I64, is_secondary: Bool) -> I64:
-    """What to add to a position in each document, for its place in the table of stretches.
+    """Return what to add to each document's positions to place them in the table of stretches.
 
     Documents lie there in order of size, and secondary ones last. So neither their names nor one
     more copy or source changes which anchors are neighbours.
@@ -40,7 +40,7 @@ def stretch_shifts(bounds: I64, is_secondary: Bool) -> I64:
 
 
 def find_regions(anchors: Anchors, shifts: I64, weights: Weights, min_weight: float) -> Regions:
-    """The regions that weigh enough, source by source."""
+    """Return the regions that weigh at least `min_weight`, source by source."""
     kept, regions = _gather(*anchors, shifts, weights.reach, weights.diagonal_bonus, min_weight)
     keys = anchors.sources[kept].astype(np.int64) << 32 | regions
     order = np.argsort(keys, kind="stable")
@@ -64,11 +64,11 @@ def _gather(
     diagonal_bonus: float,
     min_weight: float,
 ) -> tuple[I32, I32]:
-    """The anchors to keep, and their regions. A region is known by its first anchor."""
+    """Return the anchors to keep, and their regions. A region is known by its first anchor."""
     count, size = bounds[-1], 64
     while size < min(count, 1 << 18):
         size *= 2
-    latest = np.zeros(size + 2, np.int32)  # One more than an anchor's number.
+    latest = np.zeros(size + 2, np.int32)  # A slot holds an anchor's number plus one.
     region_of, totals = np.empty(count, np.int32), np.empty(count, np.float32)
     heres, covered = np.empty(count, np.int32), np.empty(count, np.int32)
     oldest = 0

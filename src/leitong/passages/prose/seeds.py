@@ -1,8 +1,8 @@
-"""Which runs of tokens serve as seeds.
+"""Choose the runs of tokens that serve as seeds, the first step of seed and extend.
 
 A seed is the shortest run from a token that reaches a given rarity, so it is two characters of a
 rare term but six of a stock phrase, in any language. Short seeds survive rewording, and are used
-only where the batch holds few of them. Long seeds are sampled, and used however many hold them.
+only where the batch has few of them. Long seeds are sampled, and used however frequent they are.
 """
 
 from typing import NamedTuple
@@ -15,11 +15,11 @@ from leitong.runtime.kernels import allocating_step, chain, kernel, mix
 from leitong.text.tokenizer import Tokens
 
 MIN_TOKENS, MAX_TOKENS = 2, 12
-LONG = np.uint64(1)  # The bit of a key that tells the two kinds apart.
+LONG = np.uint64(1)  # This bit of a key tells the two kinds apart.
 
 
 class Seeds(NamedTuple):
-    """Seeds in the order of the text."""
+    """The seeds come in the order of the text."""
 
     keys: U64
     positions: I32
@@ -35,7 +35,7 @@ def select_seeds(tokens: Tokens, background: Rarity, short_bits: float, long_bit
 
 @allocating_step
 def _runs(ids: U64, alone: U8, following: U8, half_bits: int) -> tuple[U64, U8]:
-    """The key and length of the run from each token. Where the text ends too soon, no length."""
+    """Return the key and length of the run from each token, or 0 if the text ends too soon."""
     keys, lengths = np.zeros(len(ids) + 1, np.uint64), np.zeros(len(ids), np.uint8)
     for start in range(len(ids)):
         key, weight, end = mix(ids[start]), int(alone[start]), start + 1

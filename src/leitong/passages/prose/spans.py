@@ -1,4 +1,4 @@
-"""Scoring tiles, and cutting the best-scoring spans out of each region.
+"""Score tiles, and cut the maximum-scoring segments, called spans, out of each region.
 
 Each tile gains its rarity less the cost of pointing at its source, which is small when it continues
 the diagonal of a neighbour. Each token costs a little. What remains is, roughly, the bits saved by
@@ -16,17 +16,17 @@ from leitong.passages.prose.weights import Profile
 from leitong.runtime.arrays import F32, F64, I32, U8
 from leitong.runtime.kernels import allocating_step, kernel, step
 
-NEIGHBOURS = 3  # Tiles on each side whose diagonal a tile may continue.
+NEIGHBOURS = 3  # A tile may continue the diagonal of so many tiles on each side.
 CLEAN_EDGE = 16  # Cutting at the end of a tile this long is as natural as at a full stop.
-OWN_SIDE = 0.75  # Rarity in the checked text, against rarity in the source.
-SOURCE_SLACK = 32  # How far past its last tile a source span may look for a full stop.
+OWN_SIDE = 0.75  # The checked text gives this share of a tile's rarity, the source the rest.
+SOURCE_SLACK = 32  # A source span may look this far past its last tile for a full stop.
 
 
 class Spans(NamedTuple):
     extents: I32
-    """Rows of source, start, end, source start and source end."""
+    """A row holds the source, start, end, source start and source end."""
     measurements: F64
-    """Rows in the order of `Evidence`."""
+    """A row holds a span's measurements, in the order of `Evidence`."""
 
 
 def find_spans(stream: Stream, tiling: Tiling, profile: Profile, min_score: float) -> Spans:
@@ -91,7 +91,7 @@ def _cut_spans(
 
 @allocating_step
 def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> tuple[F32, F32, float]:
-    """Each tile's rarity, its gain for each of its tokens, and a score that no span can exceed."""
+    """Return each tile's rarity and gain per token, and a score that no span can exceed."""
     rarities, gains = np.zeros(len(tiles), np.float32), np.zeros(len(tiles), np.float32)
     best = running = 0.0
     for tile in range(len(tiles)):
@@ -120,7 +120,7 @@ def _gains(alone: U8, following: U8, tiles: I32, profile: Profile) -> tuple[F32,
 def _side(
     pauses: U8, start: int, end: int, tiles: I32, side: int, profile: Profile
 ) -> tuple[F32, F32]:
-    """Room for one side's scores, and the cost of cutting before each of its tokens."""
+    """Return zeroed scores for one side, and the cost of cutting before each of its tokens."""
     by_pause = (profile.word_cut, profile.word_cut, profile.clause_cut, 0.0)
     cuts = np.zeros(end - start + 1, np.float32)
     for at in range(start, min(end + 1, len(pauses))):
@@ -146,7 +146,7 @@ def _spread(
 def _next_span(
     scores: F32, cuts: F32, low: int, high: int, drift: float, patience: float
 ) -> tuple[int, int, float]:
-    """The first span of positive score from `low`, as far as it pays to go."""
+    """Return the first span of positive score from `low`, extended as far as it pays."""
     start, running = low, -np.inf
     best_start, best_end, best = low, low, 0.0
     for at in range(low, high):

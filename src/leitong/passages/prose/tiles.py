@@ -1,4 +1,4 @@
-"""Greedy string tiling (Wise 1993) of each region, kept near the diagonal of its anchors.
+"""Cover each region by greedy string tiling (Wise 1993), near the diagonal of its anchors.
 
 A tile is a run of tokens that is equal on both sides. Longer runs are laid first, in any order,
 and no token is used twice, so swapped clauses match and a repeated term counts only once.
@@ -16,20 +16,20 @@ from leitong.passages.prose.regions import Regions
 from leitong.runtime.arrays import I32, I64, U8, U32
 from leitong.runtime.kernels import allocating_step, kernel, step
 
-PASSES = (6, 3, 2, 1)  # The shortest run that each pass lays.
+PASSES = (6, 3, 2, 1)  # Each pass lays runs of at least this length.
 UNSET = -(2**31)
 CERTAIN = 12  # A run this long is a tile even if its source is in use: a passage can be used twice.
-COMMON, RARE = 20, 40  # A run's promise is its rarity between these, in half bits.
+COMMON, RARE = 20, 40  # A run adds its rarity between these half bits to its region's total.
 
 
 class Tiling(NamedTuple):
     """Region `r` has `tiles[bounds[r]:bounds[r + 1]]`, in the order of the document."""
 
     windows: I32
-    """Rows of source, start, end, source start and source end."""
+    """A row holds the source, start, end, source start and source end."""
     bounds: I64
     tiles: I32
-    """Rows of start, source start and length."""
+    """A row holds the start, source start and length."""
 
     def of_source(self, source: int) -> I32:
         first, last = self.windows[:, 0].searchsorted([source, source + 1])
@@ -94,11 +94,8 @@ def _tile(
                 diagonals[here - start] = theres[anchor] - low - (here - start)
         ours_there, theirs_there = stream.symbols[start:end], stream.symbols[low:high]
         lay_runs(ours_there, theirs_there, window, diagonals, margin, 2)
-        if (
-            is_certain
-            or _region_bits(window, stream.alone[start:end], stream.following[start:end])
-            >= min_region_bits
-        ):
+        alone, following = stream.alone[start:end], stream.following[start:end]
+        if is_certain or _region_bits(window, alone, following) >= min_region_bits:
             lay_runs(ours_there, theirs_there, window, diagonals, margin, 1)
             tiles, tile_bounds[count + 1] = _collect(window, start, low, tiles, tile_bounds[count])
             row = windows[count]
@@ -110,7 +107,7 @@ def _tile(
 
 @step
 def _extend(ours: U32, theirs: U32, mates: I32, here: int, there: int) -> tuple[int, int, int]:
-    """The whole equal run through an anchor, short of other tiles: both starts and the length."""
+    """Extend an anchor both ways, short of other tiles. Return both starts and the length."""
     while here and there and not mates[here - 1] and ours[here - 1] == theirs[there - 1]:
         here, there = here - 1, there - 1
     length, limit = 0, min(len(ours) - here, len(theirs) - there)
@@ -169,7 +166,7 @@ def lay_runs(ours: U32, theirs: U32, mates: I32, diagonals: I32, band: int, widt
             taken[mate - 1], diagonals[here] = 1, mate - 1 - here
     buckets, places = _occurrences(theirs, width)
     guide = _nearest(diagonals)
-    open_, count = np.zeros(len(ours), np.int32), 0  # The tokens that may yet begin a tile.
+    open_, count = np.zeros(len(ours), np.int32), 0  # These tokens may yet begin a tile.
     for here in range(len(ours) - width + 1):
         bucket = _bucket(ours, here, width, len(buckets) - 2)
         open_[count] = here
@@ -216,7 +213,7 @@ def _bucket(symbols: U32, at: int, width: int, mask: int) -> np.int64:
 
 @allocating_step
 def _occurrences(symbols: U32, width: int) -> tuple[I32, I32]:
-    """The positions of each run of `width` tokens, by its bucket: a counting sort."""
+    """Group the positions of the runs of `width` tokens by bucket, with a counting sort."""
     size, runs = 64, max(len(symbols) - width + 1, 0)
     while size < 3 * runs:
         size *= 2
@@ -236,7 +233,7 @@ def _occurrences(symbols: U32, width: int) -> tuple[I32, I32]:
 
 @allocating_step
 def _nearest(diagonals: I32) -> I32:
-    """For each position, the nearest diagonal that is set."""
+    """Return, for each position, the nearest diagonal that is set."""
     guide, last, current = np.zeros(len(diagonals), np.int32), -1, 0
     for here, diagonal in enumerate(diagonals):
         if diagonal != UNSET:

@@ -1,4 +1,7 @@
-"""The aligner's tuned constants. `benchmarks/fit_aligner.py` fits the two named `reworded`."""
+"""These are the aligner's tuned constants.
+
+`benchmarks/fit_aligner.py` fits `reworded` and `reworded_evidence`.
+"""
 
 from typing import NamedTuple
 
@@ -7,19 +10,19 @@ from leitong.passages.prose.postings import SeedWeights
 
 
 class Profile(NamedTuple):
-    """One way of scoring tiles, in bits."""
+    """A profile is one way of scoring tiles, in bits."""
 
     # A tile gains its rarity, less the cost of saying where it came from.
     following_scale: float
-    """How much of the rarity of a tile's later tokens counts."""
+    """This share of the rarity of a tile's later tokens counts."""
     pointer_base: float
     pointer_slope: float
-    """Per doubling of the jump from a neighbouring tile's diagonal, up to `max_pointer`."""
+    """Each doubling of the jump from a neighbour's diagonal costs this, up to `max_pointer`."""
     max_pointer: float
     max_tile_gain: float
-    """A cap on a tile's gain, since one long term of art is not several coincidences."""
+    """This caps a tile's gain, since one long term of art is not several coincidences."""
     single_scale: float
-    """For lone tokens."""
+    """This scales the gain of a lone token."""
     following_floor: float
     """Even a predictable token, such as the next 哈 of 哈哈哈, adds this much."""
 
@@ -42,7 +45,7 @@ class Weights(NamedTuple):
     enough_runs: Evidence = Evidence(base=0.0, runs=1.0, matched=-0.03, missed=-0.015)
     """Lone tokens convince only beside runs: in a small vocabulary they match by chance."""
 
-    # Seeds and regions: these trade faint passages against time.
+    # The settings of seeds and regions trade faint passages against time.
     min_seed_bits: float = 17.0
     seed_bits_under_batch: float = 5.0
     """A short seed may be this much commoner than one in the batch's token count."""
@@ -54,9 +57,9 @@ class Weights(NamedTuple):
     reach: int = 120
     """Anchors this many tokens apart on both sides belong to one region."""
     margin: int = 120
-    """How far past its anchors, and off their diagonal, a region is searched."""
+    """A region is searched this far past its anchors, and this far off their diagonal."""
     min_region_bits: float = 70.0
-    """The bits in runs of several tokens for which a region's lone tokens are matched too."""
+    """A region's lone tokens are matched only if its longer runs have this many bits."""
 
     # Fragments of one source join across gaps of so many tokens.
     gap: int = 15
