@@ -1,1 +1,1 @@
-"""The one input layer: anything that a verb takes, to rows, documents and submissions."""
+"""The input layer turns anything that a verb takes into rows, documents and submissions."""

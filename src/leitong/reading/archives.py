@@ -1,4 +1,4 @@
-"""Zip files, which may be archives or office documents, and the limits on what they unpack to."""
+"""Open zip files, whether archives or office documents, and limit what they unpack to."""
 
 import io
 import os
@@ -15,7 +15,7 @@ from leitong.text.document import Origin
 
 
 def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
-    """A zip need not say how its names are encoded: macOS writes UTF-8, Chinese Windows GBK."""
+    """Open a zip, which need not name its encoding: macOS writes UTF-8, Chinese Windows GBK."""
     for encoding in ("utf-8", "gb18030", "cp437"):
         try:
             return zipfile.ZipFile(stream, metadata_encoding=encoding)
@@ -37,7 +37,7 @@ def require_bounded_package(stream: IO[bytes]) -> None:
 
 @dataclass
 class Allowance:
-    """What an archive, with those inside it, may unpack to."""
+    """An allowance limits what one archive, with the archives inside it, may unpack to."""
 
     size: int
     spent: int = 0
@@ -62,7 +62,7 @@ class Allowance:
 
 
 def in_archive(stream: IO[bytes], origin: Origin, allowance: Allowance, nesting: int) -> list[File]:
-    """Members are read into memory and never written out, so no name can lead anywhere."""
+    """List the members. They are read into memory, so no name can lead to a file on disk."""
     if nesting == limits.MAX_NESTING:
         raise UnreadableError("unread.too_deep", limit=nesting)
     archive = open_zip(stream)
@@ -96,5 +96,5 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]
     try:
         with archive.open(member) as stream:
             return io.BytesIO(stream.read(member.file_size))
-    except Exception as error:  # zipfile and zlib have half a dozen ways of saying this.
+    except Exception as error:  # zipfile and zlib raise half a dozen kinds of error for damage.
         raise UnreadableError("unread.damaged_member") from error

@@ -1,4 +1,4 @@
-"""Reading all of a job's inputs."""
+"""Read a job's inputs into batches of documents, and note the files that were skipped."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ class Batch:
     side_files: list[SideFile] = field(default_factory=list)
 
     def required(self, purpose: str) -> "Batch":
-        """This batch, unless it is empty: an empty answer would look like a clean one."""
+        """Return this batch, unless it is empty: an empty answer would look like a clean one."""
         if self.documents:
             return self
         what = Message(purpose)
@@ -59,22 +59,17 @@ def read_batches(*groups: Given, reading: Reading) -> list[Batch]:
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
         loader = Loader(workers, reading.fields, reading.selection)
-        loadings = [
-            list(
-                _load_all(
-                    given, numbers, seen, loader, no_progress if group else reading.on_progress
-                )
-            )
-            for group, given in enumerate(groups)
-        ]
-    ids = iter(
-        distinct_ids([one.origin for group in loadings for one in group if not _is_side(one)])
-    )
+        loadings = []
+        for number, given in enumerate(groups):
+            on_progress = no_progress if number else reading.on_progress
+            loadings.append(list(_load_all(given, numbers, seen, loader, on_progress)))
+    origins = [one.origin for group in loadings for one in group if not _is_side(one)]
+    ids = iter(distinct_ids(origins))
     return [_batch(group, ids) for group in loadings]
 
 
 def read_gradually(given: Given, reading: Reading) -> Iterator[Batch]:
-    """Give a few documents at a time, for more than memory holds. Ids may repeat."""
+    """Yield a few documents at a time, for inputs larger than memory. Ids may repeat."""
     with Workers() as workers:
         loader = Loader(workers, reading.fields, reading.selection, is_gradual=True)
         loadings = _load_all(given, count(), set(), loader, reading.on_progress)
@@ -114,7 +109,7 @@ def _load_all(
 
 
 def in_memory(data: Any, fields: Fields, numbers: Iterator[int]) -> Iterator[Loading | Document]:
-    """A text or a record that has no id takes the next number."""
+    """Load the data that was given in memory. An item that has no id takes the next number."""
     if data is None:
         return
     memory = InMemory.of(data, fields)

@@ -1,4 +1,4 @@
-"""gzip, zstd, xz and bzip2. Each allows compressed pieces to be laid end to end."""
+"""Read and write gzip, zstd, xz and bzip2. Each allows its frames to be concatenated."""
 
 import gzip
 import io
@@ -12,14 +12,14 @@ from typing import IO, Any, NamedTuple
 from leitong.runtime.errors import UnreadableError
 
 READ_BYTES = 1 << 16
-GZIP_LEVEL = 3  # A tenth larger than gzip's usual 6, and four times as fast.
+GZIP_LEVEL = 3  # Files are a tenth larger than at gzip's usual 6, but made four times as fast.
 XZ_PRESET = 2  # Its window holds a whole piece; the usual 6 takes five times the memory.
-MAX_ZSTD_WINDOW_BITS = 31  # As `zstd --long=31` writes. Only such a file costs that memory.
+MAX_ZSTD_WINDOW_BITS = 31  # `zstd --long=31` needs it. Only such a file costs that memory.
 
 
 class Compression(NamedTuple):
     module: str
-    """It is loaded when a file needs it."""
+    """The module is imported when a file needs it."""
     suffix: str
     magic: bytes
     compress: Callable[[Any, bytes | memoryview], bytes]
@@ -73,7 +73,7 @@ def compressed(data: bytes | memoryview, name: str | None) -> bytes | memoryview
 
 
 def decompressed(stream: IO[bytes], name: str | None) -> IO[bytes]:
-    """The content from its start. Reading it raises `UnreadableError` where it is damaged."""
+    """Return the content from its start. Reading a damaged part raises `UnreadableError`."""
     stream.seek(0)
     return stream if name is None else io.BufferedReader(_Content(stream, name))
 
@@ -102,7 +102,7 @@ class _Content(io.RawIOBase):
 
 
 class _Frames:
-    """Reads frame after frame. Python's own readers take a damaged later one for the end."""
+    """Read frame after frame. Python's own readers take a damaged later frame for the end."""
 
     def __init__(self, stream: IO[bytes], start: Callable[[], Any]) -> None:
         self._stream, self._start, self._frame = stream, start, start()

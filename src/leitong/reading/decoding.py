@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Detect the encoding of bytes, and decode them to text."""
 
 import codecs
 import re
@@ -8,18 +8,17 @@ import cchardet
 
 from leitong.runtime.errors import JobError, UnreadableError, cause_of
 
-MAX_GARBLED = 0.2  # The share of bad characters above which a file was misread, not damaged.
+MAX_GARBLED = 0.2  # A file with a higher share of bad characters was misread, not damaged.
 BAD_CHARACTERS = re.compile(r"[\ufffd\x00-\x08\x0e-\x19\x1c-\x1f]+")
 
 
 def read_text_file(path: Path) -> str:
-    """For a file that a job cannot do without, such as a word list."""
+    """Read a file that a job cannot do without, such as a word list, or raise `JobError`."""
     try:
         return read_text(path.read_bytes())
     except (OSError, UnreadableError) as error:
-        raise JobError(
-            "error.cannot_read", path=path, cause=getattr(error, "strerror", cause_of(error))
-        ) from error
+        cause = getattr(error, "strerror", cause_of(error))
+        raise JobError("error.cannot_read", path=path, cause=cause) from error
 
 
 def encoding_of(data: bytes) -> str:

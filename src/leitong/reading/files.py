@@ -1,4 +1,4 @@
-"""Files, alike whether they lie on disk or in an archive."""
+"""Find the files at a path. A `File` looks the same on disk, in a pipe or in an archive."""
 
 import io
 import json
@@ -34,10 +34,10 @@ HIDDEN_FILE = re.compile(
 class File:
     origin: Origin
     open: Callable[[], IO[bytes]]
-    """Gives a stream that can seek, or raises `UnreadableError`."""
+    """This function returns a stream that can seek, or raises `UnreadableError`."""
     real_path: str | None = None
     is_metadata: bool = False
-    """Whether it only describes the saved data set that it lies in."""
+    """If true, the file only describes the saved data set that it lies in."""
 
     def read(self, limit: int) -> bytes:
         with self.open() as stream:
@@ -51,17 +51,17 @@ def read_within(stream: IO[bytes], limit: int) -> bytes:
 
 
 def is_clutter(name: str) -> bool:
-    """Office's lock files, and what file managers leave behind."""
+    """Say whether this is an Office lock file, or something that a file manager left behind."""
     return name.startswith("~$") or name.lower() in CLUTTER
 
 
 def is_vacant(folder: Path) -> bool:
-    """Whether it holds nothing that its owner would see."""
+    """Say whether the folder holds nothing that its owner would see."""
     return all(is_clutter(e.name) or HIDDEN_FILE.fullmatch(e.name) for e in folder.glob("*"))
 
 
 def hidden_root(origin: Origin) -> Origin | None:
-    """The hidden folder that a file lies in, or the file itself if it is hidden."""
+    """Return the hidden folder that a file lies in, or the file itself if it is hidden."""
     last = len(origin.parts) - 1
     for depth in () if origin.is_given else range(last + 1 - origin.below_root, last + 1):
         if (HIDDEN_FILE if depth == last else HIDDEN_FOLDER).fullmatch(origin.parts[depth]):
@@ -117,17 +117,17 @@ def disk_file(real_path: str, origin: Origin) -> File:
 
 
 def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
+    itself = Origin(origin.parts, max(origin.below_root, 1))
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError:  # Opening it will fail too, and so be reported.
-        yield disk_file(folder, Origin(origin.parts, max(origin.below_root, 1)))
+    except OSError:  # Opening the folder will fail too, and that failure is reported.
+        yield disk_file(folder, itself)
         return
-    names, itself = {e.name for e in entries}, Origin(origin.parts, max(origin.below_root, 1))
+    names = {entry.name for entry in entries}
     if REPORT_MARKER in names:
         return
     if LIBRARY_CATALOGUE in names:
-        refuse = partial(_refuse, "unread.library")
-        yield File(itself, refuse, folder)
+        yield File(itself, partial(_refuse, "unread.library"), folder)
         return
     if _is_dedup_output(Path(folder), names):
         yield File(itself, partial(_refuse, "unread.earlier_output"), folder)
@@ -150,7 +150,7 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
 
 
 def _is_dedup_output(folder: Path, names: set[str]) -> bool:
-    """It is known by its summary, which every version has written, or by its unfinished work."""
+    """Recognise the output by its summary, which every version writes, or by unfinished work."""
     if WORK in names or SUMMARY not in names or names.isdisjoint((KEPT, LISTING)):
         return WORK in names
     try:

@@ -1,4 +1,4 @@
-"""Giving each document a short id that no other has."""
+"""Give each document a short id that no other document has."""
 
 import os
 import re

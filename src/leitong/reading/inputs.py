@@ -1,4 +1,4 @@
-"""Whatever a verb is given, sorted into paths, libraries and data in memory."""
+"""Sort a verb's inputs into paths, libraries and data in memory, and say how to read them."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sized
@@ -57,12 +57,12 @@ class Given(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """It says how a verb's inputs are to be read."""
+    """These options say how a verb's inputs are read."""
 
     fields: Fields = USUAL_FIELDS
     selection: Selection | None = None
-    """Without one, side files are read like any others."""
+    """Without a selection, side files are read like any others."""
     code: bool | str = False
-    """It is True for programs, or else their language where no extension tells it."""
+    """True reads the inputs as programs. A string also names the language to fall back on."""
     on_progress: ProgressCallback = no_progress
-    """It hears of the first group of inputs."""
+    """The callback follows only the first group of inputs."""

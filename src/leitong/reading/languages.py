@@ -1,4 +1,4 @@
-"""The programming language of a file, and the code in a notebook."""
+"""Tell a file's programming language, and extract the code from a Jupyter notebook."""
 
 import json
 from functools import cache
@@ -8,7 +8,7 @@ from pygments.util import ClassNotFound
 
 from leitong.runtime.errors import SettingsError, UnreadableError
 
-# Where Pygments has several for one extension. C is read as C++, so that the two can match.
+# These settle extensions that have several lexers. C is read as C++, so that the two can match.
 PREFERRED = {"c": "cpp", "h": "cpp", "sql": "sql", "m": "matlab", "v": "verilog", "pl": "perl"}
 NOT_PROGRAMS = {
     *("text", "markdown", "restructuredtext", "tex", "bibtex", "diff", "rconsole"),
@@ -24,7 +24,7 @@ def require_language(language: str) -> None:
 
 
 def language_by_name(name: str) -> str | None:
-    """None for prose, for data, and for what Pygments does not know."""
+    """Return a file's language, or None for prose, data and what Pygments does not know."""
     return _by_suffix(name.rpartition(".")[2].lower()) if "." in name else None
 
 
@@ -32,18 +32,14 @@ def language_by_name(name: str) -> str | None:
 def _by_suffix(suffix: str) -> str | None:
     if suffix in PREFERRED:
         return PREFERRED[suffix]
-    lexer = find_lexer_class_for_filename(f"a.{suffix}") or find_lexer_class_for_filename(
-        f"a.{suffix.upper()}"
-    )
-    return (
-        lexer.aliases[0]
-        if lexer and lexer.aliases and lexer.aliases[0] not in NOT_PROGRAMS
-        else None
-    )
+    lexer = find_lexer_class_for_filename(f"a.{suffix}")
+    lexer = lexer or find_lexer_class_for_filename(f"a.{suffix.upper()}")
+    language = lexer.aliases[0] if lexer and lexer.aliases else None
+    return None if language in NOT_PROGRAMS else language
 
 
 def cells_of(notebook: str) -> tuple[str, dict[int, str]]:
-    """A Jupyter notebook's language, and its code cells by their places among all cells."""
+    """Return a notebook's language, and its code cells by their numbers among all cells."""
     try:
         parsed = json.loads(notebook)
         suffix = parsed.get("metadata", {}).get("language_info", {}).get("file_extension", ".py")

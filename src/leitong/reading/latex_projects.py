@@ -1,4 +1,4 @@
-"""Gathering a LaTeX thesis that is spread over several files."""
+"""Gather a LaTeX thesis that is spread over several files."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from leitong.reading.files import File, disk_file
 from leitong.runtime.errors import UnreadableError
 from leitong.text.document import Origin
 
-# Comments, and in groups 1 and 4 what stays: places where % is none, and escaped characters.
+# This matches comments. Groups 1 and 4 match what stays: a literal %, and escaped characters.
 COMMENT = re.compile(
     r"(\\(?:url|href)\{[^{}\n]*\}|\\verb\*?([^\w\s])[^\n]*?\2"
     r"|\\begin\{(verbatim|lstlisting|minted)\}.*?\\end\{\3\})"
@@ -40,7 +40,7 @@ Parts = tuple[str, ...]
 
 @dataclass
 class Project:
-    """One file with what it includes. Nothing outside that file's folder is ever read."""
+    """A project is a main file and its includes. Nothing outside its folder is ever read."""
 
     main: File
     listed: dict[Parts, File]

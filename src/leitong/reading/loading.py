@@ -1,4 +1,4 @@
-"""Turning files into documents, archives included. A file that fails costs only itself."""
+"""Turn files, archives included, into documents. A file that fails does not stop the rest."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -32,7 +32,7 @@ class Loading:
     answer: Outcome | Future[Document | Message]
     warnings: tuple[Message, ...] = ()
     cell: str = ""
-    """It tells the cells of one notebook apart."""
+    """This label tells the cells of one notebook apart."""
 
     def outcome(self) -> Outcome:
         answer = self.answer.result() if isinstance(self.answer, Future) else self.answer
@@ -51,9 +51,9 @@ class Loader:
     workers: Workers
     fields: Fields = USUAL_FIELDS
     selection: Selection | None = None
-    """Without one, side files are read like any others."""
+    """Without a selection, side files are read like any others."""
     is_gradual: bool = False
-    """If so, a table gives its first rows before the rest are known to be readable."""
+    """If true, a table yields its first rows before the rest are known to be readable."""
     allowance: Allowance | None = None
     nesting: int = 0
 
@@ -73,7 +73,7 @@ class Loader:
     def unpack(
         self, stream: IO[bytes], origin: Origin, on_progress: ProgressCallback
     ) -> list[Loading]:
-        """An archive that passes its allowance, at whatever depth, is refused as a whole."""
+        """Load an archive. If it exceeds its allowance at any depth, refuse the whole of it."""
         allowance, loadings = self.allowance or Allowance.for_archive(stream), []
         members = in_archive(stream, origin, allowance, self.nesting)
         inside = replace(self, allowance=allowance, nesting=self.nesting + 1)
@@ -109,17 +109,13 @@ class Loader:
             raise UnreadableError("unread.empty")
         if name == "text":
             text = read_text(data)
-            return [
-                Loading(
-                    origin, (selection and selection.by_text(origin, text)) or Document("", text)
-                )
-            ]
+            side = selection and selection.by_text(origin, text)
+            return [Loading(origin, side or Document("", text))]
         if name == "html" and (side := selection and selection.by_markup(origin, data)):
             return [Loading(origin, side)]
         if name == "latex":
-            answer = self.workers.submit(
-                known.reader, (project := Project(file, listed)).source().encode()
-            )
+            project = Project(file, listed)
+            answer = self.workers.submit(known.reader, project.source().encode())
             unread = (Message("warning.include_missing", name=path) for path in project.unread)
             return [Loading(origin, answer, tuple(unread))]
         return [Loading(origin, self.workers.submit(known.reader, data))]

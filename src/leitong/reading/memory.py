@@ -1,4 +1,4 @@
-"""Lists, dicts, tables and data frames as rows."""
+"""Read lists, dicts, tables and data frames as rows, and drop rows from them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -19,9 +19,9 @@ RECORDS_AT_A_TIME = 1024
 
 class InMemory(NamedTuple):
     size: int
-    """It is roughly the bytes of text, or else the number of records."""
+    """The size is roughly the bytes of text, or else the number of records."""
     rows: Callable[[int], Iterator[Rows]]
-    """It gives the rows in blocks of about so many bytes."""
+    """This function yields the rows in blocks of about the given number of bytes."""
     texts: Sequence[str | None] | None = None
     """Plain texts are here as they were given, so that a document need not be decoded again."""
     ids: list[str] | None = None
@@ -54,7 +54,7 @@ def _is_dataset(data: object) -> bool:
 
 
 def kept_of(data: Any, kept: Bool) -> Any:
-    """The data without the other rows, as the type that it came in, or else as a list."""
+    """Return only the kept rows, in the type that the data came in, or else as a list."""
     if isinstance(data, Mapping):
         return dict(compress(data.items(), kept.tolist()))
     if hasattr(data, "iloc") or isinstance(data, np.ndarray):  # pandas, NumPy
@@ -90,14 +90,13 @@ def _of_records(records: Sequence[Mapping[str, Any]], fields: Fields) -> InMemor
 
 
 def _of_dataset(dataset: Any, fields: Fields) -> InMemory:
-    """Its own table may have other rows, since `select` only notes indices."""
+    """A dataset's own table may have other rows than it has, since `select` only notes indices."""
     from leitong.reading.records.arrow_rows import rows_in
 
     def rows(size: int) -> Iterator[Rows]:
         for table in dataset.with_format("arrow").iter(RECORDS_AT_A_TIME):
-            yield from rows_in(
-                table.combine_chunks().to_batches(), fields, size, table.column_names
-            )
+            batches = table.combine_chunks().to_batches()
+            yield from rows_in(batches, fields, size, table.column_names)
 
     return InMemory(dataset.data.nbytes, rows)
 
@@ -115,7 +114,8 @@ def _of_frame(frame: Any, fields: Fields) -> InMemory:
         frame = frame.loc[:, frame.columns.isin(needed)]
         try:
             table = pa.Table.from_pandas(frame, preserve_index=False)
-        except (pa.ArrowException, ValueError, TypeError, OverflowError):  # Mixed or odd objects.
+        except (pa.ArrowException, ValueError, TypeError, OverflowError):
+            # A column has objects of mixed or odd types.
             return _of_columns({name: _as_list(column) for name, column in frame.items()}, fields)
     elif "Object" in map(str, getattr(frame, "dtypes", ())):  # Polars would give their addresses.
         return _of_columns({column.name: column.to_list() for column in frame}, fields)
@@ -126,6 +126,5 @@ def _of_frame(frame: Any, fields: Fields) -> InMemory:
 
 def _of_columns(columns: dict[str, list[Any]], fields: Fields) -> InMemory:
     plain = ([v.tolist() if isinstance(v, np.ndarray) else v for v in c] for c in columns.values())
-    return _of_records(
-        [dict(zip(columns, row, strict=True)) for row in zip(*plain, strict=True)], fields
-    )
+    records = [dict(zip(columns, row, strict=True)) for row in zip(*plain, strict=True)]
+    return _of_records(records, fields)

@@ -1,4 +1,4 @@
-"""Making sure that a command does not write over what it reads."""
+"""Make sure that a command does not write over what it reads."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,7 +24,7 @@ def _is_within(path: Path, folder: Path) -> bool:
 
 
 def _holds(folder: Path, target: Path) -> bool:
-    """A link in the folder may lead to the target, too."""
+    """Say whether the target lies in the folder, or a link in the folder leads to it."""
     if not folder.is_dir() or _is_within(target, folder):
         return folder.is_dir()
     paths = (Path(file.real_path) for file in on_disk(folder) if file.real_path)

@@ -1,4 +1,4 @@
-"""Reading programs. A submission is one document, with a part for each of its files."""
+"""Read programs. A submission is one document, with a part for each of its files."""
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
@@ -28,7 +28,7 @@ from leitong.runtime.progress import ProgressCallback, no_progress, within
 from leitong.text.document import CODE_FILE, Document, Origin, Span
 
 LEXER = "leitong.reading.formats.code:read"
-# Paths within a submission. Below `src`, a folder such as `vendor` is the student's own.
+# This matches paths within a submission. Below `src`, a folder such as `vendor` is the student's.
 NOT_HANDWRITTEN = re.compile(
     r"(?:.*/)?(?:node_modules|bower_components|site-packages|__pycache__|CMakeFiles)/.*"
     r"|(?:(?!src/)[^/]*/)*(?:vendor|third[_-]?party|venv|build|cmake-build-[^/]*|dist|target|out|obj"
@@ -48,10 +48,8 @@ def read_programs(*groups: Given, reading: Reading) -> list[Batch]:
     with Workers() as workers:
         loader = SourceLoader(workers, fields, selection, language=language)
         for group, given in enumerate(groups):
-            found += [
-                (group, one.origin, [loader.lexed(one)])
-                for one in in_memory(given.data, fields, numbers)
-            ]
+            texts = in_memory(given.data, fields, numbers)
+            found += [(group, text.origin, [loader.lexed(text)]) for text in texts]
             programs = _programs(given, loader, seen, no_progress if group else on_progress)
             found += [(group, *program) for program in programs]
     batches, ids = [Batch([], []) for _ in groups], distinct_ids([origin for _, origin, _ in found])
@@ -62,11 +60,11 @@ def read_programs(*groups: Given, reading: Reading) -> list[Batch]:
 
 @dataclass(frozen=True)
 class SourceLoader(Loader):
-    """It loads source files, and has each of them lexed."""
+    """This loader reads source files, and has each of them lexed."""
 
     language: str | None = None
     depth: int = 0
-    """A program's folder has so many parts in its path."""
+    """The path of a program's folder has this many parts."""
 
     def load(
         self, files: list[File], on_progress: ProgressCallback = no_progress
@@ -80,9 +78,8 @@ class SourceLoader(Loader):
             elif not is_included and (root := hidden_root(origin)):
                 yield Loading(root, Message("unread.hidden"))
             else:
-                yield from load_each(
-                    [file], self._load_source, within(on_progress, number, len(files))
-                )
+                file_progress = within(on_progress, number, len(files))
+                yield from load_each([file], self._load_source, file_progress)
 
     def lexed(self, given: Loading | Document) -> Loading:
         """Lex a text that was given in memory."""
@@ -172,15 +169,12 @@ def _assemble(id_: str, origin: Origin, pieces: list[Loading], batch: Batch) -> 
         title = (inside or printable(origin.parts[-1])) + piece.cell
         parts.append(Span(size, size := size + len(texts[-1]), CODE_FILE, title))
     if parts:
-        numbers = {
-            found[0] for part in parts if (found := STUDENT_NUMBER.search(part.title.split("/")[0]))
-        }
+        tops = (part.title.split("/")[0] for part in parts)
+        numbers = {found[0] for top in tops if (found := STUDENT_NUMBER.search(top))}
         warnings = (Message("warning.several_students"),) * (len(numbers) > 1)
-        batch.documents.append(
-            Document(
-                id_, "".join(texts), origin, tuple(parts), warnings=warnings, styles="".join(styles)
-            )
-        )
+        text, style = "".join(texts), "".join(styles)
+        program = Document(id_, text, origin, tuple(parts), warnings=warnings, styles=style)
+        batch.documents.append(program)
     elif not any(file.id == id_ for file in skipped):
         batch.skipped.append(Skipped(id_, Message("unread.no_source"), origin))
     batch.skipped.extend(dict.fromkeys(skipped))

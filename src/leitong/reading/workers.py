@@ -32,7 +32,7 @@ class Worker:
         )
 
     def read(self, reader: str, data: bytes) -> Document | Message:
-        """The document, or why there is none. Raises `UnreadableError` if the process is lost."""
+        """Return the document or why there is none. A lost process raises `UnreadableError`."""
         assert self._process.stdin
         assert self._process.stdout
         watchdog = threading.Timer(limits.READER_SECONDS, self._process.kill)
@@ -43,11 +43,8 @@ class Worker:
             answer: Document | Message = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             watchdog.join(0.1)
-
-            raise UnreadableError(
-                "unread.reader_crashed" if watchdog.is_alive() else "unread.reader_timed_out",
-                limit=round(limits.READER_SECONDS),
-            ) from error
+            reason = "unread.reader_crashed" if watchdog.is_alive() else "unread.reader_timed_out"
+            raise UnreadableError(reason, limit=round(limits.READER_SECONDS)) from error
         finally:
             watchdog.cancel()
         return answer
@@ -62,7 +59,7 @@ class Workers:
 
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(thread_count())
-        self._room = threading.Semaphore(2 * thread_count())  # So that few files wait in memory.
+        self._room = threading.Semaphore(2 * thread_count())  # Only a few files wait in memory.
         self._idle: list[Worker] = []
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""A worker: reads files from its parent until that has no more."""
+"""Run a worker process, which reads the files that its parent sends until there are no more."""
 
 import os
 import pickle

@@ -1,4 +1,4 @@
-"""Source code to the style of each of its characters, by Pygments."""
+"""Lex source code with Pygments, and give each character a style, such as keyword or name."""
 
 import re
 from functools import cache
@@ -40,7 +40,7 @@ LONE_RETURN, VISIBLE = re.compile(r"\r(?!\n)"), re.compile(r"[^\s\\\u200b-\u200f
 
 
 def read(data: bytes) -> Document:
-    """The language's name is on the first line."""
+    """Lex a request, which has the language's name on its first line and the code after it."""
     language, _, text = data.decode("utf-8", "surrogatepass").partition("\n")
     # Lexers know only \n, and want one at the end. No offset may move.
     plain, styles = LONE_RETURN.sub("\n", text).replace("\r", " ") + "\n", []

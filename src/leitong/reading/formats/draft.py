@@ -1,4 +1,4 @@
-"""A document while a reader writes it, and whether its hidden text is padding.
+"""Build a document as a reader writes it, and judge whether its hidden text is padding.
 
 Honest files hide text too: labels in figures, and a template's hints. None of it is counted, so a
 wrong guess changes only the wording of a warning.
@@ -11,13 +11,13 @@ from typing import NamedTuple
 from leitong.runtime.messages import Message
 from leitong.text.document import Document, Span
 
-MIN_PADDING_SHARE = 0.02  # Of the visible text. Less would not move a ratio.
-MIN_PADDING = 200  # Characters that are padding however long the document is.
-MIN_SPLICES = 5  # Insertions into sentences. Fewer come with formulae and pasted text.
-MIN_SENTENCE = 8  # In `size`. A line with less is a label, whatever its punctuation.
-MAX_LABEL = 24  # In `size`. Higher would pass a column of unpunctuated padding.
-MAX_LABEL_SHARE = 0.5  # Of the visible text. More is no longer a figure's labels.
-MAX_SIZE_PER_HINT = 40  # Lower suspects wordy hints; higher lets one word excuse a paragraph.
+MIN_PADDING_SHARE = 0.02  # Hidden text below this share of the visible text moves no ratio.
+MIN_PADDING = 200  # More hidden characters are padding, however long the document is.
+MIN_SPLICES = 5  # Fewer insertions into sentences come with formulae and pasted text.
+MIN_SENTENCE = 8  # A line of a smaller `_size` is a label, whatever its punctuation.
+MAX_LABEL = 24  # This is a `_size`. A higher one would pass a column of unpunctuated padding.
+MAX_LABEL_SHARE = 0.5  # Hidden text above this share of the visible text is not just labels.
+MAX_SIZE_PER_HINT = 40  # A lower value suspects wordy hints; a higher lets one word excuse much.
 
 HINT = re.compile(
     r"[宋黑楷]体|仿宋|字[体号]|[一二三四五小]号|小[二三四五]|行距|居中|缩进|加粗|页[眉脚码]|模[板版]"
@@ -25,17 +25,17 @@ HINT = re.compile(
     r"|(?i:\b(?:(?:top|bottom) of form|equation (?:chapter|section)|template|font|delete this)\b)"
 )
 
-WHITE = 240  # On every channel, or more: too pale to read on paper.
+WHITE = 240  # A colour with at least this on every channel is too pale to read on paper.
 TINY_POINTS = 3.0
-MAX_BESIDE = 40  # Characters on each side of hidden text: enough to tell a sentence.
+MAX_BESIDE = 40  # This many characters on each side of hidden text are enough to tell a sentence.
 
 
 class Hidden(NamedTuple):
-    """A stretch of hidden text within one line."""
+    """This is a stretch of hidden text within one line."""
 
     text: str
     beside: str
-    """The visible text of that line."""
+    """This is the visible text of the same line."""
 
 
 def hidden_text_warnings(stretches: Sequence[Hidden], visible: str) -> list[Message]:
@@ -43,9 +43,8 @@ def hidden_text_warnings(stretches: Sequence[Hidden], visible: str) -> list[Mess
     if not count:
         return []
     note = Message("warning.hidden_text", count=count)
-    return [
-        Message("warning.evasion", what=note) if _is_padding(stretches, _size(visible)) else note
-    ]
+    is_padding = _is_padding(stretches, _size(visible))
+    return [Message("warning.evasion", what=note) if is_padding else note]
 
 
 def _is_padding(stretches: Sequence[Hidden], visible: float) -> bool:
@@ -68,7 +67,7 @@ def _is_label(text: str) -> bool:
 
 
 def _size(text: str) -> float:
-    """Its letters, of which two Latin ones stand for one Chinese."""
+    """Count the letters, with two Latin letters standing for one Chinese character."""
     return sum(0.5 if letter.isascii() else 1 for letter in text if letter.isalpha())
 
 
@@ -80,14 +79,14 @@ class Draft:
     def __init__(self) -> None:
         self.length = self._heading_start = 0
         self.hidden: list[Hidden] = []
-        """Hidden text that the reader found apart from what it writes."""
+        """A reader adds here the hidden text that it finds apart from what it writes."""
         self._hidden_at: list[tuple[int, list[str]]] = []
         self._is_hiding = False
         self._pieces: list[str] = []
         self._headings: list[tuple[int, Span]] = []
 
     def write(self, text: str | None, hidden: bool = False) -> None:
-        """Text that no reader of the page can see is only noted."""
+        """Append text. Text that is `hidden` from someone who reads the page is only noted."""
         if text and hidden:
             if not self._is_hiding:
                 self._hidden_at.append((self.length, []))

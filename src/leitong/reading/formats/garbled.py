@@ -1,4 +1,4 @@
-"""Telling text from what a PDF font without a character map gives.
+"""Tell real text from the garbage that a PDF font without a character map gives.
 
 Code, logs and formulae are not words either, so only what no one would type counts as garbage.
 """
@@ -8,12 +8,13 @@ import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
 
-MIN_GARBAGE = 20  # Characters on a page. Fewer are a stray symbol or label.
-MIN_RANDOM_SHARE = 0.1  # Of a page. Higher misses garbled Chinese above a sound English abstract.
-MIN_GARBAGE_SHARE = 1 / 3  # Of a page. Lower names pages for their formulae, keys and patterns.
-MIN_RARE_SHARE = 0.25  # Of a line's ideographs. Random ones give over half, a classic a twentieth.
-MIN_VOWEL_SHARE = 0.25  # In a word of capitals. Higher would condemn real words.
-MIN_TELLING_WORD = 5  # Letters. Garbage spells shorter words by chance.
+MIN_GARBAGE = 20  # Fewer garbled characters on a page are a stray symbol or label.
+MIN_RANDOM_SHARE = 0.1  # A higher share of a page misses garbled Chinese above sound English.
+MIN_GARBAGE_SHARE = 1 / 3  # A lower share of a page flags formulae, keys and patterns.
+# Over half of a line's ideographs are rare if they are random, and a twentieth in a classic.
+MIN_RARE_SHARE = 0.25
+MIN_VOWEL_SHARE = 0.25  # A higher share of vowels would condemn real words in capitals.
+MIN_TELLING_WORD = 5  # Garbage spells words of fewer letters by chance.
 
 PLAINLY_CHINESE = re.compile("[的是在和了]")
 IDEOGRAPHS = "\u3400-\u9fff\uac00-\ud7a3"
@@ -22,9 +23,9 @@ SYMBOLS = "\u2000-\u2bff\u3000-\u30ff\uf020-\uf0ff\uff00-\uffef\U0001d400-\U0001
 RUN = re.compile(rf"[^\s{IDEOGRAPHS}{SYMBOLS}]+")
 WORD = re.compile("[A-Z]?[a-z]{2,}")
 CAPITALS = re.compile("[A-Z]{4,}")
-# Hashes, genes and keys.
+# This matches hashes, genes and keys.
 ENCODED = re.compile(r"[\dA-F]+|[ACGTU]+|(?=[^a-z]*+[a-z])[\w+/=.:-]{20,}")
-# Marks that stand together in no prose, and in no shell script or markup.
+# These marks stand together in no prose, and in no shell script or markup.
 CLASH = re.compile(
     r"""(?!["'][$%]|#!|<[?!]|[?"']>|\$[?#@])([!"#$%&'*<>?@^])(?!\1)[!"#$%&'*<>?@^]"""
     r"|[A-Z][!#$%?][A-Z\d]"
@@ -35,7 +36,7 @@ NO_CHARACTERS = {"Cc", "Cn", "Co", "Cs"}
 
 
 def legible(page: str) -> str:
-    """The page without its garbled lines. One bad font seldom takes the other fonts' text along."""
+    """Drop the page's garbled lines. One bad font seldom spoils the text in the other fonts."""
     lines = page.split("\n")
     random = sum(_size(line) for line in lines if _has_random_ideographs(line))
     garbage = sum(_size(line) for line in lines if _is_noise(line))
@@ -66,7 +67,7 @@ def _is_noise(line: str) -> bool:
 
 @cache
 def _is_everyday(ideograph: str) -> bool:
-    """It is in GB 2312, or among the common ones of Big5, JIS or Korean."""
+    """Say whether it is in GB 2312, or is a common character of Big5, JIS or Korean."""
     return (
         bool(ideograph.encode("gb2312", "ignore"))
         or b"\xa4\x40" <= ideograph.encode("big5", "ignore") <= b"\xc6\x7e"
@@ -77,7 +78,7 @@ def _is_everyday(ideograph: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _weight(run: str) -> int:
-    """Its length if it is legible, the negative of that if it is garbage, and else nothing."""
+    """Return the run's length if it is legible, minus that if it is garbage, and 0 if in doubt."""
     foreign = [letter for letter in run if not " " < letter <= "~"]
     if 2 * len(foreign) > len(run):
         return _foreign_weight("".join(foreign))

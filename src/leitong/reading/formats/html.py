@@ -1,4 +1,4 @@
-"""HTML: the text that a browser would show."""
+"""Read the text of an HTML page as a browser would show it."""
 
 import re
 
@@ -10,20 +10,9 @@ from leitong.text.document import Document
 
 UNSHOWN = {"head", "script", "style", "template", "noscript", "rt", "rp", "del"}
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
-BLOCKS = {"address", "article", "aside", "blockquote", "br", "caption", "dd", "div", "dt", "footer"}
-BLOCKS |= {
-    "figcaption",
-    "header",
-    "hr",
-    "li",
-    "main",
-    "nav",
-    "p",
-    "pre",
-    "section",
-    "td",
-    "th",
-    "tr",
+BLOCKS = {
+    *("address", "article", "aside", "blockquote", "br", "caption", "dd", "div", "dt", "footer"),
+    *("figcaption", "header", "hr", "li", "main", "nav", "p", "pre", "section", "td", "th", "tr"),
 }
 HIDDEN_STYLE = re.compile(
     r"(^|;)(display:none|visibility:hidden|opacity:0|font-size:(0[a-z%]*|[0-2](\.\d+)?p[xt]))(;|!|$)"
@@ -45,11 +34,11 @@ def read_markup(markup: str) -> Document:
 
 
 class _Listener:
-    """Takes the parser's events, so that no depth of unclosed tags can cut the text short."""
+    """Take the parser's events, so that no depth of unclosed tags can cut the text short."""
 
     def __init__(self) -> None:
         self._draft = Draft()
-        self._open: list[set[str]] = [set()]  # What holds inside each open element.
+        self._open: list[set[str]] = [set()]  # Each open element has its set of states.
         self._author: str | None = None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:

@@ -1,9 +1,10 @@
-"""LaTeX, with its includes already in place."""
+"""Read the text of a LaTeX source whose includes are already in place."""
 
 import re
 from typing import Any
 
 from pylatexenc import latex2text, latexwalker
+from pylatexenc.latex2text import EnvironmentTextSpec, MacroTextSpec
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
 from leitong.reading.formats.draft import Draft
@@ -20,9 +21,8 @@ LAST_ARGUMENT = {
     "href": "[{{",
 }
 DROPPED = {
-    **dict.fromkeys(
-        ("ref", "eqref", "autoref", "cref", "label", "bibliography", "bibliographystyle"), "{"
-    ),
+    **dict.fromkeys(("ref", "eqref", "autoref", "cref", "label"), "{"),
+    **dict.fromkeys(("bibliography", "bibliographystyle"), "{"),
     **dict.fromkeys(("includegraphics", "documentclass", "usepackage", "addbibresource"), "*[{"),
     **dict.fromkeys(("maketitle", "today"), ""),
     "addcontentsline": "{{{",
@@ -69,7 +69,7 @@ def read(data: bytes) -> Document:
 
 
 def _contexts(definitions: dict[str, str]) -> tuple[Any, Any]:
-    """The arguments that macros take, and what they become."""
+    """Return pylatexenc's contexts: the arguments that macros take, and the text they become."""
     rules: dict[str, tuple[str, Any]] = {
         **{name: ("", text.replace("%", "%%")) for name, text in definitions.items()},
         **{name: (arguments, "") for name, arguments in DROPPED.items()},
@@ -81,24 +81,15 @@ def _contexts(definitions: dict[str, str]) -> tuple[Any, Any]:
     }
     parsing = latexwalker.get_default_latex_context_db()
     macros = [MacroSpec(name, arguments) for name, (arguments, _) in rules.items()]
-    parsing.add_context_category(
-        "own", macros, [EnvironmentSpec("thebibliography", "{")], prepend=True
-    )
+    bibliography = EnvironmentSpec("thebibliography", "{")
+    parsing.add_context_category("own", macros, [bibliography], prepend=True)
     writing = latex2text.get_default_latex_context_db()
-    writing.add_context_category(
-        "own",
-        [
-            latex2text.MacroTextSpec(name, result, discard=False)
-            if result
-            else latex2text.MacroTextSpec(name)
-            for name, (_, result) in rules.items()
-        ],
-        [
-            latex2text.EnvironmentTextSpec(name, f"\n{title}\n%s\n")
-            for name, title in TITLED.items()
-        ],
-        prepend=True,
-    )
+    macro_texts = [
+        MacroTextSpec(name, result, discard=False) if result else MacroTextSpec(name)
+        for name, (_, result) in rules.items()
+    ]
+    titles = [EnvironmentTextSpec(name, f"\n{title}\n%s\n") for name, title in TITLED.items()]
+    writing.add_context_category("own", macro_texts, titles, prepend=True)
     return parsing, writing
 
 

@@ -1,4 +1,4 @@
-"""Markdown, as it is rendered: without its marks, link targets and front matter."""
+"""Read Markdown as it is rendered, without its marks, link targets and front matter."""
 
 import re
 

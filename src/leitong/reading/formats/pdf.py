@@ -1,4 +1,4 @@
-"""PDF: its text, less running heads and watermarks, with the pages that could not be read."""
+"""Read a PDF's text without running heads and watermarks, and note the unreadable pages."""
 
 import ctypes
 import re
@@ -29,10 +29,10 @@ CJK_CHARSETS = {
 STAND_IN = files(__package__).joinpath("stand_in.ttf").read_bytes()
 HANDLE = 1
 
-MOSTLY = 0.8  # A file with this share of its pages unread is skipped.
-FEW_CHARACTERS = 50  # No more than a caption.
-LONGEST_HEAD = 150
-ROW_POINTS = 4
+MAX_UNREAD_SHARE = 0.8  # A file with this share of its pages unread is skipped.
+MAX_CAPTION = 50  # A page of pictures with fewer characters than this has only a caption.
+MAX_RUNNING_HEAD = 150  # A margin line with more characters is never taken for a running head.
+ROW_POINTS = 4  # Heights are rounded to this many points, to tell which lines share a row.
 VARYING = re.compile(r"[\W\d_]+|\b[ivxIVX]+\b|[Ⅰ-ⅻ第页共]|\b[Pp]age\b|\bof\b")
 AS_TYPED = {
     # Pdfium has two marks for a hyphen at the end of a line.
@@ -44,7 +44,7 @@ DATE = re.compile(r"D:(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)")
 
 
 class StandInFonts(pypdfium2.PdfSysfontBase):  # type: ignore[misc]
-    """The fonts that pdfium gets in place of those a PDF does not embed.
+    """Pdfium gets these fonts in place of those that a PDF does not embed.
 
     Pdfium drops text that has no glyphs, so on a machine with no CJK font it would lose the Chinese
     of many journals. Here every CJK font is one of squares, and the machine's fonts are never used,
@@ -103,24 +103,18 @@ def read(data: bytes) -> Document:
         if len(text) < len(body):
             garbled.append(number)
             lost += 2 * len(text) < len(body)
-        elif page.is_picture and len("".join(text.split())) < FEW_CHARACTERS:
+        elif page.is_picture and len("".join(text.split())) < MAX_CAPTION:
             pictures.append(number)
         elif not text.strip():
             blank += 1
         draft.write(text)
         draft.end_line()
 
-    if len(pictures) + lost >= MOSTLY * (len(pages) - blank) > 0:
+    if len(pictures) + lost >= MAX_UNREAD_SHARE * (len(pages) - blank) > 0:
         cause = "unread.garbled_fonts" if lost > len(pictures) else "unread.image_pages"
         raise UnreadableError("unread.needs_ocr", cause=Message(cause))
-    warnings = [
-        Message(what, pages=_listed(numbers))
-        for what, numbers in (
-            ("warning.image_pages", pictures),
-            ("warning.garbled_pages", garbled),
-        )
-        if numbers
-    ]
+    unread = {"warning.image_pages": pictures, "warning.garbled_pages": garbled}
+    warnings = [Message(what, pages=_listed(some)) for what, some in unread.items() if some]
     dates = {"created": _date(said["CreationDate"]), "modified": _date(said["ModDate"])}
     return draft.finish({"author": said["Author"], **dates}, warnings, page_starts)
 
@@ -151,27 +145,19 @@ def _without_watermarks(pages: list[Page]) -> list[Page]:
 
 
 def _bodies(pages: list[Page]) -> list[str]:
-    """Each page without the margin lines that, numbers aside, recur at one height."""
+    """Return each page's text without the margin lines that, numbers aside, recur at one height."""
 
     def key(line: Line) -> tuple[int, str] | None:
-        if line.margin_height is None or len(line.text) > LONGEST_HEAD:
+        if line.margin_height is None or len(line.text) > MAX_RUNNING_HEAD:
             return None
         return round(line.margin_height / ROW_POINTS), VARYING.sub("", line.text)
 
-    keys = [[key(line) for line in page.lines] for page in pages]
-    seen = Counter(found for of_page in keys for found in set(of_page) if found)
+    seen = Counter(found for page in pages for found in set(map(key, page.lines)) if found)
     running = {found for found, count in seen.items() if count > 1 or not found[1]}
     # A short chapter's head occurs once, but in the row of all the others.
     rows = Counter(row for row, words in running if words for _ in range(seen[row, words]))
     running |= {found for found in seen if rows[found[0]] > len(pages) / 2}
-    return [
-        "\n".join(
-            line.text
-            for line, found in zip(page.lines, of_page, strict=True)
-            if found not in running
-        )
-        for page, of_page in zip(pages, keys, strict=True)
-    ]
+    return ["\n".join(line.text for line in p.lines if key(line) not in running) for p in pages]
 
 
 def _listed(numbers: list[int]) -> str:

@@ -1,4 +1,4 @@
-"""One PDF page: its visible lines, and whether pictures stand in place of text."""
+"""Read one PDF page: find its visible lines, and whether pictures stand in place of text."""
 
 import ctypes
 from collections.abc import Iterator
@@ -10,20 +10,20 @@ import pypdfium2.raw as pdfium
 
 from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Hidden, is_white
 
-MARGIN = 0.14  # Of the page's height, at the top and at the bottom.
-PICTURE_SHARE = 0.3  # Of the page's area.
-OUTLINED_TEXT_PATHS = 300
-SPARSE = 400  # Characters. A page with more is not a picture.
-FEW_OBJECTS, SAMPLE_STRIDE = 16, 41
+MARGIN = 0.14  # The top and bottom margins each take this share of the page's height.
+PICTURE_SHARE = 0.3  # A page is a picture if images cover more than this share of it.
+OUTLINED_TEXT_PATHS = 300  # A page with more paths is taken for text that was drawn as outlines.
+MAX_PICTURE_CHARACTERS = 400  # A page with more characters is not a picture.
+MAX_UNSAMPLED_OBJECTS, SAMPLE_STRIDE = 16, 41
 MAX_FORM_DEPTH = 15
-MIN_OVERLAY_LIGHTNESS = 120  # Of 255, on white paper. Lower takes in the greys of ordinary text.
-MIN_OVERLAY_SLANT = 5  # Degrees. Less is a page that was scanned askew.
+MIN_OVERLAY_LIGHTNESS = 120  # White paper is 255. A lower value takes in ordinary grey text.
+MIN_OVERLAY_SLANT = 5  # A slant of fewer degrees comes from a page that was scanned askew.
 
 Box = tuple[float, float, float, float]
 
 
 class Overlay(NamedTuple):
-    """Slanted or light text, as that of a watermark is."""
+    """An overlay is slanted or light text, which may be a watermark."""
 
     style: tuple[int, ...]
     text: str
@@ -34,7 +34,7 @@ class Line(NamedTuple):
     origin: tuple[int, int]
     overlay: Overlay | None
     margin_height: float | None
-    """Its distance from the top edge, or the negative of that from the bottom; None in the body."""
+    """This is the distance from the top, or minus that from the bottom. It is None in the body."""
 
 
 class Page(NamedTuple):
@@ -59,7 +59,7 @@ def read_page(page: Any) -> Page:
         lines.append(Line(visible, origin, overlay, height if is_in_margin else None))
         index += _units(line) + 2
     text_page.close()
-    return Page(lines, hidden, len(text) < SPARSE and _is_picture(page))
+    return Page(lines, hidden, len(text) < MAX_PICTURE_CHARACTERS and _is_picture(page))
 
 
 def _overlay(line: str, index: int, text_page: Any) -> Overlay | None:
@@ -79,7 +79,7 @@ def _overlay(line: str, index: int, text_page: Any) -> Overlay | None:
 
 
 def _overlay_style(text_page: Any, character: int) -> tuple[int, ...] | None:
-    """The slant and colour of a character, unless it is upright and dark."""
+    """Return the slant and colour of a character, or None if it is upright and dark."""
     red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
     if not pdfium.FPDFText_GetFillColor(text_page.raw, character, red, green, blue, alpha):
         return None
@@ -87,7 +87,7 @@ def _overlay_style(text_page: Any, character: int) -> tuple[int, ...] | None:
     lightness = 255 - (255 - min(colour)) * alpha.value / 255
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(text_page.raw, character, matrix)
-    angle = round(degrees(atan2(matrix.b, matrix.a)))  # Of the baseline, which italics keep level.
+    angle = round(degrees(atan2(matrix.b, matrix.a)))  # Italics keep this baseline level.
     is_slanted = MIN_OVERLAY_SLANT <= angle % 90 <= 90 - MIN_OVERLAY_SLANT
     is_light = lightness >= MIN_OVERLAY_LIGHTNESS and not is_white(colour)
     return (angle, *colour, alpha.value) if is_slanted or is_light else None
@@ -107,14 +107,14 @@ def _is_picture(page: Any) -> bool:
 def _may_hide_text(page: Any, text_page: Any) -> bool:
     """Asking about every object of a busy page takes longer than reading it, so it is sampled."""
     samples = range(0, text_page.count_chars(), SAMPLE_STRIDE)
-    if pdfium.FPDFPage_CountObjects(page.raw) <= max(len(samples), FEW_OBJECTS):
+    if pdfium.FPDFPage_CountObjects(page.raw) <= max(len(samples), MAX_UNSAMPLED_OBJECTS):
         return True
     handles = (pdfium.FPDFText_GetTextObject(text_page.raw, at) for at in samples)
     return any(handle and _is_faint(handle, 1.0) for handle in handles)
 
 
 def _objects(parent: Any, scale: float = 1.0, depth: int = 0) -> Iterator[tuple[int, Any, float]]:
-    """Each object's kind, its handle, and the scale of the forms around it."""
+    """Yield each object's kind, its handle, and the scale of the forms around it."""
     count = pdfium.FPDFFormObj_CountObjects if depth else pdfium.FPDFPage_CountObjects
     get = pdfium.FPDFFormObj_GetObject if depth else pdfium.FPDFPage_GetObject
     for number in range(count(parent)):
@@ -127,13 +127,10 @@ def _objects(parent: Any, scale: float = 1.0, depth: int = 0) -> Iterator[tuple[
 
 
 def _unseen(objects: list[tuple[int, Any, float]]) -> set[int]:
-    """The addresses of tiny or pale text with nothing behind it, so not that of an OCR layer."""
-    faint = [
-        h for kind, h, scale in objects if kind == pdfium.FPDF_PAGEOBJ_TEXT and _is_faint(h, scale)
-    ]
-    backdrops = [
-        _box(handle) for kind, handle, _ in objects if faint and _is_backdrop(kind, handle)
-    ]
+    """Return the addresses of tiny or pale text with nothing behind it, unlike an OCR layer."""
+    texts = ((h, scale) for kind, h, scale in objects if kind == pdfium.FPDF_PAGEOBJ_TEXT)
+    faint = [handle for handle, scale in texts if _is_faint(handle, scale)]
+    backdrops = [_box(h) for kind, h, _ in objects if faint and _is_backdrop(kind, h)]
     unseen = set()
     for handle in faint:
         left, bottom, right, top = _box(handle)
@@ -209,5 +206,5 @@ def _character(text_page: Any, index: int) -> int:
 
 
 def _units(text: str) -> int:
-    """Pdfium counts in UTF-16."""
+    """Count UTF-16 code units, as pdfium does."""
     return len(text.encode("utf-16-le")) // 2

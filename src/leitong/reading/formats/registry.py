@@ -1,4 +1,4 @@
-"""Every format that is known, and how a file is found to be in one.
+"""List every known format, and detect which of them a file is in.
 
 A file is judged by its content first, since extensions are often wrong. Readers are named and not
 imported, so that a run loads only the libraries that its files need.
@@ -21,7 +21,7 @@ DOCUMENTS, TABLES = "leitong.reading.formats.", "leitong.reading.records."
 class Format(NamedTuple):
     role: Literal["document", "table", "archive", "refused"]
     reader: str
-    """It names a document's function of bytes or a table's `Table` class, as `module:name`.
+    """This names a document's reading function or a table's `Table` class, as `module:name`.
 
     For a refused format, it is the id of the message that says what to do.
     """
@@ -30,7 +30,7 @@ class Format(NamedTuple):
     member: str = ""
     """If the format is a kind of zip, this pattern matches a line in the list of its members."""
     suffixes: tuple[str, ...] = ()
-    """They name a text format. A format with `magic` must have one of them as well."""
+    """These suffixes name a text format. A format with `magic` must have one of them as well."""
     opening: bytes = b""
     """This pattern matches the start of a text format, after any white space."""
 
@@ -95,11 +95,10 @@ FORMATS = {
     "latex": Format("document", DOCUMENTS + "latex:read", suffixes=("tex", "ltx")),
     "text": Format("document", ""),
 }
-"""The first that fits a file is its format."""
+"""A file has the first format that fits it."""
 # A file with one of these names but not its magic is damaged, and its reader will say so.
-BINARY_TABLES = {"parquet": "parquet", "wet": "wet"} | dict.fromkeys(
-    ("arrow", "arrows", "feather"), "arrow"
-)
+BINARY_TABLES = {"parquet": "parquet", "wet": "wet"}
+BINARY_TABLES |= dict.fromkeys(("arrow", "arrows", "feather"), "arrow")
 
 
 def format_of(stream: IO[bytes], name: str, lines: bool = False) -> str:
@@ -115,11 +114,8 @@ def format_of(stream: IO[bytes], name: str, lines: bool = False) -> str:
         found = found or ("lines" if lines else _of_text(_bare(head), suffix))
         if found in ("json", "jsonl"):
             is_whole = _bare(head).startswith((b"[", b"{") if suffix == "json" else b"[")
-            return (
-                "json"
-                if is_whole and not _has_a_value_a_line(decompressed(stream, packing))
-                else "jsonl"
-            )
+            is_array = is_whole and not _has_a_value_a_line(decompressed(stream, packing))
+            return "json" if is_array else "jsonl"
         return "other archive" if packing and FORMATS[found].role != "table" else found
     finally:
         stream.seek(0)
@@ -143,9 +139,8 @@ def _of_text(start: bytes, suffix: str) -> str:
     named = next((name for name, known in texts.items() if suffix in known.suffixes), "text")
     if FORMATS[named := BINARY_TABLES.get(suffix, named)].role == "table":
         return named
-    return next(
-        (n for n, known in texts.items() if known.opening and re.match(known.opening, start)), named
-    )
+    openings = {name: known.opening for name, known in texts.items() if known.opening}
+    return next((name for name, opening in openings.items() if re.match(opening, start)), named)
 
 
 def _bare(text: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""RTF, which often goes by the name of .doc."""
+"""Read RTF files, which are often named .doc."""
 
 from striprtf.striprtf import rtf_to_text
 

@@ -1,19 +1,19 @@
-"""Watermarks: a short phrase that is stamped again and again over a document's pages."""
+"""Find watermarks, the short phrases that are stamped again and again over a document's pages."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
-MAX_PHRASES = 120  # Characters, of all watermarks together: the most that one can hide as such.
-MIN_REPEATS = 1.8  # Twice over, less what the page's edge cuts off.
-MIN_TILES = 3  # Copies of plain text that show it to be tiled, and not said twice.
-MIN_TILE = 4  # Characters. Shorter texts recur in any table or flow chart.
+MAX_PHRASES = 120  # All watermarks together have at most this many characters, so few can hide.
+MIN_REPEATS = 1.8  # A phrase must stand twice, less what the page's edge cuts off.
+MIN_TILES = 3  # This many copies show that plain text is tiled, and not just said twice.
+MIN_TILE = 4  # Texts of fewer characters recur in any table or flow chart.
 
 Key = TypeVar("Key", bound=Hashable)
 
 
 def watermarks(texts: Iterable[tuple[Key, str]], pages: int = 1) -> set[Key]:
-    """The keys, such as styles, whose whole text is one phrase, repeated on most pages."""
+    """Return the keys, such as styles, whose whole text is one phrase repeated on most pages."""
     by_key: dict[Key, list[str]] = defaultdict(list)
     for key, text in texts:
         by_key[key].extend(text.split())
@@ -30,6 +30,6 @@ def watermarks(texts: Iterable[tuple[Key, str]], pages: int = 1) -> set[Key]:
 
 
 def tiled(texts: Sequence[str]) -> list[str]:
-    """Those that occur often enough to be tiles, where no style sets them apart."""
+    """Return the texts that occur often enough to be tiles, where no style sets them apart."""
     copies = Counter(texts)
     return [text for text in texts if copies[text] >= MIN_TILES and len(text.strip()) >= MIN_TILE]

@@ -1,4 +1,4 @@
-"""Word and WPS files: the body, tables, text boxes and notes, but no comments or headers."""
+"""Read a Word or WPS file's body, tables, text boxes and notes, but no comments or headers."""
 
 import io
 import json
@@ -16,12 +16,12 @@ from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
 from leitong.text.document import Document
 
-NOTE_MARK = "†"  # Punctuation, so it splits no passage, yet shows that the sentence cites.
+NOTE_MARK = "†"  # As punctuation it splits no passage, yet it shows that the sentence cites.
 VANISH = re.compile(r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>')
 RUN_START = re.compile("<w:r[ >]")
 RUN_TEXT = re.compile("<w:t(?: [^<>]*)?>([^<]*)")
 BLOCKS = {"paragraph", "code_block", "table", "list", "text_box", "footnote", "endnote"}
-FEW_CHARACTERS_PER_PICTURE = 50
+MIN_CHARACTERS_PER_PICTURE = 50  # A file with less text gets a warning that it is mostly pictures.
 
 Node = dict[str, Any]
 
@@ -44,12 +44,10 @@ def read(data: bytes) -> Document:
             for name in filter(re.compile(r"word/document\d*\.xml").fullmatch, package.namelist()):
                 walker.draft.hidden += _hidden_runs(package.read(name).decode("utf-8", "replace"))
     warnings = []
-    if walker.pictures * FEW_CHARACTERS_PER_PICTURE > walker.draft.length:
+    if walker.pictures * MIN_CHARACTERS_PER_PICTURE > walker.draft.length:
         warnings.append(Message("warning.mostly_pictures", count=walker.pictures))
-    properties = {
-        name: tree["metadata"].get(name)
-        for name in ("author", "last_modified_by", "created", "modified")
-    }
+    names = ("author", "last_modified_by", "created", "modified")
+    properties = {name: tree["metadata"].get(name) for name in names}
     return walker.draft.finish(properties, warnings)
 
 
@@ -88,9 +86,8 @@ class _Walker:
             dark = on_dark or any(isinstance(s, list) and not is_white(s) for s in shades)
             if kind == "text":
                 is_tiny = 0 < (node.get("font_size_half_pt") or 0) < 2 * TINY_POINTS
-                self.draft.write(
-                    node["text"], is_tiny or (is_white(node.get("color")) and not dark)
-                )
+                is_unseen = is_tiny or (is_white(node.get("color")) and not dark)
+                self.draft.write(node["text"], is_unseen)
             elif kind == "heading":
                 self.draft.begin_heading()
                 self.visit(node["content"], dark)

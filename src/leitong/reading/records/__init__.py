@@ -1,1 +1,1 @@
-"""Files with a text in each row: JSONL, CSV, TSV, Parquet, and plain lines."""
+"""This package reads and rewrites files with a record in each row, such as JSONL and Parquet."""

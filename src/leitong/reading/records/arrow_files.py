@@ -1,4 +1,4 @@
-"""Arrow's own files: the stream format, the file format, which is Feather 2, and Feather 1."""
+"""Read and write Arrow's stream format, its file format (Feather 2), and Feather 1."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Dropping rows from Arrow's record batches, whatever the types of their columns."""
+"""Drop rows from Arrow's record batches, whatever the types of their columns."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Arrow's record batches as rows, whichever file or frame they come from."""
+"""Turn Arrow's record batches into rows, whichever file or frame they come from."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -40,7 +40,7 @@ def rows_in(
 
 
 def needed_columns(names: Sequence[str], fields: Fields) -> list[str]:
-    """Parts need every column, to tell in which of them duplicates differ."""
+    """Name the columns to read. Reading in parts needs all, to tell where duplicates differ."""
     if not (compared := schema_of(tuple(names), fields).compared) or fields.in_parts:
         return list(names) if compared else []
     paths = [*compared, fields.id]
@@ -50,7 +50,7 @@ def needed_columns(names: Sequence[str], fields: Fields) -> list[str]:
 def batch_rows(
     batch: pa.RecordBatch, fields: Fields, size: int, columns: list[str]
 ) -> Iterator[Rows]:
-    """`columns` are all of the table's, needed or not."""
+    """Yield a batch's rows. `columns` names all of the table's columns, needed or not."""
     batch = batch.rename_columns(names := distinct_names(batch.schema.names))
     document = document_field(names, fields)
     is_flat = document in names and "." not in fields.id + (fields.rank or "")
@@ -80,7 +80,7 @@ def batch_rows(
 
 
 def _hashes(column: pa.Array) -> U32:
-    """Of each value. No object is made for the numbers of an embedding, or for a picture."""
+    """Hash each value, without making objects for an embedding's numbers or for a picture."""
     kind = (column := _without_dates(column)).type
     if pa.types.is_struct(kind) and kind.num_fields:
         inner = np.column_stack(list(map(_hashes, column.flatten())))
@@ -93,10 +93,8 @@ def _hashes(column: pa.Array) -> U32:
         return _folded(values, np.full(len(column), 2))
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
         column = column.cast(pa.large_binary()).view(pa.large_string())
-    texts = _strings(column)
-    return value_hashes(
-        texts or Texts.utf8("" if v is None else str(v) for v in column.to_pylist())
-    )
+    texts = _strings(column) or Texts.utf8("" if v is None else str(v) for v in column.to_pylist())
+    return value_hashes(texts)
 
 
 def _without_dates(column: pa.Array) -> pa.Array:
@@ -107,9 +105,8 @@ def _without_dates(column: pa.Array) -> pa.Array:
 
 
 def numbers_in(column: pa.Array, kind: type[np.generic], each: int = 1) -> Array:
-    return np.frombuffer(column.buffers()[1] or b"", kind)[each * column.offset :][
-        : each * len(column)
-    ]
+    start = each * column.offset
+    return np.frombuffer(column.buffers()[1] or b"", kind)[start : start + each * len(column)]
 
 
 def _folded(hashes: U32, counts: I64) -> U32:
@@ -117,7 +114,7 @@ def _folded(hashes: U32, counts: I64) -> U32:
 
 
 def _strings(column: pa.Array) -> Texts | None:
-    """Strings or whole numbers, with no object made. Nulls are empty."""
+    """Read strings or integers as texts, without making objects. Nulls become empty texts."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     kind = column.type

@@ -1,4 +1,4 @@
-"""CSV and TSV. Python's reader would give the cells, but not the bytes that each row stands in."""
+"""Parse CSV and TSV. Python's reader would give the cells, but not each row's bytes."""
 
 from itertools import chain, pairwise, repeat
 from typing import NamedTuple
@@ -24,7 +24,7 @@ from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
 
 DELIMITERS = b",\t;|"
-HEADER_WITHIN = 20  # Rows. Titles and notes may stand above the header.
+MAX_HEADER_ROW = 20  # Titles and notes may stand above the header.
 HEAD_BYTES = 1 << 16
 
 
@@ -42,11 +42,11 @@ class TsvTable(CsvTable):
 class Cells(NamedTuple):
     texts: Texts
     bounds: I64
-    """Of each row's cells."""
+    """Row `n` has the cells from `bounds[n]` up to `bounds[n + 1]`."""
     ends: I64
-    """Of each row's bytes."""
+    """Each row's bytes end at these offsets."""
     is_broken: Bool
-    """Whether a row has a quote that opens a cell and does not close it."""
+    """A row is broken if it has a quote that opens a cell and does not close it."""
 
     @classmethod
     def split(cls, data: U8, delimiter: int, is_last: bool) -> "Cells":
@@ -79,7 +79,7 @@ class Header(NamedTuple):
 
 
 class DelimitedParser:
-    """Parses one file, block after block."""
+    """This parser reads one CSV or TSV file, block after block."""
 
     def __init__(self, fields: Fields, usual_delimiter: bytes) -> None:
         self._fields, self._delimiters = fields, usual_delimiter + DELIMITERS
@@ -136,23 +136,19 @@ class DelimitedParser:
         return rows
 
     def _find_header(self, head: U8) -> Header:
-        """The first row that names a text field, by any delimiter; or else the first row."""
+        """Return the first row that names a text field, by any delimiter, or else the first row."""
         options = []
         for delimiter in self._delimiters:
             cells = Cells.split(head, delimiter, True)
-            bounds = cells.bounds[: HEADER_WITHIN + 1].tolist()
+            bounds = cells.bounds[: MAX_HEADER_ROW + 1].tolist()
             names = cells.texts.rows(slice(0, bounds[-1])).strings()
             rows = (self._fields.header(names[first:last]) for first, last in pairwise(bounds))
             options += [Header(delimiter, row, header) for row, header in enumerate(rows)]
-        return min(
-            options,
-            key=lambda header: (
-                not header.text_columns(self._fields),
-                header.row,
-                -len(header.names),
-            ),
-            default=Header(self._delimiters[0], 0, []),
-        )
+
+        def preference(header: Header) -> tuple[bool, int, int]:
+            return not header.text_columns(self._fields), header.row, -len(header.names)
+
+        return min(options, key=preference, default=Header(self._delimiters[0], 0, []))
 
 
 @step
@@ -162,7 +158,7 @@ def _ends_cell(byte: int, delimiter: int) -> bool:
 
 @step
 def _take(data: U8, start: int, stop: int, text: U8, size: int) -> int:
-    """Copy to the end of the text. Returns its new size."""
+    """Append these bytes to the text, and return its new size."""
     for at in range(stop - start):
         text[np.uint64(size + at)] = data[np.uint64(start + at)]
     return size + stop - start
@@ -170,7 +166,7 @@ def _take(data: U8, start: int, stop: int, text: U8, size: int) -> int:
 
 @step
 def _take_quoted(data: U8, at: int, text: U8, size: int) -> tuple[int, int]:
-    """Copy up to the closing quote. Returns where that is, or else the end, and the text's size."""
+    """Copy up to the closing quote. Return its place, or else the end, and the text's size."""
     while True:
         quote = next_of(data, at, QUOTE, QUOTE, 0)
         is_doubled = quote + 1 < len(data) and data[quote + 1] == QUOTE
@@ -206,7 +202,7 @@ def _split(
                     return rows
                 if after == len(data) or (after < len(data) and _ends_cell(data[after], delimiter)):
                     at = after
-                else:  # Taken as it stands, so that one stray quote costs only its own row.
+                else:  # The cell is taken as it stands, so a stray quote costs only its row.
                     size, is_broken[rows] = cell_start, True
             while at < len(data) and not _ends_cell(data[at], delimiter):
                 stop = next_of(data, at + 1, delimiter, RETURN, NEWLINE + 1)

@@ -1,4 +1,4 @@
-"""Which parts of a record are its text and its id."""
+"""Say which fields of a record are its text and its id, and read their values."""
 
 import json
 import re
@@ -21,24 +21,24 @@ WORDS_KEYS = ("content", "value", "text", "tool_calls", "function_call")
 @dataclass(frozen=True)
 class Fields:
     text: tuple[str, ...] = ()
-    """Joined, in order. By default, the first of `USUAL_TEXT_FIELDS` that a record has."""
+    """These fields are joined in order. The default is a record's first of `USUAL_TEXT_FIELDS`."""
     id: str = "id"
     lines: bool = False
-    """Each line of a plain file is a record."""
+    """If true, each line of a plain file is a record."""
     rank: str | None = None
-    """A number or a date to read as well."""
+    """This field holds a number or a date, which is read as well."""
     ignored: tuple[str, ...] = ()
-    """Fields that are not compared, whatever their names."""
+    """These fields are not compared, whatever their names."""
     in_parts: bool = False
-    """Whether a record is read as its parts, as `dedup` compares it, or else as one text."""
+    """If true, a record is read as its parts, as `dedup` compares it, and not as one text."""
     is_wary: bool = False
-    """If so, only the usual text fields make a table a corpus, since it may be a list of marks."""
+    """If true, only the usual text fields make a table a corpus: it may be a list of marks."""
     is_verbatim: bool = False
-    """Whether even the spaces around a label count."""
+    """If true, even the spaces around a label count."""
 
     @classmethod
     def of(cls, text: TextField, id_: str | None, lines: bool, rank: str | None = None) -> "Fields":
-        """From a job's arguments."""
+        """Make the fields from a job's arguments."""
         if text and lines:
             raise SettingsError("give lines or text-field, not both")
         return cls(_names(text), id_ or cls.id, lines, rank)
@@ -64,10 +64,9 @@ class Fields:
         return distinct_names(names)
 
     def lacking(self, present: Iterable[str]) -> Message:
-        """What to say when most rows have no text field."""
+        """Return the message for a table in which most rows have no text field."""
         wanted = " or ".join(map(repr, self.text or USUAL_TEXT_FIELDS[:1]))
-        names = _listed(present)
-        return Message("unread.field_lacking", wanted=wanted, names=names)
+        return Message("unread.field_lacking", wanted=wanted, names=_listed(present))
 
 
 USUAL_FIELDS = Fields()
@@ -86,7 +85,7 @@ def _names(given: TextField) -> tuple[str, ...]:
 
 
 def values_at(value: Any, path: str) -> list[Any]:
-    """What a name such as `meta.title` leads to. A list stands for each of its items."""
+    """Return the values at a path such as `meta.title`. A list stands for each of its items."""
     name, _, rest = path.partition(".")
     if isinstance(value, Mapping):
         if path in value:
@@ -112,7 +111,7 @@ def field_names(record: Mapping[str, Any]) -> list[str]:
 
 
 def words_of(value: Any) -> str:
-    """A value as text. A chat goes without its system turns, which whole data sets share."""
+    """Return a value as text. A chat loses its system turns, which whole data sets share."""
     if isinstance(value, str):
         return value
     if is_null(value):

@@ -1,4 +1,4 @@
-"""JSON that is not a value a line: an array of records, or indented objects one after another.
+"""Parse JSON that is not a value a line: an array of records, or a series of indented objects.
 
 A row's bytes are an element and what leads up to it: white space, and a comma or the bracket.
 """
@@ -39,7 +39,7 @@ ENDINGS = {
     COMMA: re.compile(rb"\s*\]\s*"),
     NO_LEAD: re.compile(rb"\s*"),
 }
-"""What may follow the last element, by what would lead up to another."""
+"""Each pattern matches what may follow the last element. Its key would lead up to another."""
 
 
 class JsonArrayTable(TextTable):
@@ -60,7 +60,7 @@ class JsonArrayTable(TextTable):
 
 
 class JsonArrayParser:
-    """Parses one file, block after block."""
+    """This parser reads one JSON file, block after block."""
 
     def __init__(self, fields: Fields) -> None:
         self._lines, self._lead, self._count = JsonParser(fields), NO_LEAD, 0
@@ -71,7 +71,7 @@ class JsonArrayParser:
         lines, ends = np.empty(2 * len(data), np.uint8), np.empty(len(data), np.int64)
         count, size = elements_as_lines(data, self._lead, lines, ends)
         lines = lines[:size]
-        lines.flags.writeable = False  # As a block of a file is, so one compiled kernel serves.
+        lines.flags.writeable = False  # A file's blocks are read-only, so one kernel serves.
         if not count and self._is_damaged(data, is_last):
             raise UnreadableError("unread.damaged_json", count=self._count)
         if count == 1 and not self._count and not self._lead and _holds_columns(lines.tobytes()):
@@ -81,17 +81,15 @@ class JsonArrayParser:
         return replace(self._lines.parse(lines, True), ends=ends[:count].copy(), places=None)
 
     def _is_damaged(self, data: U8, is_last: bool) -> bool:
-        """For a block with no whole element, which must be the start of one or the file's end."""
+        """Judge a block with no whole element, which must start one or else end the file."""
         if ENDINGS[self._lead].fullmatch(data.data):
             return False
-        return is_last or data.tobytes().lstrip()[:1] not in (
-            b"",
-            bytes([self._lead or OPEN_OBJECT]),
-        )
+        opening = bytes([self._lead or OPEN_OBJECT])
+        return is_last or data.tobytes().lstrip()[:1] not in (b"", opening)
 
 
 def _rejoined(head: bytes, pieces: Chunks) -> Chunks:
-    """Some rows and the file's end as valid JSON: the first takes the lead of the file's first."""
+    """Join the kept rows into valid JSON: the first takes the lead of the file's first row."""
     pieces = filter(None, pieces)
     first = bytes(next(pieces, b""))
     yield head[: _lead_size(head)] + first[_lead_size(first) :]
@@ -111,8 +109,7 @@ def _holds_columns(text: bytes) -> bool:
     if not all(isinstance(column, dict | list) and len(column) > 1 for column in columns):
         return False
     if all(isinstance(column, dict) for column in columns):
-        return len({tuple(column) for column in columns}) == 1 and (
-            len(columns) > 1 or all(map(str.isdecimal, columns[0]))
-        )
+        have_same_keys = len({tuple(column) for column in columns}) == 1
+        return have_same_keys and (len(columns) > 1 or all(map(str.isdecimal, columns[0])))
     has_texts = any(isinstance(column, list) and isinstance(column[0], str) for column in columns)
     return has_texts and len(set(map(len, columns))) == 1

@@ -1,4 +1,4 @@
-"""Finding a few fields in lines of JSON, at the speed of memory and with no object made.
+"""Find a few fields in lines of JSON, at the speed of memory and without making objects.
 
 The scanner takes only lines that are plainly right. It leaves any other to Python's parser.
 """
@@ -12,7 +12,7 @@ from leitong.text.texts import Texts
 
 QUOTE, BACKSLASH, COMMA, COLON, SPACE, TAB, RETURN, NEWLINE = b'"\\,: \t\r\n'
 OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST, LETTER_U = b"{}[]u"
-DEEPEST = 60
+MAX_DEPTH = 60  # Each open bracket takes one bit of a 64-bit integer.
 NO_LEAD = 0  # Objects that follow one another have no bracket or comma before them.
 ESCAPES = np.zeros(256, np.uint8)
 ESCAPES[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
@@ -20,7 +20,7 @@ HEX_DIGITS = np.full(256, -1 << 16, np.int32)
 HEX_DIGITS[list(b"0123456789abcdefABCDEF")] = [*range(16), *range(10, 16)]
 LITERALS = tuple(int.from_bytes(word) for word in (b"true", b"false", b"null"))
 
-# What the parser expects next.
+# These states say what the scanner expects next.
 VALUE, VALUE_OR_END, KEY, KEY_OR_END, AFTER_KEY, AFTER_VALUE = range(6)
 
 
@@ -41,7 +41,7 @@ def next_of(data: U8, at: int, first: int, second: int, below: int) -> int:
 
 @kernel
 def line_ends(data: U8) -> I64:
-    """Just after each newline."""
+    """Return the offset just after each newline."""
     ends, count = np.empty(len(data) + 1, np.int64), 0
     at = next_of(data, 0, NEWLINE, NEWLINE, 0)
     while at < len(data):
@@ -51,9 +51,9 @@ def line_ends(data: U8) -> I64:
 
 
 def find_fields(data: U8, ends: I64, names: Texts, scalars: int) -> tuple[I64, I64, Bool]:
-    """The start and size of each name's value in each line, and which lines were understood.
+    """Return the start and size of each name's value in each line, and the lines understood.
 
-    A string's span leaves out its quotes. Of a value that is absent or null, the size is 0.
+    A string's span leaves out its quotes. A value that is absent or null has size 0.
     The first `scalars` names must hold no list or object. A line with any field that is not named
     is not understood.
     """
@@ -64,7 +64,7 @@ def find_fields(data: U8, ends: I64, names: Texts, scalars: int) -> tuple[I64, I
 
 
 def unescaped(data: U8, starts: I64, sizes: I64, are_json: Bool | None = None) -> Texts:
-    """The strings in these spans, which `find_fields` found. Other spans are only copied."""
+    """Decode the JSON strings in spans that `find_fields` found. Other spans are only copied."""
     decoded = np.empty(sizes.sum(), np.uint8)
     are_json = np.ones(len(sizes), np.bool_) if are_json is None else are_json
     bounds = bounds_of(_unescape_all(data, starts, sizes, are_json, decoded))
@@ -73,7 +73,7 @@ def unescaped(data: U8, starts: I64, sizes: I64, are_json: Bool | None = None) -
 
 @step
 def _hex(text: U8, at: int) -> int:
-    """The value of the `\\uXXXX` here. Negative if it is something else."""
+    """Return the value of the `\\uXXXX` escape here, or a negative number if there is none."""
     if at + 6 > len(text) or text[at] != BACKSLASH or text[at + 1] != LETTER_U:
         return -1
     value = 0
@@ -84,7 +84,7 @@ def _hex(text: U8, at: int) -> int:
 
 @step
 def _string_end(line: U8, at: int) -> int:
-    """Where the closing quote is, or -1."""
+    """Return the offset of the closing quote, or -1."""
     while True:
         at = next_of(line, at, QUOTE, BACKSLASH, SPACE)
         while _hex(line, at) >= 0:
@@ -101,7 +101,7 @@ def _string_end(line: U8, at: int) -> int:
 
 @step
 def _digits_end(line: U8, at: int) -> int:
-    """After one digit or more; else past the end."""
+    """Return the offset after one digit or more, or the line's end if there is no digit."""
     start = at
     while at < len(line) and np.uint8(line[at] - ord("0")) < 10:
         at += 1
@@ -110,7 +110,7 @@ def _digits_end(line: U8, at: int) -> int:
 
 @step
 def _scalar_end(line: U8, at: int) -> int:
-    """After a number, `true`, `false` or `null`; else past the end."""
+    """Return the offset after a number, `true`, `false` or `null`, or else the line's end."""
     word = 0
     for end in range(at, min(at + 5, len(line))):
         word = word << 8 | line[end]
@@ -138,9 +138,9 @@ def _name_number(key: U8, names: U8, bounds: I64) -> int:
 
 @step
 def follows_leads(line: U8) -> bool:
-    """Whether following bytes stand just where lead bytes call for them.
+    """Say whether UTF-8 continuation bytes stand just where lead bytes call for them.
 
-    It must begin in ASCII, as a line of JSON does.
+    The line must begin in ASCII, as a line of JSON does.
     """
     first, second, third, fourth, is_bad = line, line[1:], line[2:], line[3:], False
     for at in range(len(fourth)):
@@ -163,9 +163,9 @@ def _find_fields(
     for row, end in enumerate(ends):
         first = ends[row - 1] if row else 0
         line = data[first:end]
-        # One bit for each open bracket, set for an object, above a 1 that marks the bottom.
+        # Each open bracket has a bit, set for an object, above a 1 that marks the bottom.
         open_brackets, expected, name, at = 1, VALUE, -1, 0
-        nested = -1  # The name whose list or object is open.
+        nested = -1  # This is the name whose list or object is open.
         is_good = line[0] == OPEN_OBJECT and follows_leads(line)
         while is_good and at < len(line):
             byte, start, at = line[at], at, at + 1
@@ -178,7 +178,7 @@ def _find_fields(
                 is_good = expected == AFTER_VALUE and open_brackets > 1
                 expected = KEY if in_object else VALUE
             elif byte in (OPEN_OBJECT, OPEN_LIST):
-                is_good = wants_value and open_brackets < 1 << DEEPEST
+                is_good = wants_value and open_brackets < 1 << MAX_DEPTH
                 if name >= 0:
                     is_good &= scalars <= name
                     starts[name, row] = first + start
@@ -247,7 +247,7 @@ def _space_end(data: U8, at: int) -> int:
 
 @step
 def _value_end(data: U8, at: int) -> int:
-    """After the value that begins here, or -1 if it does not end in this block."""
+    """Return the offset after the value that begins here, or -1 if the block ends first."""
     depth = 0
     while at < len(data):
         byte = data[at]
@@ -269,7 +269,7 @@ def _value_end(data: U8, at: int) -> int:
 
 @kernel
 def elements_as_lines(data: U8, lead: int, lines: U8, ends: I64) -> tuple[int, int]:
-    """Put each whole element on a line of its own. Returns their number and the lines' size."""
+    """Put each whole element on a line of its own. Return their number and the lines' size."""
     count, size, at = 0, 0, _space_end(data, 0)
     while at < len(data) and data[at] == (lead if lead else OPEN_OBJECT):
         start = _space_end(data, at + (lead != NO_LEAD))

@@ -1,4 +1,4 @@
-"""Formats with a row on each line: JSONL, and plain text."""
+"""Parse the formats that have a row on each line: JSONL and plain text."""
 
 import json
 from typing import Any
@@ -37,7 +37,7 @@ class LineParser:
         self.fields = fields
 
     def parse(self, data: U8, is_last: bool) -> Rows:
-        """The rows that are whole in this block."""
+        """Return the rows that are whole in this block."""
         ends = self.ends(data, is_last)
         starts, stops = np.r_[0, ends][:-1], ends.copy()
         for ending in (NEWLINE, RETURN):
@@ -48,7 +48,7 @@ class LineParser:
 
     def ends(self, data: U8, is_last: bool) -> I64:
         ends = line_ends(data)
-        if not len(ends) and is_last:  # Old Macs, and Excel on new ones.
+        if not len(ends) and is_last:  # Old Macs, and Excel on new ones, end lines with CR.
             ends = np.flatnonzero(data == RETURN) + 1
         return np.r_[ends, len(data)] if is_last and len(data) > ends.max(initial=0) else ends
 
@@ -60,7 +60,7 @@ class JsonParser(LineParser):
         super().__init__(fields)
         self._document: str | None = None
         self._others: list[str] = []
-        """The fields that were seen beside a document's text."""
+        """These fields have been seen beside a document's text."""
 
     def parse(self, data: U8, is_last: bool) -> Rows:
         ends = self.ends(data, is_last)
@@ -90,14 +90,13 @@ class JsonParser(LineParser):
         is_plain = all(n.isascii() and "." not in n for n in names[1:]) and len(fields.text) < 2
         if not document or not is_plain or len(set(names)) < len(names):
             return None
-        starts, sizes, understood = find_fields(
-            data, ends, Texts.utf8(names + self._others), len(names)
-        )
+        sought = Texts.utf8(names + self._others)
+        starts, sizes, understood = find_fields(data, ends, sought, len(names))
         odd = np.flatnonzero(~understood | (sizes[0] == 0))
-        if (
-            len(odd) == len(ends)
-            or TEXT in (others := Rows.of(_records(data, ends, odd), fields)).kinds
-        ):
+        if len(odd) == len(ends):
+            return None
+        others = Rows.of(_records(data, ends, odd), fields)
+        if TEXT in others.kinds:
             return None
         sizes[:, odd] = 0
         texts, ids, *rest = (unescaped(data, *spans) for spans in zip(starts, sizes, strict=True))

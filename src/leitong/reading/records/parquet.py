@@ -1,4 +1,4 @@
-"""Parquet files, read batch by batch and written again as they were."""
+"""Read Parquet files batch by batch, and write them again as they were."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -34,7 +34,7 @@ WRAPPED_REST = 2**64 % 1000
 
 
 class ParquetTable(Table):
-    """Its extents count row groups."""
+    """A Parquet table's extents count row groups."""
 
     def __init__(self, stream: IO[bytes], fields: Fields) -> None:
         super().__init__(stream, fields)
@@ -83,7 +83,7 @@ def parquet_file(stream: IO[bytes], int96_unit: str = "us") -> Iterator[pq.Parqu
 def batches_of(
     file: pq.ParquetFile, groups: Sequence[int], size: int, columns: list[str] | None = None
 ) -> Iterator[pa.RecordBatch]:
-    """Batches of about `size` bytes."""
+    """Yield batches of about `size` bytes."""
     for group in groups:
         stored, options = file.metadata.row_group(group), {"columns": columns, "use_threads": False}
         # Texts that repeat are stored once, so the stored size may be far too small.
@@ -95,7 +95,10 @@ def batches_of(
 
 
 def writer_like(file: pq.ParquetFile, target: IO[bytes]) -> pq.ParquetWriter:
-    """Its schema has no views, which Arrow cannot always write. The footer brings them back."""
+    """Open a writer with the file's settings.
+
+    The writer's schema has no views, which Arrow cannot always write. The footer restores them.
+    """
     columns = _columns(file)
     stored = file.metadata.row_group(0).column(0).compression if file.num_row_groups else "NONE"
     times = [c for c in columns if c.physical_type == "INT96" or c.logical_type.type == "TIMESTAMP"]
@@ -115,7 +118,7 @@ def writer_like(file: pq.ParquetFile, target: IO[bytes]) -> pq.ParquetWriter:
 
 
 def exact_int96_unit(stream: IO[bytes]) -> str:
-    """The unit that holds the file's INT96 times, which have more bits than Arrow's."""
+    """Return the unit that holds the file's INT96 times, which have more bits than Arrow's."""
     has_nanoseconds = has_far_dates = False
     with parquet_file(stream, "us") as coarse, parquet_file(stream, "ns") as fine:
         for path in (c.path for c in _columns(coarse) if c.physical_type == "INT96"):
@@ -133,7 +136,7 @@ def _columns(file: pq.ParquetFile) -> list[Any]:
 
 
 def _times(file: pq.ParquetFile, path: str) -> Iterator[I64]:
-    """The values of one column, however deep it is nested."""
+    """Yield the timestamps of one column, however deeply they are nested."""
     for batch in file.iter_batches(columns=[path], use_threads=False):
         arrays = batch.columns
         while arrays:

@@ -1,4 +1,4 @@
-"""A block of a file's rows, as every format gives it."""
+"""Every format of records gives its rows in blocks, as the `Rows` that is defined here."""
 
 import json
 from collections import defaultdict
@@ -17,7 +17,7 @@ from leitong.runtime.kernels import chain, kernel
 from leitong.runtime.messages import Message
 from leitong.text.texts import Texts
 
-# What a row is. Only the first kind is compared.
+# These are the kinds of row. Only the first kind is compared.
 TEXT, NO_TEXT, NO_FIELD, MALFORMED, NOT_A_RECORD = range(5)
 REASONS = {NO_TEXT: "unread.no_text", NO_FIELD: "unread.no_field"}
 
@@ -30,18 +30,18 @@ class Rows:
     ids: Texts
     kinds: U8
     faults: dict[int, Message] = field(default_factory=dict)
-    """Why each malformed row is so."""
+    """This says what is wrong with each malformed row."""
     present: list[str] = field(default_factory=list)
-    """The fields of a row that has no text field."""
+    """These are the fields of a row that has no text field."""
     ranks: F64 | None = None
     ends: I64 | None = None
-    """Where each row's bytes end in the block."""
+    """Each row's bytes end at these offsets in the block."""
     places: tuple[I64, I64] | None = None
-    """The start and size of each text's JSON string in the block, if that is all there is to it."""
+    """If each text is just one JSON string, these are its start and size in the block."""
     compared: tuple[str, ...] = ()
-    """The fields that the texts were made of, where records are read in parts."""
+    """Where records are read in parts, the texts were made of these fields."""
     ignored: dict[str, U32] = field(default_factory=dict)
-    """There, the hash of each other field in each row."""
+    """Where records are read in parts, this holds each row's hash of every other field."""
 
     def __post_init__(self) -> None:
         self.kinds[(self.kinds == TEXT) & (self.texts.sizes == 0)] = NO_TEXT
@@ -85,7 +85,7 @@ def _as_written(value: Any) -> str:
 
 
 def value_hashes(values: Texts) -> U32:
-    """Without the spaces and escapes in which two writers of JSON differ. Nothing gives 0."""
+    """Hash values without the spaces and escapes in which JSON writers differ. Empty gives 0."""
     return _hash_values(*values)
 
 
@@ -101,7 +101,7 @@ def _hash_values(data: U8, bounds: I64) -> U32:
 
 
 def rank_of(value: Any) -> float:
-    """A number or a date, as such or as text. Anything else is NaN."""
+    """Return a number or a date, given as such or as text, as a float. Anything else is NaN."""
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""Which fields of a record say something, and the record as `dedup` compares it.
+"""Decide which fields of a record are compared, and encode the record as `dedup` compares it.
 
 A record that is only a document is its text. Any other is written as a digest of its shape and of
 the values that must be equal, such as roles, pictures and labels, followed by each of its texts.
@@ -52,10 +52,10 @@ COUNTS_BESIDE = {"source": {"target", "translation", "summary"}, "url": {"captio
 
 class Schema(NamedTuple):
     compared: tuple[str, ...]
-    """Empty if no field is known to hold text."""
+    """This is empty if no field is known to hold text."""
     is_document: bool
     exact: tuple[str, ...] = ()
-    """Those of them that must be equal, as pictures and labels must."""
+    """These compared fields must be exactly equal, as pictures and labels must."""
 
 
 class Record(NamedTuple):
@@ -113,18 +113,18 @@ def _schema_of_parts(names: tuple[str, ...], fields: Fields) -> Schema:
 
 
 def document_field(names: Iterable[str], fields: Fields) -> str | None:
-    """The one field to compare in records with these, if they are plain documents."""
+    """Return the one field to compare, if records with these fields are plain documents."""
     compared, is_document, _ = schema_of(tuple(names), fields)
     return compared[0] if compared and is_document else None
 
 
 def ignored_fields(names: Iterable[str], compared: Collection[str], fields: Fields) -> list[str]:
-    """But for the id and the rank, which are meant to differ."""
+    """Return the fields not compared, except the id and the rank, which are meant to differ."""
     return [name for name in names if name not in compared and name not in (fields.id, fields.rank)]
 
 
 def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
-    """None if it has no field for text. An empty field is as good as none."""
+    """Encode a record, or return None if it has no text field. An empty field counts as absent."""
     names = tuple(map(str, record))
     if not (schema := schema_of(names, fields)).compared:
         return None
@@ -133,7 +133,7 @@ def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
     filled = {str(name): value for name, value in record.items() if not _is_empty(value)}
     is_full = len(filled) == len(names)
     compared, is_document, exact = schema if is_full else schema_of(tuple(filled), fields)
-    writer = _Writer(fields.is_verbatim)
+    encoder = _RecordEncoder(fields.is_verbatim)
     for name in compared:
         values = [filled[name]] if name in filled else values_at(filled, name)
         if is_document and len(values) == 1 and not isinstance(values[0], Mapping | list | tuple):
@@ -141,9 +141,9 @@ def record_of(record: Mapping[str, Any], fields: Fields) -> Record | None:
         for value in values:
             if isinstance(value, (int, float)) and not fields.is_verbatim:
                 value = str(value)  # A CSV file has the same number as text.
-            writer.walk(name, value, name in exact, SYSTEM_PART if name == "system" else PART)
+            encoder.walk(name, value, name in exact, SYSTEM_PART if name == "system" else PART)
     found = (name for name in schema.compared if name in filled or values_at(record, name))
-    return Record(writer.finish(), compared if is_full and not fields.text else tuple(found))
+    return Record(encoder.finish(), compared if is_full and not fields.text else tuple(found))
 
 
 def _as_one_text(
@@ -177,7 +177,7 @@ class _Key(NamedTuple):
 
 @lru_cache(1024)
 def _keys(keys: tuple[Any, ...]) -> tuple[str | None, list[_Key]]:
-    """The key that names an object's speaker, and what each key is, in one fixed order."""
+    """Return the key that names an object's speaker, and describe every key in a fixed order."""
     described = [
         _Key(key, name, name in IN_A_TURN or _must_be_equal(name), name in OWN_IDS)
         for key in sorted(keys, key=str)
@@ -186,8 +186,8 @@ def _keys(keys: tuple[Any, ...]) -> tuple[str | None, list[_Key]]:
     return next((key for key in SPEAKER_KEYS if key in keys), None), described
 
 
-class _Writer:
-    """Walks a record, and sets its texts apart from its shape."""
+class _RecordEncoder:
+    """The encoder walks a record, and sets its texts apart from its shape."""
 
     def __init__(self, is_verbatim: bool) -> None:
         self._is_verbatim = is_verbatim

@@ -1,4 +1,4 @@
-"""A file's bytes as plain UTF-8, whatever its compression and encoding, and the way back."""
+"""Read a file as plain UTF-8, whatever its compression and encoding, and convert it back."""
 
 import codecs
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from leitong.runtime.arrays import U8
 from leitong.runtime.errors import UnreadableError
 
 Standard: TypeAlias = Literal["any", "json", "utf-8"]
-"""It is what a format says about the encoding of its files."""
+"""A standard is what a format prescribes for the encoding of its files."""
 MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -23,8 +23,8 @@ MARKS = {
     "\ufeff".encode("gb18030"): "gb18030",
 }
 SAMPLE_BYTES = 1 << 16
-MAX_SEARCHED_BYTES = 1 << 22  # For lines that are not ASCII. More would slow every English file.
-LONGEST_CHARACTER = 4
+MAX_SEARCHED_BYTES = 1 << 22  # Searching further for non-ASCII lines slows every English file.
+MAX_CHARACTER_BYTES = 4
 
 
 class Cursor(ABC):
@@ -32,14 +32,14 @@ class Cursor(ABC):
 
     @abstractmethod
     def peek(self, size: int) -> U8:
-        """The next so many bytes, or fewer at the end."""
+        """Return the next `size` bytes, or fewer at the end, without moving on."""
 
     def skip(self, size: int) -> None:
         self.position += size
 
 
 class FileCursor(Cursor):
-    """Reads a span of a plain file. Were it mapped, a file that shrinks would kill the process."""
+    """Read a span of a plain file. Were it mapped, a file that shrinks would kill the process."""
 
     def __init__(self, file: IO[bytes], start: int, stop: int) -> None:
         self._file, self.position, self._stop = file, start, stop
@@ -48,7 +48,7 @@ class FileCursor(Cursor):
         data = np.empty(max(min(size, self._stop - self.position), 0), np.uint8)
         self._file.seek(self.position)
         data = data[: self._file.readinto(data.data)]  # type: ignore[attr-defined]
-        data.flags.writeable = False  # As a stream's bytes are, so one compiled kernel serves.
+        data.flags.writeable = False  # A stream's bytes are read-only, so one kernel serves.
         return data
 
 
@@ -71,31 +71,29 @@ class Storage(NamedTuple):
     compression: str | None
     encoding: str
     mark: bytes
-    """The byte order mark that the file begins with."""
+    """The file begins with this byte order mark."""
 
     @classmethod
     def of(cls, stream: IO[bytes], standard: Standard) -> "Storage":
         compression = compression_of(stream)
-        head = decompressed(stream, compression).read(LONGEST_CHARACTER)
+        head = decompressed(stream, compression).read(MAX_CHARACTER_BYTES)
         if mark := next(filter(head.startswith, MARKS), b""):
             return cls(compression, MARKS[mark], mark)
         if standard == "utf-8":
             return cls(compression, "utf-8", b"")
         is_json = standard == "json"
-        sample = _sample(
-            decompressed(stream, compression), SAMPLE_BYTES if is_json else MAX_SEARCHED_BYTES
-        )
-        encoding = _encoding(sample)
+        searched = SAMPLE_BYTES if is_json else MAX_SEARCHED_BYTES
+        encoding = _encoding(_sample(decompressed(stream, compression), searched))
         # JSON is UTF-8 by its standard. Only Chinese Windows is known to write it otherwise.
         return cls(compression, "utf-8" if is_json and not _has_han(encoding) else encoding, b"")
 
     @property
     def is_plain(self) -> bool:
-        """Whether offsets in the text are offsets in the file, apart from the mark."""
+        """Say whether offsets in the text are offsets in the file, apart from the mark."""
         return self.compression is None and self.encoding == "utf-8"
 
     def cursor(self, stream: IO[bytes]) -> Cursor:
-        """At the first byte after the mark."""
+        """Return a cursor at the first byte after the mark."""
         read = decompressed(stream, self.compression).read
         read(len(self.mark))
         if self.encoding == "utf-8":
@@ -103,7 +101,7 @@ class Storage(NamedTuple):
         decoder = codecs.getincrementaldecoder(self.encoding)(self._errors)
 
         def read_recoded(size: int) -> bytes:
-            block = read(size + LONGEST_CHARACTER)
+            block = read(size + MAX_CHARACTER_BYTES)
             try:
                 return decoder.decode(block, not block).encode("utf-8", "surrogatepass")
             except UnicodeError as error:
@@ -115,13 +113,13 @@ class Storage(NamedTuple):
         return StreamCursor(read_some)
 
     def stored(self, rows: bytes | memoryview) -> bytes | memoryview:
-        """Whole rows as the file would hold them. Such pieces may be laid end to end."""
+        """Encode and compress whole rows as the file does. The results may be concatenated."""
         if self.encoding != "utf-8":
             rows = str(rows, "utf-8", "surrogatepass").encode(self.encoding, self._errors)
         return compressed(rows, self.compression)
 
     def opening(self) -> bytes | memoryview:
-        """What comes before the rows. Alone, it is a whole file with none."""
+        """Return what comes before the rows. Alone, it is a valid file with no rows."""
         return compressed(self.mark, self.compression)
 
     @property
@@ -131,7 +129,7 @@ class Storage(NamedTuple):
 
 
 def _sample(content: IO[bytes], within: int) -> list[bytes]:
-    """The first lines that are not ASCII, since only they tell encodings apart."""
+    """Return the first lines that are not ASCII, since only they tell encodings apart."""
     lines = list[bytes]()
     for _ in range(within // SAMPLE_BYTES):
         block = content.read(SAMPLE_BYTES) + content.readline(SAMPLE_BYTES)
@@ -153,7 +151,7 @@ def _encoding(lines: list[bytes]) -> str:
 
 
 def _decodes(data: bytes, encoding: str) -> bool:
-    """The last character may be cut off."""
+    """Say whether the data is valid in this encoding. The last character may be cut off."""
     try:
         codecs.getincrementaldecoder(encoding)().decode(data)
     except UnicodeError:

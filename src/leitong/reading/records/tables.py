@@ -1,4 +1,4 @@
-"""What every format of records can do: be cut into extents, be read, and be written again."""
+"""A `Table` is a file of records, which can be cut into extents, read, and written again."""
 
 import os
 from abc import ABC, abstractmethod
@@ -27,7 +27,7 @@ class Extent(NamedTuple):
     start: int
     stop: int
     size: int
-    """It is roughly the bytes that are in it."""
+    """The size is roughly the number of bytes in the extent."""
 
 
 def extents_of(bounds: I64, size: int) -> list[Extent]:
@@ -37,11 +37,11 @@ def extents_of(bounds: I64, size: int) -> list[Extent]:
 
 
 class Writing(NamedTuple):
-    """It says where a table's kept rows go, and which they are."""
+    """This says which of a table's rows are kept, and where they are written."""
 
     target: IO[bytes]
     verdicts: Iterable[tuple[Bool, I64]]
-    """Window by window, they say which rows are kept and how many bytes each row has."""
+    """Window by window, the verdicts say which rows are kept and how many bytes each row has."""
     threads: int
     on_progress: ProgressCallback
 
@@ -95,7 +95,7 @@ def file_records(
 def records_in(
     row_blocks: Iterable[Rows], fields: Fields
 ) -> Iterator[tuple[int, str, Document | Message]]:
-    """Each record's row, its id if it has one, and its document or why there is none."""
+    """Yield each record's row, its id if it has one, and its document or why there is none."""
     records = list[tuple[int, str, Document | Message]]()
     first, count, lacking, size, present = 1, 0, 0, 0, list[str]()
     malformed, fault = 0, ""
@@ -118,9 +118,7 @@ def records_in(
             records = []
     if not count:
         raise UnreadableError("unread.no_rows")
-    if 2 * (lacking + malformed) > count:  # One entry for the file, not one for each of its lines.
-        raise UnreadableError(
-            fields.lacking(present)
-            if lacking >= malformed
-            else Message("unread.rows_unreadable", cause=fault)
-        )
+    if 2 * (lacking + malformed) > count:  # The file is reported once, and not line by line.
+        if lacking >= malformed:
+            raise UnreadableError(fields.lacking(present))
+        raise UnreadableError("unread.rows_unreadable", cause=fault)

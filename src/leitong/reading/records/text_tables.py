@@ -1,4 +1,4 @@
-"""Tables whose rows are text, such as JSONL and CSV. A kept row is copied as its bytes."""
+"""Read and rewrite tables of text, such as JSONL and CSV. A kept row is copied as its bytes."""
 
 import mmap
 import os
@@ -37,9 +37,9 @@ Chunks: TypeAlias = Iterator[bytes | memoryview]
 class TextTable(Table):
     standard: ClassVar[Standard] = "any"
     has_a_row_a_line = False
-    """If so, any line break ends a row, and the file can be cut there."""
+    """If true, any line break ends a row, and the file can be cut there."""
     is_only_rows = True
-    """If so, any of its rows laid end to end are a whole file."""
+    """If true, any of the file's rows make a whole file when they are concatenated."""
 
     def __init__(self, stream: IO[bytes], fields: Fields) -> None:
         super().__init__(stream, fields)
@@ -79,7 +79,8 @@ class TextTable(Table):
                 size *= 2
 
     def write_kept(self, stream: IO[bytes], writing: Writing) -> None:
-        if self.storage.is_plain and self.is_only_rows and hasattr(os, "writev"):  # Not on Windows.
+        # Windows has no `writev`.
+        if self.storage.is_plain and self.is_only_rows and hasattr(os, "writev"):
             self._copy_kept(stream, writing)
             return
         cursor, target = self._cursor(stream, self.whole), writing.target

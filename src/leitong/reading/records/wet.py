@@ -1,4 +1,4 @@
-"""WET, the WARC files in which Common Crawl gives each page's text."""
+"""Parse WET, the WARC files in which Common Crawl gives each page's text."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from leitong.runtime.threads import lazy_map
 
 HEADER = re.compile(rb"WARC/\d\.\d+\r?\n((?:[^\r\n]+\r?\n)*+)\r?\n")
 GAP = re.compile(rb"[\r\n]*")
-MAX_HEADER_BYTES = 1 << 20  # Where no header ends within so many, the file is damaged.
+MAX_HEADER_BYTES = 1 << 20  # If no header ends within this many bytes, the file is damaged.
 FIELD_NAMES = {"warc-record-id": "id", "warc-target-uri": "url", "warc-date": "date"}
 
 
@@ -39,7 +39,7 @@ class WetTable(TextTable):
 
 
 class WetParser:
-    """Parses one file, block after block. A row's bytes are a record and the gap after it."""
+    """This parser reads one file, block after block. A row is a record and the gap after it."""
 
     def __init__(self, fields: Fields) -> None:
         self._fields, self._count = fields, 0

@@ -1,4 +1,4 @@
-"""Deleting rows from an .xlsx file as Excel does: later rows move up, and references follow.
+"""Delete rows from an .xlsx file as Excel does: later rows move up, and references follow.
 
 The XML is edited in place. A library that loads and saves a workbook would lose the values of its
 formulas and whatever else it does not know.
@@ -24,7 +24,7 @@ from leitong.runtime.errors import LeitongError, UnreadableError, is_full_disk
 WORKBOOK = "xl/workbook.xml"
 CALCULATION_ORDER = "calcChain.xml"  # It lists cells, and Excel makes it anew if it is missing.
 BLOCK_BYTES = 1 << 20
-LAST_ROW = 1 << 20
+MAX_ROW = 1 << 20
 PREFIX = r"(?:\w+:)?"
 ROW = re.compile(rf"(<{PREFIX}row)\b([^>]*?)(/>|>.*?</{PREFIX}row>)", re.DOTALL)
 ROW_END = re.compile(rf".*</{PREFIX}row>", re.DOTALL)
@@ -44,7 +44,7 @@ ATTACHMENT = re.compile(
 EMPTIED = re.compile(rf"<({PREFIX}(?:hyperlinks|mergeCells|dataValidations))\b[^>]*>\s*</\1>")
 NOTE_BOX = re.compile(r"(<(\w+:shape)\s(?:(?!</\2>).)*?<\w+:Row>)(\d+)(.*?</\2>)", re.DOTALL)
 REFERENCE = re.compile(
-    r'"[^"]*"|\[[^\]]*\](?:[^!,()]*![$\w:]+)?'  # Text, a table's column, or another workbook.
+    r'"[^"]*"|\[[^\]]*\](?:[^!,()]*![$\w:]+)?'  # Skip text, columns and other workbooks.
     r"|(?<![\w.$])(?:(?P<sheet>'(?:[^']|'')+'|[\w.]+)!)?"
     r"(?P<left>\$?[A-Z]{1,3}\$?)(?P<top>\d+)(?:(?P<right>:\$?[A-Z]{1,3}\$?)(?P<bottom>\d+))?(?![\w(!])"
 )
@@ -75,7 +75,7 @@ def require_editable(stream: IO[bytes]) -> None:
 def copy_without_rows(
     stream: IO[bytes], target: IO[bytes], dropped: Mapping[str, Sequence[int]]
 ) -> None:
-    """`dropped` has each sheet's rows in ascending order, counted from 1."""
+    """Copy the workbook without the `dropped` rows, which ascend from 1 for each sheet."""
     if not any(dropped.values()):
         stream.seek(0)
         shutil.copyfileobj(stream, target)
@@ -93,9 +93,8 @@ def copy_without_rows(
                     editor = _Editor(dropped, sheets.get(name, ""))
                     new.writelines(editor.edited(block).encode() for block in _blocks(old))
                 elif name in ("[Content_Types].xml", _relations_part(WORKBOOK)):
-                    new.write(
-                        re.sub(rf"<[^<>]*{CALCULATION_ORDER}[^<>]*>".encode(), b"", old.read())
-                    )
+                    mention = rf"<[^<>]*{CALCULATION_ORDER}[^<>]*>".encode()
+                    new.write(re.sub(mention, b"", old.read()))
                 else:
                     shutil.copyfileobj(old, new)
 
@@ -106,34 +105,28 @@ def _relations_part(part: str) -> str:
 
 
 def _related(source: zipfile.ZipFile, part: str) -> dict[str, str]:
-    """The parts that this one refers to, by their ids."""
+    """Return the parts that this part refers to, by their ids."""
     if _relations_part(part) not in source.namelist():
         return {}
     folder = "/" + posixpath.dirname(part)
-    return {
-        relation.attrib["Id"]: posixpath.normpath(
-            posixpath.join(folder, relation.attrib["Target"])
-        )[1:]
-        for relation in ElementTree.fromstring(source.read(_relations_part(part)))
-    }
+    relations = ElementTree.fromstring(source.read(_relations_part(part)))
+    targets = {r.attrib["Id"]: posixpath.join(folder, r.attrib["Target"]) for r in relations}
+    return {id_: posixpath.normpath(target)[1:] for id_, target in targets.items()}
 
 
 def _sheets_of_parts(source: zipfile.ZipFile) -> dict[str, str]:
-    """The sheet that each part belongs to: its cells, and its tables and notes."""
+    """Map each part that holds a sheet's cells, tables or notes to the name of that sheet."""
     parts, sheets = _related(source, WORKBOOK), dict[str, str]()
     for sheet in ElementTree.fromstring(source.read(WORKBOOK)).iterfind("{*}sheets/{*}sheet"):
         for part in (parts[value] for key, value in sheet.items() if key.endswith("}id")):
-            own = [
-                p
-                for p in _related(source, part).values()
-                if re.search(r"(?i)/tables/|comment|\.vml$", p)
-            ]
+            related = _related(source, part).values()
+            own = [p for p in related if re.search(r"(?i)/tables/|comment|\.vml$", p)]
             sheets |= dict.fromkeys([part, *own], sheet.attrib["name"])
     return sheets
 
 
 def _blocks(part: IO[bytes]) -> Iterator[str]:
-    """Each ends after a row, or with the part."""
+    """Yield the part's XML in blocks, each of which ends after a row or with the part."""
     rest = ""
     for block in codecs.iterdecode(iter(lambda: part.read(BLOCK_BYTES), b""), "utf-8"):
         rest += block
@@ -144,7 +137,7 @@ def _blocks(part: IO[bytes]) -> Iterator[str]:
 
 
 class _Editor:
-    """Edits one part of a workbook, block after block."""
+    """An editor rewrites one part of a workbook, block after block."""
 
     def __init__(self, dropped: Mapping[str, Sequence[int]], sheet: str) -> None:
         self._dropped, self._own = dropped, dropped.get(sheet, ())
@@ -198,7 +191,7 @@ class _Editor:
 
 
 def _moved_span(dropped: Sequence[int], top: int, bottom: int) -> tuple[int, int] | None:
-    """Where these rows are once the dropped ones are gone, if any is left."""
+    """Return where these rows are once the dropped ones are gone, or None if none is left."""
     top -= bisect_left(dropped, top)
-    bottom -= bisect_right(dropped, bottom) if bottom < LAST_ROW else 0
+    bottom -= bisect_right(dropped, bottom) if bottom < MAX_ROW else 0
     return (top, bottom) if top <= bottom else None

@@ -1,4 +1,4 @@
-"""Excel workbooks. Every sheet whose header row names a text field is a table."""
+"""Read and rewrite Excel workbooks. Every sheet whose header names a text field is a table."""
 
 import re
 import warnings
@@ -32,9 +32,8 @@ SAMPLE_BYTES = 1 << 22  # A program saves the values of all its formulas, or of 
 
 class Sheet(NamedTuple):
     title: str
-
     records: Iterator[dict[str, Any] | None]
-    """One for each row of the sheet. Titles, the header and blank rows are None."""
+    """Each row of the sheet has one record. Titles, the header and blank rows have None."""
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""What a thesis is made of, and which of its text counts."""
+"""This package finds the parts of a thesis, and decides which of its text counts."""

@@ -1,4 +1,4 @@
-"""The text that a writer has marked as someone else's."""
+"""Find the text that a writer has marked as someone else's: quotations and cited sentences."""
 
 import re
 
@@ -19,29 +19,29 @@ CITATION = re.compile(
 )
 SENTENCE_END = re.compile(r"[。！？]|[.!?](?=\s|[\[†])(?<!et al\.)|\n\s*\n")
 CLOSING = '。！？.!?”」" '
-LONGEST_SENTENCE = 400
+MAX_SENTENCE = 400
 
 
 def quotations(text: str) -> list[Stretch]:
-    """Shorter ones are terms, not quotations."""
+    """Return the spans in quotation marks, except short ones, which are terms."""
     return [found.span() for found in QUOTATION.finditer(text)]
 
 
 def cited_sentences(text: str) -> list[Stretch]:
-    """Each sentence that holds a citation, or is directly followed by one."""
+    """Return each sentence that holds a citation, or is directly followed by one."""
     sentences = []
     for citation in CITATION.finditer(text):
-        earliest = max(citation.start() - LONGEST_SENTENCE, 0)
+        earliest = max(citation.start() - MAX_SENTENCE, 0)
         before = text[earliest : citation.start()]
         if citation[0] in CIRCLED and not (before[-1:].isalpha() or before.endswith("”")):
             continue  # After a pause, a circled number begins an item of a list.
         if not before.rpartition("\n")[2].strip() and before.rstrip()[-1:] in CLOSING:
-            continue  # It numbers a note or an entry.
+            continue  # This mark numbers a note or an entry.
         sentence = before.rstrip(CLOSING)
         start = earliest + max((end.end() for end in SENTENCE_END.finditer(sentence)), default=0)
         end = citation.end()
         if len(sentence) == len(before.rstrip(" ")):
-            following = SENTENCE_END.search(text, end, end + LONGEST_SENTENCE)
-            end = following.end() if following else min(end + LONGEST_SENTENCE, len(text))
+            following = SENTENCE_END.search(text, end, end + MAX_SENTENCE)
+            end = following.end() if following else min(end + MAX_SENTENCE, len(text))
         sentences.append((start, end))
     return sentences

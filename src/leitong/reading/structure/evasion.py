@@ -1,11 +1,14 @@
-"""Signs that a text was doctored to defeat a checker. They change no ratio: folding undoes them."""
+"""Find signs that a text was doctored to defeat a checker.
+
+The signs change no ratio, because folding undoes them.
+"""
 
 import re
 
 from leitong.runtime.messages import Message
 
 MIN_SIGNS = 5  # One or two come with any text pasted from the web.
-MAX_GAP = 40  # Characters from mark to mark, on average. Sparser ones would break no match.
+MAX_GAP = 40  # Marks that are on average more characters apart would break no match.
 HAN = "[\u3400-\u9fff]"
 MARKS = "\u180e\u200b-\u200f\u2060-\u2064\ufeff"
 ANY_MARK = re.compile(f"[{MARKS}]")
@@ -39,7 +42,7 @@ def _look_alikes(text: str) -> int:
 
 
 def _sprinkled_marks(text: str) -> int:
-    """How many marks stand inside the text, if anywhere they come thick."""
+    """Count the zero-width marks inside the text, or return 0 if they are nowhere dense."""
     places = [mark.start() for mark in MARK_IN_TEXT.finditer(text)]
     stretches = zip(places, places[MIN_SIGNS - 1 :], strict=False)
     is_thick = any(last - first <= MAX_GAP * (MIN_SIGNS - 1) for first, last in stretches)

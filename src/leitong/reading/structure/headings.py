@@ -1,11 +1,11 @@
-"""Recognising headings by their words, since most theses use no heading styles."""
+"""Recognise headings by their words, since most theses use no heading styles."""
 
 import re
 from collections.abc import Iterator
 
 from leitong.text.document import Document, Span
 
-LONGEST = 60
+MAX_HEADING = 60
 NUMBERING = r"(?:第?[\d一二三四五六七八九十]{1,3}[章.、．]?|[ivx]{1,4}\.)?"
 NAMES = {
     "declaration": (
@@ -37,7 +37,7 @@ NAMED = re.compile(
     + "|".join(f"(?P<{kind}>{names})" for kind, names in NAMES.items())
     + r")(?:/?(?:references?|abstract|contents|acknowledge?ments?))?[:：]?"
 )
-# Traditional forms are simplified; spaces and brackets go.
+# This table simplifies traditional forms, and deletes spaces and brackets.
 PLAIN = str.maketrans(
     "聲書權錄參獻謝辭緒論結創誠諾獨內總語導學",
     "声书权录参献谢辞绪论结创诚诺独内总语导学",
@@ -49,9 +49,9 @@ RUN_IN = re.compile(
     r"(?P<abstract>(?:内容)?[摘提]\s?要|Abstract|ABSTRACT)|(?P<references>参考文献))"
     r"(?:[】\]］:：]|[^\S\n](?=[^\n]{20})(?<![a-z] )))"
 )
-SHORT_LINE = re.compile(rf"\n[^\S\n]*+([^\n。，]{{1,{LONGEST}}}+)$", re.MULTILINE)
+SHORT_LINE = re.compile(rf"\n[^\S\n]*+([^\n。，]{{1,{MAX_HEADING}}}+)$", re.MULTILINE)
 TITLE = r"(?P<title>[^\W\d][^.,;；。，=\[\]]{1,45})"
-NUMBERED = {  # In the order in which a thesis nests them.
+NUMBERED = {  # They are in the order in which a thesis nests them.
     "named": re.compile(
         r"(?:第\s*(?P<han>[\d一二三四五六七八九十]{1,3})\s*章|chapter\s+(?P<digit>\d+))[^。；]*",
         re.IGNORECASE,
@@ -64,7 +64,7 @@ HAN_DIGITS = "一二三四五六七八九"
 
 
 def named_headings(text: str) -> list[Span]:
-    """Lines such as 致 谢, and run-in heads such as 摘要：. Some may be entries of the contents."""
+    """Find lines such as 致 谢 and run-in heads such as 摘要：. Some may be in the contents."""
     text = "\n" + text
     found = {
         head.start(): _heading(head, head.lastgroup or "", head[0].strip("\n \t\u3000:："))
@@ -77,17 +77,22 @@ def named_headings(text: str) -> list[Span]:
 
 
 def _heading(line: re.Match[str], label: str, title: str) -> Span:
-    """At its place in the text without the added line break."""
+    """Return the heading's span in the original text, which lacks the added line break."""
     return Span(line.start(), line.end() - 1, label, title)
 
 
 def chapter_headings(document: Document) -> list[Span]:
-    """In the counted text: 第一章, else what the file marks, else a numbering that runs."""
+    """Find the chapters in the counted text.
+
+    Headings such as 第一章 are tried first, then those that the file marks, and then any numbering
+    that runs in sequence.
+    """
     text = document.counted_text
     marked = [
         Span(text.rfind("\n", 0, part.start) + 1, part.end, "chapter", " ".join(title.split()))
         for part in document.parts
-        if 0 < len(title := text[part.start : part.end].strip()) <= LONGEST and "。" not in title
+        if 0 < len(title := text[part.start : part.end].strip()) <= MAX_HEADING
+        and "。" not in title
     ]
     lines = [line for line in SHORT_LINE.finditer("\n" + text) if STARTS_NUMBERED.match(line[1])]
     runs = [list(_in_sequence(pattern, lines)) for pattern in NUMBERED.values()]
@@ -99,16 +104,14 @@ def chapter_headings(document: Document) -> list[Span]:
 
 
 def _in_sequence(pattern: re.Pattern[str], lines: list[re.Match[str]]) -> Iterator[Span]:
-    """Lines numbered 1, 2, 3 and so on, which tells headings from other numbered lines."""
+    """Yield the lines numbered 1, 2, 3 and so on. Other numbered lines are not headings."""
     last = None
     for line in lines:
         if found := pattern.fullmatch(line[1].strip()):
             number = _value(found["han"] or found["digit"])
-            if (
-                (number <= 1 or pattern is NUMBERED["named"])
-                if last is None
-                else number == last + 1
-            ):
+            may_start = number <= 1 or pattern is NUMBERED["named"]
+            is_next = may_start if last is None else number == last + 1
+            if is_next:
                 last = number
                 yield _heading(line, "chapter", " ".join(line[1].split()))
 
@@ -117,6 +120,5 @@ def _value(number: str) -> int:
     if number.isdecimal():
         return int(number)
     tens, ten, ones = number.rpartition("十")
-    return (10 * (HAN_DIGITS.find(tens) + 1) if ten else 0) + (
-        HAN_DIGITS.find(ones) + 1 if ones else 0
-    )
+    units = HAN_DIGITS.find(ones) + 1 if ones else 0
+    return 10 * (HAN_DIGITS.find(tens) + 1) + units if ten else units

@@ -1,4 +1,4 @@
-"""Judging by its content whether text is cover, declaration or contents.
+"""Recognise front matter by its content: the cover, declaration, contents and abstract.
 
 A heading alone never takes text out of the count, or anyone could hide a chapter under one.
 """
@@ -11,7 +11,7 @@ from itertools import pairwise
 from leitong.text.document import Span
 
 LINE = re.compile(r"\S[^\n]*")
-# A paragraph or an entry, across wrapped lines.
+# A unit is a paragraph or an entry, which may run over wrapped lines.
 UNIT = re.compile(
     r"\S(?:[^\n]++|\n(?![^\S\n]*+(?:\n|[\[［(（]\s?\d{1,3}\s?[\]］)）]|\d{1,3}[.、．\s]))"
     r"(?<![。.．：\d]\n)(?<![。.．：\d]\s\n))*+"
@@ -34,7 +34,7 @@ COVER_FIELDS = re.compile(
     r"|(?i:\b(?:supervisor|advisor|student (?:id|number)|thesis|dissertation|submitted"
     r"|degree of|department of)\b)"
 )
-# Words too common to count unless they label a line, and a student's number.
+# These words are too common to count unless they label a line.
 COVER_LABELS = re.compile(
     r"^\w{,4}?(?:班\s*号|院\s*系|学\s*院|系\s*别|年\s*级|课\s*程\s*名\s*称|[教老]\s*师|日\s*期|成\s*绩|分\s*数"
     r"|评\s*[卷阅]\s*人|作\s*者|学\s*生|组\s*[员长]|成\s*员)(?=[\s:：_（(]|$)"
@@ -55,7 +55,7 @@ PAGED = re.compile(
     re.MULTILINE,
 )
 ARABIC_PAGE = re.compile(r"\s(\d{1,3})\s*?$", re.MULTILINE)
-FIGURES = re.compile(r"\d[ \t\u3000]++\d[\d.]*+[ \t\u3000]++\d")  # A row of a table.
+FIGURES = re.compile(r"\d[ \t\u3000]++\d[\d.]*+[ \t\u3000]++\d")  # This matches a table's row.
 SECTION_NUMBER = re.compile(
     r"第\s*\w{1,3}\s*[章节]|\d+(?:\.\d+)*|[一二三四五六七八九十]+\s*[、.．]"
 )
@@ -67,18 +67,20 @@ LEADER = re.compile(r"[.．·…⋯] ?[.．·…⋯] ?[.．·…⋯] ?[.．·…
 KEYWORDS = re.compile(r"\n\W{,9}(?:关\s*键\s*[词字]|主题词|(?i:key\s?words))[^\n]*")
 BINDING_LINE = re.compile(r"^[^\w]{,80}装[\W_]{,80}订[\W_]{,80}线[^\w\n]*$", re.MULTILINE)
 
-LONGEST_COVER = 2000
-LONGEST_ABSTRACT = 6000
-LONGEST_LABEL = 30
-LONGEST_ENTRY = 100
+MAX_COVER = 2000
+MAX_ABSTRACT = 6000
+MAX_LABEL = 30
+MAX_ENTRY = 100
 CHARACTERS_PER_DECLARING_WORD = 30
-MAX_DOUBTFUL = 250  # Characters of a declaration, in a row, that lack its language.
-PAUSES_IN_PROSE = 0.05  # Commas, stops and marks of prose for each letter. Titles have far fewer.
-UNNUMBERED_ENTRIES = 4  # In a row, as where a long title wraps.
-MAX_FIELD = 80  # Characters, or twice that in English. Higher lets a sentence pass for a field.
-MAX_UNLABELLED = 8  # Lines in a row on a cover. Lower stops at an English title page.
-MIN_ENTRIES_PER_FALL = 8  # Of the page number. Lower takes tables for contents.
-MIN_ENTRIES = 3  # Of contents without a heading. Fewer lines end in a number by chance.
+MAX_DOUBTFUL = 250  # A declaration ends after this many characters in a row that lack its wording.
+PAUSES_IN_PROSE = 0.05  # Prose has this many commas, stops and marks a letter; titles far fewer.
+MAX_UNNUMBERED = 4  # This many entries in a row may lack a page number, as where a title wraps.
+# A cover's field has at most this many characters, or twice as many in English. A higher value
+# lets a sentence pass for a field.
+MAX_FIELD = 80
+MAX_UNLABELLED = 8  # Allowing fewer such lines in a row would end a cover at an English title page.
+MIN_ENTRIES_PER_FALL = 8  # If page numbers could fall more often, tables would pass for contents.
+MIN_ENTRIES = 3  # Contents without a heading need this many. Fewer lines end in a number by chance.
 
 
 def is_prose(text: str) -> bool:
@@ -91,17 +93,16 @@ def is_prose(text: str) -> bool:
 def reads_as_prose(lines: str) -> bool:
     """Prose may be cut into short lines, but taken together they still give it away."""
     pauses = len(PROSE_MARKS.findall(lines)) + lines.count("，")
-    return pauses > 3 + PAUSES_IN_PROSE * sum(map(str.isalpha, lines)) / (
-        4 if lines.isascii() else 1
-    )
+    letters_per_character = 4 if lines.isascii() else 1
+    return pauses > 3 + PAUSES_IN_PROSE * sum(map(str.isalpha, lines)) / letters_per_character
 
 
 def cover(text: str, start: int, end: int) -> list[Span]:
-    """The lines up to the last field or date, if they have several fields and no prose."""
+    """Return the lines up to the last field or date, if they have several fields and no prose."""
     fields, last, unlabelled, wants_value = set[str](), start, 0, False
-    for line in LINE.finditer(text, start, min(end, start + LONGEST_COVER)):
+    for line in LINE.finditer(text, start, min(end, start + MAX_COVER)):
         words = " ".join(line[0].split())
-        is_short = len(words) < LONGEST_LABEL
+        is_short = len(words) < MAX_LABEL
         found = _fields(words) if len(words) <= MAX_FIELD * (1 + words.isascii()) else []
         if (is_prose(words) and len(found) < 2) or (fields and FIRST_SECTION.match(words)):
             break
@@ -117,18 +118,17 @@ def cover(text: str, start: int, end: int) -> list[Span]:
 
 def _fields(line: str) -> list[str]:
     labels = COVER_FIELDS.findall(line) or COVER_LABELS.findall(line)
-    number = ["学号"] if len(line) < LONGEST_LABEL and STUDENT_NUMBER.search(line) else []
+    number = ["学号"] if len(line) < MAX_LABEL and STUDENT_NUMBER.search(line) else []
     return [*{label.replace(" ", "") for label in labels + number}]
 
 
 def declaration(text: str, heading: Span, end: int) -> list[Span]:
-    """Up to the last signature, date or paragraph in its language, before other matter begins."""
+    """Extend the heading to the last signature, date or paragraph worded as a declaration."""
     last, doubtful, size_so_far, words_so_far = heading.end, 0, 0, 0
     for unit in UNIT.finditer(text, heading.end, end):
         size = len("".join(unit[0].split())) // (2 if unit[0].isascii() else 1)
-        words = len(DECLARING.findall(unit[0])) + (
-            size < LONGEST_LABEL and bool(DATE.search(unit[0]))
-        )
+        is_date = size < MAX_LABEL and bool(DATE.search(unit[0]))
+        words = len(DECLARING.findall(unit[0])) + is_date
         size_so_far, words_so_far = size_so_far + size, words_so_far + words
         if words * CHARACTERS_PER_DECLARING_WORD < size:
             if (doubtful := doubtful + size) > MAX_DOUBTFUL:
@@ -139,28 +139,27 @@ def declaration(text: str, heading: Span, end: int) -> list[Span]:
 
 
 def contents(text: str, heading: Span) -> Span:
-    """Up to the last entry with a page number or, if there are none, to where titles repeat."""
+    """Extend the heading to the last entry with a page number, or else to where titles repeat."""
     last, unnumbered, titles = heading.end, 0, set[str]()
     for line in LINE.finditer(text, heading.end):
         entry = LEADER.split(line[0])[0]
-        if len(entry.strip()) > LONGEST_ENTRY or is_prose(entry):
+        if len(entry.strip()) > MAX_ENTRY or is_prose(entry):
             break
         if ENTRY_END.search(line[0].rstrip()[-20:]):
             last, unnumbered = line.end(), 0
-        elif last > heading.end and (unnumbered := unnumbered + 1) > UNNUMBERED_ENTRIES:
+        elif last > heading.end and (unnumbered := unnumbered + 1) > MAX_UNNUMBERED:
             break
         elif last == heading.end:
             if (title := "".join(entry.split())) in titles:
                 last = text.rfind("\n", 0, line.start())
                 break
             titles.add(title)
-    return Span(
-        heading.start, heading.end if reads_as_prose(text[heading.end : last]) else last, "contents"
-    )
+    end = heading.end if reads_as_prose(text[heading.end : last]) else last
+    return Span(heading.start, end, "contents")
 
 
 def contents_anywhere(text: str) -> Iterator[Span]:
-    """Lines with page numbers whose titles stand again in the text, as a table's rows do not."""
+    """Find lines with page numbers whose titles recur in the text, as a table's rows do not."""
     lines = set[str]()
     for entries in _paged_lines(text):
         listed = text[entries[0].start : entries[-1].end]
@@ -180,11 +179,11 @@ def _pages_ascend(entries: str) -> bool:
 
 
 def _paged_lines(text: str) -> Iterator[list[Span]]:
-    """Runs of short lines that end in a number. A title may wrap over one more line."""
+    """Yield runs of short lines that end in a number. A title may wrap over one more line."""
     run: list[Span] = []
     for page in PAGED.finditer(text):
         start = text.rfind("\n", 0, page.start()) + 1
-        if page.start() - start > LONGEST_ENTRY or "。" in text[start : page.start()]:
+        if page.start() - start > MAX_ENTRY or "。" in text[start : page.start()]:
             continue
         if run and not _is_wrapped_title(text, run[-1].end, start):
             yield run
@@ -196,27 +195,27 @@ def _paged_lines(text: str) -> Iterator[list[Span]]:
 
 def _is_wrapped_title(text: str, start: int, end: int) -> bool:
     between = text[start:end].strip()
-    return len(between) <= LONGEST_ENTRY and "\n" not in between and not is_prose(between)
+    return len(between) <= MAX_ENTRY and "\n" not in between and not is_prose(between)
 
 
 def _title(line: str) -> str:
-    """Its words alone, since Word's automatic numbers stand in the contents but not in the text."""
-    line = line.strip()[:LONGEST_ENTRY]
+    """Keep only the words, since Word's automatic numbers are in the contents but not the text."""
+    line = line.strip()[:MAX_ENTRY]
     number = SECTION_NUMBER.match(line)
     return NOT_LETTERS.sub("", line[number.end() if number else 0 :]).lower()
 
 
 def abstract(text: str, heading: Span, end: int) -> list[Span]:
-    """Up to its keywords. With no heading after it, an abstract would take in the whole paper."""
-    if keywords := KEYWORDS.search(text, heading.end, min(end, heading.end + LONGEST_ABSTRACT)):
+    """End the abstract at its keywords. With no heading after it, it would take in the paper."""
+    if keywords := KEYWORDS.search(text, heading.end, min(end, heading.end + MAX_ABSTRACT)):
         end = keywords.end()
-    elif end - heading.end > LONGEST_ABSTRACT and (first := UNIT.search(text, heading.end, end)):
+    elif end - heading.end > MAX_ABSTRACT and (first := UNIT.search(text, heading.end, end)):
         end = first.end()
     return [replace(heading, end=end)]
 
 
 def furniture(text: str) -> Iterator[Span]:
-    """Entries with dot leaders, under whatever heading, and the 装订线 of the margin."""
+    """Find entries with dot leaders, under any heading, and the margin's binding line (装订线)."""
     if LEADER.search(text):
         lines = list(LEADER_LINE.finditer(text))
         if not reads_as_prose("".join(line[0] for line in lines)):

@@ -1,4 +1,4 @@
-"""Dividing a document into its parts, and leaving out those that do not count."""
+"""Divide a document into its parts, and leave out those that do not count."""
 
 import re
 from collections.abc import Iterator
@@ -52,26 +52,22 @@ def divide(document: Document) -> Document:
         left_out += [part for part in found if part.label != "abstract"]
         start = found[-1].end if found else start
         if text[start : following.start].strip():
-            rest = (
-                Span(start, following.start, "body")
-                if found
-                else replace(heading, end=following.start)
-            )
-            parts.append(rest)
+            rest = Span(start, following.start, "body")
+            parts.append(rest if found else replace(heading, end=following.start))
     parts = [part for part in parts if part.start < part.end]
     document = document.leaving_out(left_out)
     return replace(document.leaving_out(_other_references(document)), parts=tuple(parts))
 
 
 def _other_references(document: Document) -> Iterator[Span]:
-    """Those in the text that still counts."""
+    """Find the lists of references in the text that still counts."""
     size = len(document.text)
     for before, after in pairwise([Span(0, 0, ""), *document.left_out, Span(size, size, "")]):
         yield from references_anywhere(document.text, before.end, after.start)
 
 
 def _contents(text: str, named: list[Span]) -> list[Span]:
-    """The tables of contents in order, each in one piece."""
+    """Return the tables of contents in order, with overlapping ones merged."""
     found = list(matter.contents_anywhere(text))
     end = 0
     for heading in named:
@@ -88,7 +84,7 @@ def _contents(text: str, named: list[Span]) -> list[Span]:
 
 
 def _outline(chapters: list[Span], named: list[Span]) -> list[Span]:
-    """All top headings in order. A named one wins, but a bare 引言 inside chapters is a section."""
+    """Order the top headings. A named one wins, but a bare 引言 inside chapters is a section."""
     by_start = {chapter.start: chapter for chapter in chapters}
     for heading in named:
         is_inside = chapters and chapters[0].start < heading.start < chapters[-1].start
@@ -99,19 +95,17 @@ def _outline(chapters: list[Span], named: list[Span]) -> list[Span]:
         heading, last = by_start[start], outline[-1] if outline else Span(0, 0, "")
         goes_on = heading.label == last.label == "declaration" and heading.title.startswith("本人")
         # A numbered line among the references is an entry, unless it says that it is a chapter.
-        is_entry = (
-            last.label == "references" and heading.label == "chapter" and heading.title[0].isdigit()
-        )
+        is_numbered = heading.label == "chapter" and heading.title[:1].isdigit()
+        is_entry = last.label == "references" and is_numbered
         if start >= last.end and not goes_on and not is_entry:
             outline.append(heading)
     return outline
 
 
 def only_sections(document: Document, names: list[str]) -> Document:
-    """Leaving out all but the parts of these kinds, or with these words in their titles."""
-    wanted = re.compile(
-        "|".join(SECTION_WORDS.get(n.lower(), re.escape(n)) for n in names), re.IGNORECASE
-    )
+    """Leave out all but the parts of these kinds, or with these words in their titles."""
+    patterns = (SECTION_WORDS.get(name.lower(), re.escape(name)) for name in names)
+    wanted = re.compile("|".join(patterns), re.IGNORECASE)
     others = [
         Span(part.start, part.end, "other sections")
         for part in document.parts

@@ -1,7 +1,7 @@
-"""Recognising references by their entries, under any heading or none.
+"""Recognise lists of references by their entries, under any heading or none.
 
-An entry is short, has the signs of a citation and lacks those of prose. So has a list as a whole,
-which gives away prose that was cut up and dressed as entries.
+An entry is short, has the signs of a citation and lacks those of prose. The list as a whole must
+lack them too, which gives away prose that was cut up and dressed as entries.
 """
 
 import re
@@ -12,15 +12,18 @@ from typing import NamedTuple
 from leitong.reading.structure.matter import LINE, PROSE_MARKS, UNIT
 from leitong.text.document import Span
 
-MAX_LETTERS_PER_SIGN = 100  # Lower loses entries with many authors.
-MAX_PIECE = 60  # Letters of a part of an entry that has no sign, such as its authors.
-MAX_PIECES = 300  # Letters in a row without a sign. Higher takes in a table after the list.
-MAX_MARKS_IN_TITLE = 5  # Words of prose in an entry whose form is beyond doubt.
-MAX_MARK_SHARE = 0.005  # Of a list's letters. Prose has 0.03, and less once it is dressed up.
-MAX_ENTRY_CHARACTERS = 300  # How far from a clue entries are sought. Higher is only slower.
+# A sign is a feature of a citation (`SIGN`), a mark is a feature of prose (`PROSE_MARKS`), and a
+# clue is a quick hint that an entry may be near (`CLUE`).
+MAX_LETTERS_PER_SIGN = 100  # A lower value loses entries with many authors.
+MAX_PIECE = 60  # A piece of an entry with no sign, such as its authors, may have this many letters.
+MAX_PIECES = 300  # Allowing more letters in a row without a sign takes in a table after the list.
+MAX_MARKS_IN_TITLE = 5  # An entry whose form is beyond doubt may have this many words of prose.
+MAX_MARK_SHARE = 0.005  # Prose has 0.03 marks a letter, and fewer once it is dressed up as a list.
+MAX_ENTRY_CHARACTERS = 300  # Entries are sought this far from a clue. Further is only slower.
 MIN_CHARACTERS_PER_MARK = 100  # Text with more marks is spared a closer look.
-MAX_NEAR_MARKS = 3  # Around a clue. Higher is slower; lower misses a list of short entries.
-MIN_EVIDENCE = 3  # Without a heading. An entry gives one, and one each for its number and type.
+MAX_NEAR_MARKS = 3  # Allowing more around a clue is slower; fewer misses lists of short entries.
+# A list without a heading needs this score. An entry gives 1, and 1 each for its number and type.
+MIN_EVIDENCE = 3
 
 YEAR = r"(?:19|20|１９|２０)\d\d"
 TYPE = r"[\[［]\s?[A-ZＡ-Ｚ]{1,2}(?:\s?[/／]\s?\w\w)?\s?[\]］]"
@@ -32,12 +35,12 @@ SIGN = re.compile(
     r"|\b(?:pp|[Vv]ol|et al|Press|Journal|Proc|Proceedings|arXiv)\b",
     re.MULTILINE,
 )
-# The type of a GB/T 7714 entry, or the authors and year of an APA one.
+# This matches the type of a GB/T 7714 entry, or the authors and year of an APA one.
 STYLE = re.compile(
     r"[\[［](?:[JMCDNRSPAZＪＭＣＤ]|[A-Z]{1,2}\s?/\s?[A-Z]{2})[\]］](?:\s?[.．/,，]|\s?$)"
     rf"|\A.{{,200}}?\.\s\({YEAR}[a-z]?\)\."
 )
-# What a citation has and a dated line of a log, a table or a timeline lacks.
+# A citation has these, and a dated line of a log, a table or a timeline lacks them.
 PUBLISHED = re.compile(
     r"出版社|书局|书店|印书馆|学报|学位论文|年版|年\s?第?\s?\d+\s?期"
     rf"|{YEAR}\s?[,，;；]?\s?\d{{,3}}\s?[(（]\d[-\d]*[)）]|\d[)）]?\s?[:：,，]\s?\d+\s?[-–~～—－]\s?\d+[.．]"
@@ -68,7 +71,7 @@ TITLE = re.compile(
 
 
 class Unit(NamedTuple):
-    """An entry, or a piece of one."""
+    """A unit is an entry, or a piece of one."""
 
     start: int
     end: int
@@ -76,13 +79,13 @@ class Unit(NamedTuple):
     letters: int
     marks: list[re.Match[str]]
     is_signed: bool
-    """It has a sign of an entry, which is enough under a heading."""
+    """If true, the unit has a sign of an entry, which is enough under a heading."""
     is_citation: bool
-    """It says where it was published."""
+    """If true, the unit says where a work was published."""
 
 
 def references_under(text: str, heading: Span, end: int) -> list[Span]:
-    """The heading and every entry under it, but no prose."""
+    """Return the spans of the heading and of every entry under it, but of no prose."""
     spans = [Span(heading.start, heading.end, "references")]
     first = LINE.search(text, heading.end, end)
     for run in _runs(UNIT.finditer(text, heading.end, end)):
@@ -94,7 +97,7 @@ def references_under(text: str, heading: Span, end: int) -> list[Span]:
 
 
 def references_anywhere(text: str, start: int, end: int) -> Iterator[Span]:
-    """Lists whose entries leave no doubt, each with its heading if it has one."""
+    """Find the lists whose entries leave no doubt, each with its heading if it has one."""
     for run in _runs(_near_clues(text, start, end)):
         entries = [at for at, unit in enumerate(run) if unit.is_citation]
         if not entries:
@@ -110,7 +113,7 @@ def references_anywhere(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _near_clues(text: str, done: int, end: int) -> Iterator[re.Match[str] | None]:
-    """The units that may be entries, with None for each gap. Most of a paper is far from any."""
+    """Yield the units near clues, with None for each gap. Most of a paper is far from any."""
     for clue in CLUE.finditer(text, done, end):
         if clue.start() < done or _is_amid_prose(clue):
             continue
@@ -135,7 +138,7 @@ def _is_amid_prose(clue: re.Match[str]) -> bool:
 
 
 def _runs(found: Iterable[re.Match[str] | None]) -> Iterator[list[Unit]]:
-    """The stretches without prose."""
+    """Yield the runs of units that hold no prose."""
     for is_listed, units in groupby(_units(found), bool):
         run = list(filter(None, units))
         if is_listed and not _reads_as_prose(run):
@@ -145,16 +148,14 @@ def _runs(found: Iterable[re.Match[str] | None]) -> Iterator[list[Unit]]:
 def _reads_as_prose(run: list[Unit]) -> bool:
     """A mark counts once for each neighbour, since every title on 就业 or 成都 repeats it."""
     marks = [mark for unit in run for mark in unit.marks]
-    ahead = {mark.string[mark.start() : mark.end() + 1 + mark[0].isascii()] for mark in marks}
-    behind = {
-        mark.string[max(mark.start() - 1 - mark[0].isascii(), 0) : mark.end()] for mark in marks
-    }
+    ahead = {m.string[m.start() : m.end() + 1 + m[0].isascii()] for m in marks}
+    behind = {m.string[max(m.start() - 1 - m[0].isascii(), 0) : m.end()] for m in marks}
     allowed = MAX_MARKS_IN_TITLE + MAX_MARK_SHARE * sum(unit.letters for unit in run)
     return min(len(ahead), len(behind)) > allowed
 
 
 def _units(found: Iterable[re.Match[str] | None]) -> Iterator[Unit | None]:
-    """Entries and pieces of them, with None for anything else."""
+    """Yield entries and pieces of them, and None for anything else."""
     unsigned = 0
     for match in found:
         unit = _judged(match.start(), match[0]) if match else None
@@ -176,7 +177,7 @@ def _whole_lines(unit: re.Match[str]) -> Iterator[Unit | None]:
 
 
 def _judged(start: int, text: str) -> Unit | None:
-    """None for prose."""
+    """Return the text as a unit of a list, or None if it is prose."""
     stops, marks = text.count("。"), list(PROSE_MARKS.finditer(text))
     if len(marks) > MAX_MARKS_IN_TITLE + len(text) / MIN_CHARACTERS_PER_MARK:
         return None

@@ -1,1 +1,1 @@
-"""Which files are one student's, and which are only side files."""
+"""This package decides which files are one student's, and which are only side files."""

@@ -1,4 +1,4 @@
-"""Who wrote what. It is decided once, from the checked files alone; sources are then fitted in."""
+"""Decide who wrote each file: first from the checked files alone, and then for the sources."""
 
 import re
 from collections import defaultdict
@@ -24,9 +24,9 @@ class Authorship:
     rule: AuthorRule
     checked: Sequence[Document]
     authors: Mapping[str, str]
-    """By the id of each checked file, read or not."""
+    """This maps the id of each checked file, read or not, to its author."""
     names: Mapping[str, str]
-    """By author: the name that stands beside their number."""
+    """This maps each author to the name that stands beside their number."""
 
     @classmethod
     def of(
@@ -37,7 +37,7 @@ class Authorship:
         return cls(rule, checked, {f.id: found.get(f.id) or f.id for f in files}, names)
 
     def grouping(self, sources: Mapping[str, str]) -> Grouping:
-        """How the authors were found, given those of the sources by id."""
+        """Describe how the authors were found. `sources` maps each source's id to its author."""
         rule, files = self.rule, defaultdict[str, list[str]](list)
         for document in self.checked:
             files[self.authors[document.id]].append(document.id)
@@ -45,12 +45,10 @@ class Authorship:
             how = Message("grouping.default")
         elif not isinstance(rule, str):
             how = Message("grouping.given")
+        elif rule == BY_FOLDER:
+            how = Message("grouping.folder")
         else:
-            how = (
-                Message("grouping.folder")
-                if rule == BY_FOLDER
-                else Message("grouping.pattern", rule=rule)
-            )
+            how = Message("grouping.pattern", rule=rule)
         if rule is not None and len(self.checked) > 1 and len({*files, *sources.values()}) == 1:
             raise JobError("error.one_author", name=min(files), what=how)
         for id_, author in sources.items():
@@ -65,7 +63,10 @@ class Authorship:
     def of_sources(
         self, references: Sequence[Document], stored: Sequence[Document]
     ) -> dict[str, str]:
-        """By id. A source is a checked author's only on evidence that holds from year to year."""
+        """Map each source's id to its author.
+
+        A source is a checked author's only on evidence that holds from year to year.
+        """
         if not references and not stored:
             return {}
         taken, own = set(self.authors.values()), _OwnWork(self)
@@ -86,12 +87,12 @@ class Authorship:
         return authors
 
     def was_told(self, id_: str) -> bool:
-        """Whether the user said who wrote this file."""
+        """Say whether the user said who wrote this file."""
         return isinstance(self.rule, str) or id_ in (self.rule or ())
 
 
 class _OwnWork:
-    """Finds the checked author whose work a source is."""
+    """This finds the checked author whose own work a source is."""
 
     def __init__(self, authorship: Authorship) -> None:
         self._authorship, self._clues = authorship, dict[str, Clues]()
@@ -112,9 +113,8 @@ class _OwnWork:
         for number in sorted(theirs.numbers):
             for author in self._by_number.get(number, ()):
                 ours = self._clues[author]
-                if is_one_person(
-                    Clues(frozenset([number]), ours.people & theirs.people), [ours, theirs]
-                ):
+                shared = Clues(frozenset([number]), ours.people & theirs.people)
+                if is_one_person(shared, [ours, theirs]):
                     return author
         return None
 
@@ -128,7 +128,7 @@ class _OwnWork:
         return label if is_told or ours <= theirs or theirs <= ours else None
 
     def places(self, references: Sequence[Document], labels: Mapping[str, str]) -> dict[str, str]:
-        """By a reference's label: the author of a checked file with its name, or in its folder."""
+        """Map a reference's label to the author of a checked file with its name or folder."""
         authors, checked = self._authorship.authors, self._authorship.checked
         by_stem = {_without_extension(d.origin): authors[d.id] for d in checked}
         by_folder = {d.origin.parts[:-1]: authors[d.id] for d in checked}
@@ -147,7 +147,7 @@ def _without_extension(origin: Origin) -> tuple[str, ...]:
 
 
 def _authors(files: Sequence[File], rule: AuthorRule) -> tuple[dict[str, str], dict[str, str]]:
-    """The authors by id, where a file has more than its own id for one, and their names."""
+    """Return the authors by file id, where more than the id is known, and the authors' names."""
     if rule == BY_FOLDER:
         return _by_folder(files), {}
     if isinstance(rule, str):
@@ -165,15 +165,11 @@ def _by_pattern(files: Sequence[File], rule: str) -> dict[str, str]:
     try:
         pattern = re.compile(rule)
     except re.error as error:
-        raise SettingsError(
-            f"authors must be {BY_FOLDER} or a pattern, not {rule!r}: {error}"
-        ) from error
-    found = ((file.id, pattern.search(file.id)) for file in files)
-    return {
-        id_: a
-        for id_, match in found
-        if match and (a := next(filter(None, match.groups()), match[0]))
-    }
+        problem = f"authors must be {BY_FOLDER} or a pattern, not {rule!r}: {error}"
+        raise SettingsError(problem) from error
+    matches = {file.id: match for file in files if (match := pattern.search(file.id))}
+    authors = {id_: next(filter(None, match.groups()), match[0]) for id_, match in matches.items()}
+    return {id_: author for id_, author in authors.items() if author}
 
 
 def _by_folder(files: Sequence[File]) -> dict[str, str]:

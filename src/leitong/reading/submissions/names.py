@@ -1,4 +1,4 @@
-"""What the name of a file or a folder says about whose it is."""
+"""Read the clues that the name of a file or a folder gives about whose it is."""
 
 import re
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ NUMBER = re.compile(
 )
 DATE = re.compile(
     r"(?:(?:19|20)\d\d|[0-3]\d)(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?"
-    r"|20\d\d(?:0[1-9]|1[0-2])|20[1-3]\d20[1-3]\d"  # A month, or a school year.
+    r"|20\d\d(?:0[1-9]|1[0-2])|20[1-3]\d20[1-3]\d"  # This is a month or a school year.
 )
 SPELT_DATE = re.compile(r"(?:20\d\d[-._年])\d\d?[-._月]\d\d?日?|\d\d?月\d\d?日")
 ORDINAL = "[\\d一二三四五六七八九十]{1,2}(?!\\d)"
@@ -62,7 +62,7 @@ LATIN_NAME = re.compile(
     rf"(?i:(?:{PINYIN_SURNAME}) ?{SYLLABLE} ?{SYLLABLE}?|{SYLLABLE}{{1,2}} (?:{PINYIN_SURNAME}))"
     r"|[A-Z][a-z]+ [A-Z][a-z]+"
 )
-# How Canvas, Moodle and Blackboard name what they export. The one group is the student.
+# Canvas, Moodle and Blackboard name their exports so. The one group that matches is the student.
 EXPORTED = re.compile(
     r"([a-z]+(?:_late|_LATE)?_\d+)_\d{4,}_.*|(.+)_\d+_assignsubmission_.*"
     r"|.+_([^_]+)_attempt_\d{4}-.*"
@@ -71,14 +71,14 @@ NAMESAKE_MARK = re.compile(".*[班级届组]|[男女大小]")
 
 
 class Clues(NamedTuple):
-    """What is left of a name without words such as `report`, which say what a file is."""
+    """Clues are what is left of a name without words such as `report`, which say what a file is."""
 
     numbers: frozenset[str] = frozenset()
-    """Of 6 to 15 digits: a student's, or a class's."""
+    """These numbers have 6 to 15 digits, and may be a student's or a class's."""
     people: frozenset[str] = frozenset()
-    """Names in Chinese, in pinyin, or of two capitalised words."""
+    """These names are in Chinese, in pinyin, or of two capitalised words."""
     seats: frozenset[str] = frozenset()
-    """Shorter numbers: a seat's, or just a file's. Also marks such as 一班."""
+    """These are shorter numbers, of a seat or just of a file, and marks such as 一班."""
     words: frozenset[str] = frozenset()
     dates: frozenset[str] = frozenset()
 
@@ -118,17 +118,17 @@ def clues_along(steps: Iterable[str]) -> Clues:
 
 
 def has_paperwork(name: str) -> bool:
-    """Whether it says what a file is. A `copy` may be anybody's."""
+    """Say whether the name tells what a file is. `copy` does not, since it may be anybody's."""
     return bool(PAPERWORK.search(CAMEL_HUMP.sub(" ", re.sub("(?i)copy|副本", " ", stem_of(name)))))
 
 
 def is_paperwork(name: str) -> bool:
-    """Whether it says that and nothing else."""
+    """Say whether the name tells what a file is, and nothing else."""
     return not clues_in(name).tells_apart and has_paperwork(name)
 
 
 def is_group(name: str) -> bool:
-    """Whether it is a class's, a year's or a teacher's."""
+    """Say whether the name is that of a class, a year or a teacher."""
     return not clues_in(name).names_someone and bool(GROUP.search(name))
 
 

@@ -1,4 +1,4 @@
-"""Telling from their paths alone which files are one student's.
+"""Tell from their paths alone which files are one student's.
 
 Joining two students hides their copying as own work, while failing to join one student's files
 only shows them as shared. So every doubt is settled by keeping files apart.
@@ -25,30 +25,31 @@ from leitong.reading.submissions.names import (
 )
 from leitong.text.document import Origin, shared_folders
 
-MAX_FILES = 8  # With a title of their own. A number or a folder with more may be a class's.
-MIN_ROLL = 6  # So many numbers, names or folders side by side are students, not classes.
+MAX_FILES = 8  # A number or a folder with more files of different titles may be a class's.
+MIN_ROLL = 6  # This many numbers, names or folders side by side are students, not classes.
 MIN_STUDENT_DIGITS = 9  # A class's number is hardly ever so long.
-MIN_VOTES, MIN_VOTE_SHARE = 3, 0.6  # Of folders that are students', for the rest to be so too.
+# If this many folders, and this share of them, are plainly students', the rest may be so too.
+MIN_VOTES, MIN_VOTE_SHARE = 3, 0.6
 
 Steps = tuple[str, ...]
 
 
 class Student(NamedTuple):
     label: str | None
-    """A student number, a name or a folder. None if only a file's id can stand for them."""
+    """The label is a student number, a name or a folder, or None if only a file's id will do."""
     name: str
-    """What else their paths call them."""
+    """The name is whatever else the paths call the student."""
     files: list[int]
 
 
 class Entry(NamedTuple):
-    """A student's folder, or a file that lies in none."""
+    """An entry is a student's folder, or a file that lies in none."""
 
     path: Steps
     files: list[int]
     is_folder: bool
     scope: Steps
-    """The folders above it that may be a class's. 一班 and 二班 may each have a 张伟."""
+    """These folders above the entry may be a class's. 一班 and 二班 may each have a 张伟."""
 
     @property
     def clues(self) -> Clues:
@@ -70,7 +71,7 @@ def find_students(origins: Sequence[Origin]) -> list[Student]:
 
 
 def is_one_person(label: Clues, files: Sequence[Clues], is_roll: bool = False) -> bool:
-    """Whether the files that bear a number or a name, the `label`, are one student's.
+    """Say whether the files that bear a number or a name, the `label`, are one student's.
 
     `is_roll` says that many such labels stand side by side, so titles may differ under each.
     """
@@ -92,14 +93,14 @@ def _has_long_number(label: Clues) -> bool:
 
 
 def _differ(sets: Iterable[set[str] | frozenset[str]]) -> bool:
-    """Whether two of them each have something that the other lacks."""
+    """Say whether two of the sets each have something that the other lacks."""
     return not all(a <= b for a, b in pairwise(sorted(sets, key=len)))
 
 
 def _entries(
     paths: Sequence[Steps], files: Iterable[int], depth: int, scope: Steps
 ) -> Iterator[Entry]:
-    """Of these files, which lie in one folder at that depth."""
+    """Yield the entries for these files, which all lie in one folder at this depth."""
     folders = defaultdict[str, list[int]](list)
     for file in files:
         if len(paths[file]) > depth + 1:
@@ -112,13 +113,12 @@ def _entries(
         if name in students:
             yield Entry(paths[some[0]][: depth + 1], some, is_folder=True, scope=scope)
         else:
-            yield from _entries(
-                paths, some, depth + 1, scope if is_paperwork(name) else (*scope, name)
-            )
+            inner_scope = scope if is_paperwork(name) else (*scope, name)
+            yield from _entries(paths, some, depth + 1, inner_scope)
 
 
 def _student_folders(inside: dict[str, list[Steps]]) -> set[str]:
-    """Of some folders side by side, each with the paths in it."""
+    """Pick the students' folders from sibling folders, each given with the paths in it."""
     candidates = {
         name: list(map(clues_along, paths))
         for name, paths in inside.items()
@@ -178,7 +178,7 @@ def _across_tasks(entries: list[Entry]) -> list[Entry]:
 
 
 def _by_number(entries: list[Entry]) -> tuple[dict[str, list[Entry]], list[Entry]]:
-    """The entries of each student number, and those that have none."""
+    """Return the entries of each student number, and the entries that have none."""
     bearers = defaultdict[str, list[Entry]](list)
     for entry in entries:
         for number in _numbers(entry.clues):
@@ -207,7 +207,7 @@ def _numbers(clues: Clues) -> frozenset[str]:
 def _by_name(
     entries: list[Entry], by_number: dict[str, list[Entry]]
 ) -> Iterable[tuple[str | None, list[Entry]]]:
-    """The other students' labels and entries. A name that goes with a number joins that."""
+    """Group and label the other entries. A name that goes with a number joins that number."""
     numbers_of = defaultdict[Hashable, set[str]](set)
     for number, some in by_number.items():
         for entry in some:
@@ -249,7 +249,7 @@ def _by_name(
 
 
 def _drafts(entries: list[Entry]) -> set[tuple[Steps, Clues]]:
-    """What is left of several files' names without `draft` and `final`, if many come so."""
+    """Return the clues that files share apart from `draft` and `final`, if many are so named."""
     stems = defaultdict[tuple[Steps, Clues], set[Steps]](set)
     for entry in entries:
         if entry.clues.tells_apart and has_paperwork("/".join(entry.path)):
@@ -259,20 +259,20 @@ def _drafts(entries: list[Entry]) -> set[tuple[Steps, Clues]]:
 
 
 def _as_spelt(words: Iterable[str], name: str) -> str:
-    """In the order and the case that the name has them."""
+    """Join the words in the order and the case that the name has them."""
     found = {w: re.search(re.escape(w).replace(r"\ ", ".?"), name, re.IGNORECASE) for w in words}
     places = sorted((match.start(), match[0]) if match else (0, w) for w, match in found.items())
     return " ".join(spelt for _, spelt in places)
 
 
 def _distinct(labels: list[tuple[str | None, Entry]]) -> list[str | None]:
-    """Namesakes get their folders in front."""
+    """Make the labels distinct, by putting the folders of namesakes in front."""
     longer = iter(distinct_ids([Origin((*e.scope, label)) for label, e in labels if label]))
     return [label and next(longer) for label, _ in labels]
 
 
 def _name(label: str | None, entries: list[Entry], paths: Sequence[Steps]) -> str:
-    """The Chinese name that goes with a student's number, or else the words that always do."""
+    """Return the Chinese name that goes with a student's number, or the words that always do."""
     if not label:
         return ""
     every = [entry.clues for entry in entries]
