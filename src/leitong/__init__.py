@@ -25,7 +25,7 @@ __all__ = ["Library", "check", "compare", "dedup", "evaluate", "pairs", "search"
 __all__ += ["Fingerprints", "LSHIndex", "Signatures", "minhash", "simhash"]
 __all__ += ["LeitongError", "Settings", "SettingsError"]
 
-# Each is loaded on first use, so that `leitong --help` does not wait for Numba.
+# These names are loaded on first use, so that `leitong --help` does not wait for Numba.
 _HOMES = {"Library": "jobs.library", "unique": "jobs.dedup", "LSHIndex": "methods.lsh_index"}
 _HOMES |= dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "methods.sketches")
 

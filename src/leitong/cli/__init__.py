@@ -1,4 +1,4 @@
-"""The command line: a thin shell over the jobs."""
+"""The command line is a thin shell over the jobs."""
 
 import gc
 import io

@@ -1,4 +1,4 @@
-"""What `tune` and `evaluate` print."""
+"""This module prints the results of `tune` and `evaluate`, as tables and text charts."""
 
 from collections.abc import Mapping, Sequence
 from math import ceil, log1p
@@ -72,7 +72,7 @@ def _print_outcomes(outcomes: Sequence[Outcome]) -> None:
 
 
 def print_curves(curves: Mapping[str, Sequence[tuple[float, float]]], x_label: str) -> None:
-    """Points with both coordinates from 0 to 1, each curve drawn with its own character."""
+    """Plot each curve with its own character. Both coordinates run from 0 to 1."""
     grid = [[" "] * (WIDTH + 1) for _ in range(HEIGHT + 1)]
     for mark, points in curves.items():
         for x, y in points:
@@ -85,7 +85,7 @@ def print_curves(curves: Mapping[str, Sequence[tuple[float, float]]], x_label: s
 
 
 def print_histogram(counts: Sequence[int]) -> None:
-    """Equal bins from 0 to 1, on a log scale since nearly all candidates score low."""
+    """Plot equal bins from 0 to 1. The scale is logarithmic, since most candidates score low."""
     for number, count in enumerate(counts):
         bar = "█" * ceil(WIDTH * 0.8 * log1p(count) / log1p(max(*counts, 1)))
         print(f"{number / len(counts):.2f}–{(number + 1) / len(counts):.2f} |{bar} {count:,}")

@@ -1,4 +1,4 @@
-"""The commands."""
+"""This module defines every command but those under `library`."""
 
 import sys
 from collections.abc import Sequence
@@ -130,9 +130,8 @@ def search(
 
 def _require_spared(csv: Path | None, headings: Sequence[str], arguments: list[Any]) -> None:
     if csv:
-        require_spared(
-            csv, [a for a in arguments if isinstance(a, Path)], is_own_csv(csv, headings)
-        )
+        paths = [argument for argument in arguments if isinstance(argument, Path)]
+        require_spared(csv, paths, is_own_csv(csv, headings))
 
 
 def _deduplicating(

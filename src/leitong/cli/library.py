@@ -1,4 +1,4 @@
-"""The `library` commands."""
+"""This module defines the `library` commands, and prints their results."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -74,18 +74,14 @@ def verify(
     raise typer.Exit(1 if verification.faults else 0)
 
 
-def added_lines(filing: AddResult) -> list[str]:
-    lines = [
-        f"{f.given_id} is stored as {f.id}: its id was taken"
-        for f in filing.added
-        if f.id != f.given_id
-    ]
-    lines += [
-        f"{f.given_id} is there already, as {f.id}" for f in filing.already if f.id != f.given_id
-    ]
+def added_lines(result: AddResult) -> list[str]:
+    renamed = [d for d in result.added if d.id != d.given_id]
+    known = [d for d in result.already if d.id != d.given_id]
+    lines = [f"{d.given_id} is stored as {d.id}: its id was taken" for d in renamed]
+    lines += [f"{d.given_id} is there already, as {d.id}" for d in known]
     if len(lines) > MAX_NAMED:
         lines[MAX_NAMED:] = [f"… and {len(lines) - MAX_NAMED:,} more, which --json lists"]
-    lines.append(f"Added: {len(filing.added):,}. Already in the library: {len(filing.already):,}.")
+    lines.append(f"Added: {len(result.added):,}. Already in the library: {len(result.already):,}.")
     return list(map(printable, lines))
 
 

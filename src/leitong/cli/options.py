@@ -1,4 +1,4 @@
-"""The options that several commands share, in groups. A group is the signature of a function."""
+"""This module groups the options that commands share. A group is the signature of a function."""
 
 from collections.abc import Callable
 from functools import partial
@@ -115,7 +115,8 @@ def bands(
 def command(app: Typer, *groups: Function) -> Callable[[Function], None]:
     """Add a command that takes the groups' options as `**options`, ready for its job.
 
-    Where two have an option of one name, the first holds. An option that has no value is left out.
+    If two groups have an option of the same name, the first wins. An option that has no value is
+    left out.
     """
 
     def register(function: Function) -> None:

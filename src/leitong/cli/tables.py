@@ -1,4 +1,4 @@
-"""Each result as the terminal shows it."""
+"""This module prints the results of `check`, `compare`, `pairs`, `search` and `dedup`."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -8,21 +8,22 @@ from leitong.report import wording
 from leitong.report.views import VIEWS
 from leitong.report.wording import percent, verdict
 from leitong.results import Result
-from leitong.results.check import CheckResult, Comparison
+from leitong.results.check import CheckResult, Comparison, Submission
 from leitong.results.dedup import DedupResult
 from leitong.results.similarity import PairsResult, SearchResult
 from leitong.runtime.messages import Language
 from leitong.runtime.settings import Settings
 
-PARAGRAPH_SHOWN = 60
-PROBLEMS_SHOWN = 20
-COMMON_SHOWN = 3
+MAX_EXCERPT = 60
+MAX_PROBLEMS_SHOWN = 20
+MAX_COMMON_SHOWN = 3
 
 
 Shown = TypeVar("Shown", bound=Result)
 
 
 def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> None:
+    """Print a result as JSON or as a table, and note skipped files and warnings on stderr."""
     if as_json:
         print(result.to_json())
     else:
@@ -37,56 +38,42 @@ def show(result: Shown, as_json: bool, as_table: Callable[[Shown], None]) -> Non
 
 
 def show_check(result: CheckResult) -> None:
-    say, roll = Language(result.language), wording.Roll(result)
+    say, lookup = Language(result.language), wording.ResultLookup(result)
     has_documents = any(one.documents != (one.author,) for one in result.submissions)
-    print_table(
-        (
-            *(
-                say("overview.author"),
-                wording.rank_name(result, say),
-                say("ratio.most_copied") * has_documents,
-            ),
-            *(
-                say("ratio.overall_short"),
-                say("ratio.unmarked_short"),
-                say("ratio.characters"),
-                "",
-                say("overview.shares_with"),
-            ),
-        ),
-        (
-            (
-                wording.title(one),
-                percent(one.closeness),
-                excerpt(wording.file_name(one.most_copied.id))
-                if one.most_copied and has_documents
-                else "",
-                percent(one.ratio),
-                percent(one.ratio_without_quotations),
-                f"{one.counted_characters:,}",
-                "!" * roll.is_flagged(one),
-                ", ".join(f"{author} ({percent(share)})" for author, share in roll.partners(one)),
-            )
-            for one in result.submissions
-        ),
-    )
+    headings = [say("overview.author"), wording.rank_name(result, say)]
+    headings += [say("ratio.most_copied") if has_documents else "", say("ratio.overall_short")]
+    headings += [say("ratio.unmarked_short"), say("ratio.characters")]
+    headings += ["", say("overview.shares_with")]
+
+    def row(one: Submission) -> tuple[str, ...]:
+        most_copied = one.most_copied.id if one.most_copied and has_documents else ""
+        return (
+            wording.title(one),
+            percent(one.closeness),
+            excerpt(wording.file_name(most_copied)),
+            percent(one.ratio),
+            percent(one.ratio_without_quotations),
+            f"{one.counted_characters:,}",
+            "!" * lookup.is_flagged(one),
+            ", ".join(f"{author} ({percent(share)})" for author, share in lookup.partners(one)),
+        )
+
+    print_table(headings, map(row, result.submissions))
     remarks = (
         wording.legend,
         wording.medians,
         wording.scope,
-        wording.filed_earlier,
+        wording.added_earlier,
         wording.grouping,
     )
     lines = ["", *filter(None, (remark(result, say) for remark in remarks))]
     lines += ["  " + say("overview.unmatched", id=id_) for id_ in result.authors.unmatched]
-    lines += [
-        say("overview.group_members", ids=", ".join(group.authors)) for group in result.groups
-    ]
+    lines += [say("overview.group_members", ids=", ".join(g.authors)) for g in result.groups]
     lines += _common_lines(result, say)
-    for mark, warnings in (("!", roll.alarms), ("-", roll.notes)):
+    for mark, warnings in (("!", lookup.alarms), ("-", lookup.notes)):
         lines += [
             f"{mark} {d.id}: {say.message(w)}"
-            for d in roll.papers_with(warnings)
+            for d in lookup.papers_with(warnings)
             for w in warnings(d)
         ]
     print("\n".join(map(printable, lines)))
@@ -94,11 +81,10 @@ def show_check(result: CheckResult) -> None:
 
 def _common_lines(result: CheckResult, say: Language) -> list[str]:
     lines = [f"{say('overview.common')}:"] * bool(result.common)
-    for passage in result.common[:COMMON_SHOWN]:
-        lines += [
-            f"  “{excerpt(passage.text, PARAGRAPH_SHOWN)}” {wording.sharing(passage, result, say)}"
-        ]
-    return [*lines, f"  {wording.common_advice(say)}"] if lines else []
+    for passage in result.common[:MAX_COMMON_SHOWN]:
+        opening = excerpt(passage.text, MAX_EXCERPT)
+        lines.append(f"  “{opening}” {wording.sharing(passage, result, say)}")
+    return [*lines, f"  {say('overview.common_advice')}"] if lines else []
 
 
 def show_comparison(result: Comparison) -> None:
@@ -149,15 +135,10 @@ def _show_passages(result: Comparison) -> None:
 
 def show_pairs(result: PairsResult) -> None:
     if result.pairs:
-        rows = (
-            (
-                p.a,
-                p.b,
-                f"{p.similarity:.3f}",
-                _remark(p.similarity, result.settings) if result.kind == "prose" else "",
-            )
-            for p in result.pairs
-        )
+        rows = []
+        for pair in result.pairs:
+            remark = _remark(pair.similarity, result.settings) if result.kind == "prose" else ""
+            rows.append((pair.a, pair.b, f"{pair.similarity:.3f}", remark))
         print_table(("A", "B", "Similarity", ""), rows)
         print()
     print(f"Pairs found among {result.documents:,} documents: {len(result.pairs):,}")
@@ -167,20 +148,13 @@ def show_search(result: SearchResult) -> None:
     if not result.hits:
         print(f"None of {result.documents:,} documents has anything in common with the query.")
         return
-    print_table(
-        ("Document", "Similarity", "", "Closest paragraph"),
-        (
-            (
-                hit.id,
-                f"{hit.similarity:.3f}",
-                f"holds {hit.held:.0%} of the query"
-                if hit.holds
-                else _remark(hit.similarity, result.settings),
-                excerpt(hit.paragraph.text, PARAGRAPH_SHOWN) if hit.paragraph else "",
-            )
-            for hit in result.hits
-        ),
-    )
+    rows = []
+    for hit in result.hits:
+        held = f"holds {hit.held:.0%} of the query"
+        remark = held if hit.holds else _remark(hit.similarity, result.settings)
+        paragraph = excerpt(hit.paragraph.text, MAX_EXCERPT) if hit.paragraph else ""
+        rows.append((hit.id, f"{hit.similarity:.3f}", remark, paragraph))
+    print_table(("Document", "Similarity", "", "Closest paragraph"), rows)
 
 
 def show_dedup(result: DedupResult) -> None:
@@ -217,9 +191,9 @@ def show_dedup(result: DedupResult) -> None:
 
 
 def note_problems(result: DedupResult) -> None:
-    for problem in result.problems[:PROBLEMS_SHOWN]:
+    for problem in result.problems[:MAX_PROBLEMS_SHOWN]:
         note(f"Not compared, {problem.file}:{problem.row}: {problem.reason}")
-    if len(result.problems) > PROBLEMS_SHOWN:
+    if len(result.problems) > MAX_PROBLEMS_SHOWN:
         note("More are listed in summary.json.")
 
 

@@ -1,4 +1,7 @@
-"""Plain aligned tables. A row is one line, so it can be searched, and users' text stays text."""
+"""This module writes plain aligned tables, notes and a progress bar to the terminal.
+
+A row is one line, so that it can be searched. Control characters in users' text are replaced.
+"""
 
 import re
 import sys
@@ -53,6 +56,6 @@ def progress_bar() -> Iterator[Progress]:
     with progress.Progress(
         *columns, progress.TimeElapsedColumn(), console=console.Console(stderr=True), transient=True
     ) as bar:
-        # Just short of the whole, since Rich stops the clock of a task that is complete.
+        # The total is never quite reached, since Rich stops the clock of a complete task.
         task = bar.add_task("Starting", total=1.001)
         yield lambda stage, share: bar.update(task, description=stage, completed=share)

@@ -1,1 +1,1 @@
-"""Measuring the methods on a user's own documents."""
+"""This package measures the methods on a user's own documents."""

@@ -1,4 +1,4 @@
-"""Running each method on a trial, against the clock."""
+"""A benchmark runs each method on a labelled set, and measures its recall, precision and time."""
 
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from leitong.evaluation.labelled_set import LabelledSet, Two, coded, codes_of, ordered
+from leitong.evaluation.labelled_set import LabelledSet, NumberPair, coded, codes_of, ordered
 from leitong.methods.base import ScoredPairs, count_features, method_for
 from leitong.methods.jaccard import Jaccard
 from leitong.passages.prose.aligner import Aligner
@@ -18,13 +18,13 @@ from leitong.runtime.settings import Settings
 from leitong.runtime.threads import thread_map
 from leitong.text.features import map_shingles
 
-SHARED = 0.25  # The share of either text under passages at which they count as a pair.
-DIFFLIB_FEATURES = 8000  # Of longer texts it gets a sample, since it takes quadratic time.
+MIN_SHARED_RATIO = 0.25  # Two texts are a pair if passages cover this share of either.
+MAX_DIFFLIB_FEATURES = 8000  # difflib takes quadratic time, so longer texts are sampled.
 WARM_UP = ["先让每个内核跑一遍，再开始计时。" * 4] * 2
 
 
 class Benchmark:
-    """Features are counted once, and that time is charged to every method that uses them."""
+    """A benchmark counts features once, and charges that time to every method that uses them."""
 
     def __init__(self, labelled: LabelledSet, settings: Settings) -> None:
         self.labelled, self.settings = labelled, settings
@@ -39,9 +39,8 @@ class Benchmark:
         began = perf_counter() - self._counting
         found = method_for(settings).find_pairs(self._counts)
         outcome = self._judge(settings.method, settings.min_similarity, found, began)
-        return replace(
-            outcome, num_perm=settings.num_perm if settings.method == "minhash" else None
-        ), found
+        num_perm = settings.num_perm if settings.method == "minhash" else None
+        return replace(outcome, num_perm=num_perm), found
 
     def brute_force(self) -> Outcome:
         began, method, rows = perf_counter() - self._counting, Jaccard(self.settings), self._counts
@@ -57,37 +56,35 @@ class Benchmark:
         Aligner(WARM_UP).matches(0)
         began, aligner = perf_counter(), Aligner(self.labelled.texts)
 
-        def shares(document: int) -> tuple[set[Two], set[Two]]:
+        def shares(document: int) -> tuple[set[NumberPair], set[NumberPair]]:
             tiling = aligner.tiling(document)
             tokens = np.zeros(len(self.labelled.texts))
             for match in aligner.judge(document, tiling, aligner.weights):
                 tokens[match.source] += match.end - match.start
-            sources = np.flatnonzero(tokens >= max(SHARED * len(aligner.sizes(document)), 1))
+            sources = np.flatnonzero(
+                tokens >= max(MIN_SHARED_RATIO * len(aligner.sizes(document)), 1)
+            )
             tried = {ordered(document, source) for source in tiling.windows[:, 0].tolist()}
             return {ordered(document, source) for source in sources.tolist()}, tried
 
         found, tried = zip(*thread_map(shares, range(len(self.labelled.texts))), strict=True)
-        return self._outcome(
-            "passages", SHARED, codes_of(set().union(*found)), len(set().union(*tried)), began
-        )
+        pairs, candidates = codes_of(set().union(*found)), len(set().union(*tried))
+        return self._outcome("passages", MIN_SHARED_RATIO, pairs, candidates, began)
 
     def difflib(self) -> Outcome:
-        """On the known pairs only, and on their features in order: all pairs would take days."""
+        """Run difflib on the features, in order, of the known pairs only. All pairs take days."""
         began, threshold = perf_counter(), self.settings.min_similarity
-        numbers = sorted({number for pair in self.labelled.known for number in pair})
+        known = self.labelled.known
+        numbers = sorted({number for pair in known for number in pair})
         blocks = map_shingles(
             [self.labelled.texts[number] for number in numbers],
             self.settings,
             lambda block: [block.ids[start:end] for start, end in pairwise(block.bounds)],
         )
         features = dict(zip(numbers, (row for block in blocks for row in block), strict=True))
-        found = [
-            (a, b) for a, b in self.labelled.known if _ratio(features[a], features[b]) >= threshold
-        ]
-        return replace(
-            self._outcome("difflib", threshold, codes_of(found), len(self.labelled.known), began),
-            precision=None,
-        )
+        found = [(a, b) for a, b in known if _ratio(features[a], features[b]) >= threshold]
+        outcome = self._outcome("difflib", threshold, codes_of(found), len(known), began)
+        return replace(outcome, precision=None)
 
     def _judge(self, method: str, threshold: float, found: ScoredPairs, began: float) -> Outcome:
         pairs = coded(found.a, found.b)
@@ -102,5 +99,5 @@ class Benchmark:
 
 
 def _ratio(a: U64, b: U64) -> float:
-    every = np.uint64(max(len(a), len(b)) // DIFFLIB_FEATURES + 1)
+    every = np.uint64(max(len(a), len(b)) // MAX_DIFFLIB_FEATURES + 1)
     return SequenceMatcher(None, a[a % every == 0].tolist(), b[b % every == 0].tolist()).ratio()

@@ -1,4 +1,7 @@
-"""Texts among which some pairs are known to be alike: rewrites, or pairs that the user names."""
+"""A labelled set holds texts among which some pairs are known to be alike.
+
+The user names the pairs in a CSV file, or `Rewriter` makes them by changing texts at random.
+"""
 
 import csv
 import io
@@ -20,20 +23,20 @@ from leitong.text.document import Document, paragraphs
 
 SENTENCE = re.compile(r"[^。！？.!?]+[。！？.!?”]*\s*|[。！？.!?]+\s*")
 CLAUSE = re.compile(r"[^，；,;]+[，；,;]?\s*|[，；,;]")
-# Two Han characters stand in for a word, which is the commonest length of one.
+# Two Han characters stand in for a word, since that is the commonest length of a word.
 WORD = re.compile(r"[\u3400-\u9fff]{2}|[^\W\d_\u3400-\u9fff]{2,}")
-MATERIAL_CHARACTERS = 20_000
+MAX_DONOR_CHARACTERS = 20_000
 
 MAX_DOCUMENTS = 2000  # Brute force is quadratic, so a larger collection is sampled.
-DONORS = 50
+MAX_DONORS = 50
 FILE_NAME = re.compile(r"\.[A-Za-z]{2,4}$")
 OVERLAP = Settings(unit="token", containment=True, threshold=0.2)
-Two = tuple[int, int]
+NumberPair = tuple[int, int]
 CODE_BASE = 1 << 31
 
 
 class Level(NamedTuple):
-    """The chance of each change. Half of the changed units are dropped, half replaced."""
+    """A level gives each change's probability. Half of the changed units go, half are replaced."""
 
     paragraphs: float
     sentences: float = 0.0
@@ -49,11 +52,12 @@ LEVELS = {
 
 
 class Rewriter:
+    """A rewriter changes a text at random, with paragraphs, sentences and words from others."""
+
     def __init__(self, others: list[str], rng: Random) -> None:
         self._rng = rng
-        self._paragraphs = [p for text in others for p in _split(text[:MATERIAL_CHARACTERS])] or [
-            ""
-        ]
+        openings = (text[:MAX_DONOR_CHARACTERS] for text in others)
+        self._paragraphs = [p for text in openings for p in _split(text)] or [""]
         self._sentences = [s for p in self._paragraphs for s in SENTENCE.findall(p)] or [""]
         self._words = [word for p in self._paragraphs for word in WORD.findall(p)] or [""]
 
@@ -62,9 +66,8 @@ class Rewriter:
         return "\n\n".join(self._paragraph(paragraph, level) for paragraph in kept)
 
     def _paragraph(self, paragraph: str, level: Level) -> str:
-        sentences = self._changed(
-            SENTENCE.findall(paragraph), level.sentences, self._sentences, level
-        )
+        sentences = SENTENCE.findall(paragraph)
+        sentences = self._changed(sentences, level.sentences, self._sentences, level)
         if level.reorders:
             sentences = ["".join(self._changed(CLAUSE.findall(s), 0, [], level)) for s in sentences]
         rng = self._rng
@@ -92,12 +95,12 @@ def _split(text: str) -> list[str]:
 @dataclass(frozen=True)
 class LabelledSet:
     texts: list[str]
-    known: dict[Two, str]
-    """The level of each pair, lower number first."""
+    known: dict[NumberPair, str]
+    """This maps each known pair, with its lower number first, to its level."""
     origins: dict[int, int]
-    """The original of each rewrite."""
+    """This maps the number of each rewrite to that of its original."""
     overlapping: I64
-    """Originals that really share text. They, and their rewrites, are neither right nor wrong."""
+    """These pairs of originals really share text. They and their rewrites are not judged."""
 
     @classmethod
     def of_rewrites(cls, documents: list[Document], sample: int, rng: Random) -> "LabelledSet":
@@ -105,10 +108,8 @@ class LabelledSet:
         overlapping = _overlapping(texts)
         originals, known, origins = len(texts), {}, {}
         for original in range(min(sample, originals)):
-            others = [
-                n for n in rng.sample(range(originals), min(DONORS, originals)) if n != original
-            ]
-            rewriter = Rewriter([texts[other] for other in others], rng)
+            donors = rng.sample(range(originals), min(MAX_DONORS, originals))
+            rewriter = Rewriter([texts[donor] for donor in donors if donor != original], rng)
             for name, level in LEVELS.items():
                 known[original, len(texts)], origins[len(texts)] = name, original
                 texts.append(rewriter.rewrite(texts[original], level))
@@ -126,7 +127,7 @@ class LabelledSet:
         return cls([by_id[id_].text for id_ in ids], known, {}, codes_of([]))
 
     def recall(self, found: I64) -> dict[str, float]:
-        """By level, and for "all"."""
+        """Return the recall for each level, and for "all"."""
         hits, levels = np.isin(codes_of(self.known), found), np.array(list(self.known.values()))
         by_level = {
             level: float(hits[levels == level].mean())
@@ -135,7 +136,7 @@ class LabelledSet:
         return by_level | {"all": float(hits.mean())}
 
     def precision(self, found: I64) -> float | None:
-        """Among the pairs that can be judged, or None if there are none."""
+        """Return the precision among the pairs that can be judged, or None if there are none."""
         origins = np.array([self.origins.get(n, n) for n in range(len(self.texts))])
         a, b = (origins[side] for side in np.divmod(found, CODE_BASE))
         is_known = np.isin(found, codes_of(self.known))
@@ -144,15 +145,15 @@ class LabelledSet:
 
 
 def coded(a: Array, b: Array) -> I64:
-    """Each pair as one number, since tables that are all alike make millions."""
+    """Encode each pair as one number, since tables that are all alike make millions of pairs."""
     return np.asarray(np.minimum(a, b).astype(np.int64) * CODE_BASE + np.maximum(a, b))
 
 
-def codes_of(pairs: Iterable[Two]) -> I64:
+def codes_of(pairs: Iterable[NumberPair]) -> I64:
     return coded(*np.array(list(pairs), np.int64).reshape(-1, 2).T)
 
 
-def ordered(a: int, b: int) -> Two:
+def ordered(a: int, b: int) -> NumberPair:
     return (a, b) if a < b else (b, a)
 
 
@@ -162,25 +163,23 @@ def _overlapping(texts: list[str]) -> I64:
 
 
 def _known_rows(file: Path, ids: set[str]) -> list[tuple[str, str, str]]:
-    """Rows of two ids and, optionally, a level. Rows above the first pair are headings."""
+    """Read rows of two ids and an optional level. Rows above the first pair are headings."""
     text = read_text_file(file)
     tables = (list(csv.reader(io.StringIO(text, newline=""), delimiter=d)) for d in ",;\t")
     table = max(tables, key=lambda rows: sum(cell.strip() in ids for row in rows for cell in row))
     rows: list[tuple[str, str, str]] = []
     for line, row in enumerate(table, 1):
         a, b, level, *_ = [*filter(None, map(str.strip, row)), "", "", ""]
-        is_heading = not rows and not any(
-            cell in ids or (b and FILE_NAME.search(cell)) for cell in (a, b)
-        )
+        names_document = any(cell in ids or (b and FILE_NAME.search(cell)) for cell in (a, b))
+        is_heading = not rows and not names_document
         if not a or is_heading:
             continue
         if missing := [id_ for id_ in (a, b) if id_ not in ids]:
             raise LeitongError(f"{file}, row {line}: no document has the id {missing[0]!r}")
         if a == b:
             raise LeitongError(f"{file}, row {line}: {a!r} is paired with itself")
-        is_level = (
-            level and not level.replace(".", "").isdecimal()
-        )  # `pairs --csv` has scores there.
+        # `pairs --csv` writes scores in the third column.
+        is_level = level and not level.replace(".", "").isdecimal()
         rows.append((a, b, level if is_level else "known"))
     if not rows:
         raise LeitongError(f"{file} has no row of two document ids, such as {min(ids)!r}")

@@ -1,1 +1,1 @@
-"""The verbs. The command line and the Python interface both call these."""
+"""This package holds the verbs, which the command line, the web page and Python all call."""

@@ -1,4 +1,4 @@
-"""`check`: which students share text, how much, and where."""
+"""`check` finds which students share text, how much, and where."""
 
 import os
 from contextlib import nullcontext
@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import median
 from typing import get_args
 
-from leitong.jobs.intake import Intake, take_in
-from leitong.jobs.stored import LibrarySources, file_batch
+from leitong.jobs.check_inputs import CheckInputs, read_check_inputs
+from leitong.jobs.stored import LibrarySources, store_batch
 from leitong.library.metadata import require_year
 from leitong.library.writer import ensure_usable
 from leitong.passages.ratios import DocumentScorer
@@ -46,13 +46,18 @@ def check(
     lines: bool = False,
     progress: Progress = no_progress,
 ) -> CheckResult:
-    """Seek each input's passages in every other input, and in `against`, which may be a library.
+    """Find the passages that each input shares with the other inputs and with `against`.
 
-    The text of `template` is left out. `authors` is "folder", a regular expression that picks the
-    author out of an id, or some authors by id. Side files such as code and logs are read only if
-    they match the globs of `include`; those of `exclude` set more aside. With `output`, the report
-    is written to that folder. With `add_to`, the inputs are then added to that library, under their
-    authors and `year`. `code` is True for programs, or their language if no extension tells it.
+    `against` gives further sources, or a library. The text of `template` is left out. `code` is
+    True for programs, or names their language if no extension tells it.
+
+    `authors` says which files have one author: it is "folder", a regular expression that picks the
+    author out of an id, or a mapping from some ids to their authors. Side files, such as code and
+    logs, are read only if they match a glob of `include`; the globs of `exclude` set more files
+    aside.
+
+    With `output`, the report is written to that folder, and `handouts` adds a file for each author.
+    With `add_to`, the inputs are then added to that library, under their authors and `year`.
     """
     require_choice("lang", lang, (*get_args(Lang), None))
     require_year(year)
@@ -68,23 +73,23 @@ def check(
     given, sources, templates = map(Given.of, (inputs, against, template))
     paths = [path for one in (given, sources, templates) for path in one.paths + one.libraries]
     with nullcontext() if output is None else report_folder(Path(output), paths):
-        intake = take_in(given, sources, templates, reading)
-        authorship = intake.authorship(authors)
-        result = check_intake(intake, authorship, lang, progress)
+        loaded = read_check_inputs(given, sources, templates, reading)
+        authorship = loaded.authorship(authors)
+        result = run_check(loaded, authorship, lang, progress)
         if output is not None:
-            write_report(
-                result, Path(output), handouts, partial(progress, Message("stage.writing"))
-            )
+            on_progress = partial(progress, Message("stage.writing"))
+            write_report(result, Path(output), handouts, on_progress)
     if add_to is None:
         return result
-    return replace(result, filing=file_batch(intake.as_read, authorship, year, Path(add_to)))
+    return replace(result, filing=store_batch(loaded.as_read, authorship, year, Path(add_to)))
 
 
-def check_intake(
-    intake: Intake, authorship: Authorship, lang: Lang | None, progress: Progress
+def run_check(
+    loaded: CheckInputs, authorship: Authorship, lang: Lang | None, progress: Progress
 ) -> CheckResult:
-    checked, references = intake.checked, intake.references
-    stored = LibrarySources.find(intake.libraries, authorship, references, progress)
+    """Compare the documents that have been read, and rank them and their authors."""
+    checked, references = loaded.checked, loaded.references
+    stored = LibrarySources.find(loaded.libraries, authorship, references, progress)
     documents = checked + references + stored.documents
     sources = authorship.of_sources(references, stored.documents)
     authors, grouping = {**authorship.authors, **sources}, authorship.grouping(sources)
@@ -102,7 +107,7 @@ def check_intake(
         key=lambda one: (one.counted_characters >= min_size, one.closeness, one.ratio_without_own),
         reverse=True,
     )
-    submissions = submissions_of(described, distinct, intake.unread, authorship, min_size)
+    submissions = submissions_of(described, distinct, loaded.unread, authorship, min_size)
     return CheckResult(
         submissions=tuple(submissions),
         documents=tuple(described),
@@ -114,10 +119,10 @@ def check_intake(
         pairs=closest_pairs(matcher, overlaps),
         common=tuple(sorted(matcher.common_passages(overlaps), key=lambda p: -p.characters)),
         shared=tuple(matcher.shared_spans()),
-        skipped=(*intake.unread, *intake.unread_sources),
-        side_files=intake.side_files,
+        skipped=(*loaded.unread, *loaded.unread_sources),
+        side_files=loaded.side_files,
         filing=None,
         language=lang or language_of((d.text for d in checked), matcher.han_weight),
-        read={document.id: document for document in (*documents, *stored.selves.values())},
+        read={document.id: document for document in (*documents, *stored.own_copies.values())},
         author_of=authors,
     )

@@ -1,4 +1,4 @@
-"""`compare`: what two documents share."""
+"""`compare` finds what two documents share."""
 
 import os
 from dataclasses import replace
@@ -39,14 +39,14 @@ def compare(
     id_field: str | None = None,
     lines: bool = False,
 ) -> Comparison:
-    """The passages of `a` that are also in `b`, and how much of each they are.
+    """Find the passages that `a` shares with `b`, and how much of each document they cover.
 
-    `code` is True for programs, or their language where no extension tells it. A program may be a
-    folder or a zip. The other arguments choose the features of `scores`, and nothing else.
+    `code` is True for programs, or names their language if no extension tells it. A program may be
+    a folder or a zip. `unit`, `ngram`, `stopwords` and `user_dict` choose the features behind the
+    result's `scores`, and affect nothing else.
     """
-    settings = settings_from(
-        Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
-    )
+    features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
+    settings = settings_from(features)
     places = [Path(side).resolve() for side in (a, b) if isinstance(side, os.PathLike)]
     sides = [a] if places[1:] and places[0] == places[1] else [a, b]
     reading = Reading(Fields.of(text_field, id_field, lines), code=code)
@@ -55,6 +55,9 @@ def compare(
     first, second = _only(batches[0], a, code), _only(batches[-1], b, code)
     matcher = matcher_for(first)([first, second], 2, ["a", "b"])
     there, back = overlaps = matcher.overlaps(no_progress)
+    flagged = (replace(d, warnings=d.warnings + evasion_flags(d.text)) for d in (first, second))
+    skipped = (file for batch in batches for file in batch.skipped)
+    unread = (Notice(f.id, Message("warning.not_compared", cause=f.reason)) for f in skipped)
     return Comparison(
         a=first.id,
         b=second.id,
@@ -63,14 +66,7 @@ def compare(
         source_ratio=back.ratios.get(0, 0.0),
         passages=DocumentScorer(matcher, 0, there).passages(),
         scores=_scores([first.text, second.text], settings),
-        warnings=notices(
-            replace(d, warnings=d.warnings + evasion_flags(d.text)) for d in (first, second)
-        )
-        + tuple(
-            Notice(file.id, Message("warning.not_compared", cause=file.reason))
-            for batch in batches
-            for file in batch.skipped
-        ),
+        warnings=(*notices(flagged), *unread),
         read={first.id: first, second.id: second},
         settings=settings,
     )
@@ -90,7 +86,7 @@ def _scores(texts: list[str], settings: Settings) -> Scores:
 
 
 def _only(batch: Batch, given: Inputs, code: bool | str) -> Document:
-    if code and len(batch.documents) == 1:  # Its other files are told of as warnings.
+    if code and len(batch.documents) == 1:  # Its other files are reported as warnings.
         return batch.documents[0]
     # A text, unlike a file, is known to have been read in full, so it may be empty.
     return (batch if isinstance(given, str) else comparable(batch)).single("purpose.compare")

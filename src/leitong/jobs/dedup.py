@@ -1,4 +1,4 @@
-"""`dedup`: a corpus without its near-duplicates."""
+"""`dedup` and `unique` remove the near-duplicates from a corpus."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -31,7 +31,7 @@ from leitong.runtime.progress import Progress, no_progress
 from leitong.runtime.settings import Options, dedup_defaults
 from leitong.text.items import listed
 
-MIN_AGREEING_BITS = 7 / 8  # With fewer, some of a million unrelated rows are always so close.
+MIN_AGREEING_BITS = 7 / 8  # With fewer, some of a million unrelated rows always match.
 
 
 def dedup(
@@ -50,10 +50,13 @@ def dedup(
     progress: Progress = no_progress,
     **options: Unpack[Options],
 ) -> DedupResult:
-    """Take rows in order, and drop each that is like an earlier kept one.
+    """Take the rows in order, and drop each that is a near-duplicate of an earlier kept row.
 
-    The kept rows of files are written under `output`. Those of data in memory are the result's
-    `kept`, in the type that they came in. docs/dedup.md explains the options.
+    The kept rows of files are written under `output`, unless `dry_run` is set. The kept rows of
+    data in memory are the result's `kept`, in the type that they came in.
+
+    `keep` sets the order: "first", "longest" or "max:FIELD". Rows that duplicate the corpus or
+    library `against` are dropped too. docs/dedup.md explains the other options.
     """
     containment = options.pop("containment", False)
     is_exact, method = options.get("method") == "exact", _method(options)
@@ -103,7 +106,11 @@ def dedup(
 def _find_files(
     own: Given, others: Given, output: Path, spool: Spool
 ) -> tuple[FoundFiles, FoundFiles]:
-    """What is named within an input folder, as a test set beside its training data, is no input."""
+    """Find the files of the inputs and of `against`.
+
+    A path of `against` within an input folder, such as a test set beside its training data, is not
+    an input.
+    """
     roots = {path.resolve() for path in own.paths}
     spared = [path for path in others.paths if not roots.isdisjoint(path.resolve().parents)]
     held_out = {file.real_path for file in files_of(spared, output, spool, set()).files}
@@ -127,7 +134,7 @@ def _sources(
     fields: Fields,
     budget: Budget,
 ) -> list[RowSource]:
-    """Libraries come first, then files, and then data in memory."""
+    """List the sources of rows: libraries first, then files, and then data in memory."""
     sources = [*(StoredTexts.of(path, asking, budget) for path in given.libraries), *files]
     if given.data is not None:
         sources.append(MemorySource(name, (memory := InMemory.of(given.data, fields)).size, memory))
@@ -171,5 +178,5 @@ def _folder(output: Path | None) -> Iterator[Path]:
 
 
 def unique(texts: Iterable[str], **options: Any) -> list[str]:
-    """The texts that `dedup` keeps, with the same options."""
+    """Return the texts that `dedup` keeps. The options are those of `dedup`."""
     return list(dedup(listed(texts), **options).kept)

@@ -1,4 +1,4 @@
-"""The documents of a job, from files, from memory and from libraries."""
+"""These functions gather a job's documents from files, from memory and from libraries."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -23,11 +23,12 @@ def read_documents(*groups: Given, reading: Reading) -> list[Batch]:
     batches = (read_programs if reading.code else read_batches)(*groups, reading=reading)
     for given, batch in zip(groups, batches, strict=True):
         taken = [document.id for some in batches for document in some.documents]
-        batch.documents.extend(beside(stored_documents(given, reading.code), taken))
+        batch.documents.extend(with_unique_ids(stored_documents(given, reading.code), taken))
     return batches
 
 
 def read_in_steps(given: Given, reading: Reading) -> Iterator[Batch]:
+    """Yield the documents in batches, so that they need not all be in memory at once."""
     yield from (
         read_programs(given, reading=reading) if reading.code else read_gradually(given, reading)
     )
@@ -42,19 +43,21 @@ def stored_documents(given: Given, code: bool | str) -> Iterator[Document]:
 
 
 def divided(batch: Batch) -> Batch:
+    """Divide each document into its parts, such as the cover, chapters and references."""
     return replace(batch, documents=list(map(_divided, batch.documents)))
 
 
 def _divided(document: Document) -> Document:
-    """A file that is nothing but a cover or a list of references is compared as it is."""
-    if any(part.label != "heading" for part in document.parts):  # It is stored, or a program.
+    """Divide one document. If it is only a cover or a list of references, leave nothing out."""
+    # A stored document or a program has its parts already.
+    if any(part.label != "heading" for part in document.parts):
         return document
     paper = divide(document)
     return paper if ANY_WORD.search(paper.counted_text) else replace(paper, left_out=())
 
 
 def comparable(batch: Batch) -> Batch:
-    """Those with words to compare, by id, so that the order of the arguments changes nothing."""
+    """Keep the documents with words, sorted by id so that the arguments' order changes nothing."""
     batch, by_id = with_words(batch), attrgetter("id")
     return Batch(
         sorted(batch.documents, key=by_id), sorted(batch.skipped, key=by_id), batch.side_files
@@ -62,6 +65,7 @@ def comparable(batch: Batch) -> Batch:
 
 
 def with_words(batch: Batch) -> Batch:
+    """Move the documents that have no words to compare to the skipped files."""
     documents, skipped = [], list(batch.skipped)
     for document in batch.documents:
         if ANY_WORD.search(document.counted_text):
@@ -76,8 +80,8 @@ def notices(documents: Iterable[Document]) -> tuple[Notice, ...]:
     return tuple(Notice(d.id, warning) for d in documents for warning in d.warnings)
 
 
-def beside(stored: Iterable[Document], taken: Iterable[str]) -> list[Document]:
-    """Stored documents, with their library's name before any id that is taken."""
+def with_unique_ids(stored: Iterable[Document], taken: Iterable[str]) -> list[Document]:
+    """Return the stored documents, with their library's name put before any id that is taken."""
     ids, documents = set(taken), []
     for document in stored:
         longer = "/".join(document.origin.parts)

@@ -1,4 +1,4 @@
-"""`evaluate`: how each method does on the user's own documents, and which settings to use."""
+"""`evaluate` measures each method on the user's own documents, and recommends settings."""
 
 from pathlib import Path
 from random import Random
@@ -41,9 +41,10 @@ def evaluate(
     id_field: str | None = None,
     lines: bool = False,
 ) -> Evaluation:
-    """Rewrite `sample` of the documents, or take the pairs in the CSV file `known`, and seek them.
+    """Measure how well each method finds pairs that are known to be alike, and recommend settings.
 
-    The same seed gives the same figures, but for the times.
+    The pairs are made by rewriting `sample` of the documents, or are read from the CSV file
+    `known`. The same seed gives the same results, except for the times.
     """
     require_whole("sample", sample, 1)
     features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
@@ -92,6 +93,6 @@ def evaluate(
 
 
 def _merit(outcome: Outcome) -> tuple[float, int]:
-    """F1, and then the least work."""
+    """Rank an outcome by its F1 score, and then by how few candidates it scored."""
     precision, recall = outcome.precision or 0.0, outcome.recall["all"]
     return 2 * precision * recall / (precision + recall or 1), -outcome.candidates

@@ -1,4 +1,4 @@
-"""`Library`: documents to check against, year after year."""
+"""`Library` keeps documents to check against, year after year."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,10 @@ from leitong.text.document import Document
 
 
 class Library(os.PathLike[str]):
-    """One folder, which the first `add` makes. Give it as `against` or `within`."""
+    """A library keeps documents in one folder, which the first `add` creates.
+
+    Pass a library as `against` to `check` or `dedup`, or as `within` to `search`.
+    """
 
     def __init__(self, folder: os.PathLike[str] | str) -> None:
         self.folder = Path(folder)
@@ -51,16 +54,16 @@ class Library(os.PathLike[str]):
         lines: bool = False,
         progress: Progress = no_progress,
     ) -> AddResult:
-        """Store each document that is new. One whose id is taken gets another.
+        """Store each document that is new. If its id is taken, it is stored under another.
 
-        `metadata` is a CSV file with the columns id, and author or year or both. Those correct
-        what is stored for a document that is added again. Side files are set aside, as by `check`.
+        `author` and `year` apply to all the documents. `metadata` is a CSV file with the columns
+        id, and author or year or both. These values correct what is stored for a document that is
+        added again. Side files are set aside, as they are by `check`.
         """
         described = Metadata(author, year, None if metadata is None else Path(metadata))
         fields = Fields.of(text_field, id_field, lines)
-        reading = Reading(
-            fields, Selection.of(include, exclude), code, partial(progress, Message("stage.adding"))
-        )
+        on_progress = partial(progress, Message("stage.adding"))
+        reading = Reading(fields, Selection.of(include, exclude), code, on_progress)
         skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()
 
         def papers() -> Iterator[Document]:
@@ -71,15 +74,12 @@ class Library(os.PathLike[str]):
                 warnings.extend(notices(batch.documents))
                 yield from map(described.applied, batch.documents)
 
-        first = (
-            Batch(list(islice(rest := papers(), 1)), skipped, side_files)
-            .required("purpose.add")
-            .documents
-        )
+        rest = papers()
+        first = Batch(list(islice(rest, 1)), skipped, side_files).required("purpose.add")
         with writing(self.folder, create=True) as writer:
             # A second 论文.docx with the same text, from another folder, is another student's.
             added, known = writer.add(
-                chain(first, rest),
+                chain(first.documents, rest),
                 lambda d: writer.catalogue.earlier_copies(d, by_id=not is_paperwork(d.id)),
             )
         warnings += [Notice(id_, Message("warning.unused_metadata")) for id_ in described.unused]
@@ -101,23 +101,24 @@ class Library(os.PathLike[str]):
             return Listing(tuple(d for d in writer.catalogue.listing() if d.id in numbers))
 
     def remove(self, ids: Iterable[str] | str) -> Removal:
-        """Take these documents off the disk: all of them or, if an id is unknown, none."""
+        """Delete these documents from the disk. If any id is unknown, nothing is deleted."""
         with writing(self.folder) as writer:
             if numbers := _numbers(writer.catalogue, ids):
                 writer.remove([*numbers.values()])
         return Removal(tuple(numbers))
 
     def list(self) -> Listing:
+        """List the stored documents, in the order in which they were added."""
         with Catalogue.opened(self.folder) as catalogue:
             return Listing(tuple(catalogue.listing()))
 
     def size(self, *, code: bool = False) -> int:
-        """How many documents it holds, or how many programs."""
+        """Return the number of stored documents, or with `code` the number of programs."""
         with Catalogue.opened(self.folder) as catalogue:
             return len(catalogue.numbers(only_code=code))
 
     def verify(self, *, repair: bool = False) -> Verification:
-        """Read every text and key file. With `repair`, make faulty key files again."""
+        """Look for faults in every text and key file. With `repair`, rebuild faulty key files."""
         with Catalogue.opened(self.folder) as catalogue:
             found = examine(catalogue)
         if not repair or not found.of_keys or found.of_catalogue:

@@ -1,4 +1,4 @@
-"""`pairs`: the documents that are alike as wholes."""
+"""`pairs` finds the documents that are alike as wholes."""
 
 from typing import Unpack
 
@@ -21,9 +21,10 @@ def pairs(
     lines: bool = False,
     **options: Unpack[Options],
 ) -> PairsResult:
-    """Every pair at or above the threshold, with its exact score. `Settings` has the options.
+    """Find the pairs of documents at or above the threshold, each with its exact score.
 
-    With `code`, the score is that of `check`, and the threshold is the only option.
+    `Settings` explains the options. With `code`, the score is the one that `check` gives programs,
+    and the threshold is the only option.
     """
     method = method_for(settings := settings_from(options))
     reading = Reading(Fields.of(text_field, id_field, lines), code=code)

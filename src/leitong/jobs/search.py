@@ -1,4 +1,4 @@
-"""`search`: the documents most like a file or a paragraph."""
+"""`search` finds the documents that are most like a file or a paragraph."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from leitong.index.inverted import InvertedIndex
-from leitong.jobs.documents import beside, notices, read_documents
+from leitong.jobs.documents import notices, read_documents, with_unique_ids
 from leitong.library.candidates import sources_of
 from leitong.library.ranking import is_indexed, top_candidates, whole
 from leitong.library.reader import LibraryReader
@@ -32,9 +32,9 @@ from leitong.text.features import units_of
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import tokenize
 
-HOLDS = 0.5  # The share of the query that a document must have to be said to hold it.
-MIN_PASSAGE_TOKENS = 15  # A shorter query is some keywords, which nobody "holds".
-MIN_SHARED_FEATURES = 0.4  # The share of the query's that makes a document worth aligning.
+MIN_HELD_SHARE = 0.5  # A document "holds" the query if it has this share of it.
+MIN_PASSAGE_TOKENS = 15  # A shorter query is only keywords, which nobody "holds".
+MIN_SHARED_FEATURES = 0.4  # A document with this share of the query's features is aligned.
 
 
 def search(
@@ -48,12 +48,15 @@ def search(
     lines: bool = False,
     **options: Unpack[Options],
 ) -> SearchResult:
-    """The `top` documents by exact score: by default, TF-IDF cosine on words.
+    """Return the `top` documents of `within` that are most like `query`.
 
-    Unless a method is chosen, documents that hold the query as a passage come first.
-    Every document is scored, so there is no threshold unless one is given. With `containment`,
-    the score is the share of the query that a document has. `section` limits the documents to
-    parts such as "abstract" and "conclusion", or to chapters with those words in their titles.
+    The score is exact, and by default is TF-IDF cosine on words. Unless a method is chosen,
+    documents that hold the query as a passage come first. Every document is scored, so there is no
+    threshold unless one is given.
+
+    With `containment`, the score is the share of the query that a document has. `section` limits
+    the documents to parts such as "abstract" and "conclusion", or to chapters with those words in
+    their titles. `Settings` explains the other options.
     """
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
@@ -73,31 +76,36 @@ def search(
         readers = [stack.enter_context(LibraryReader.opened(folder)) for folder in given.libraries]
         if section or not is_indexed(settings):
             every = (whole(document) for reader in readers for document in reader.documents())
-            batch.documents.extend(beside(every, (d.id for d in batch.documents)))
+            batch.documents.extend(with_unique_ids(every, (d.id for d in batch.documents)))
             readers = []
         if not readers:
-            batch = _sections_of(batch.required("purpose.search_in"), section).required(
-                "purpose.section"
-            )
+            sections = _sections_of(batch.required("purpose.search_in"), section)
+            batch = sections.required("purpose.section")
         documents, searched = batch.documents, len(batch.documents) + sum(s.size for s in readers)
         counts = method.count([document.counted_text for document in documents])
         if readers:
             stored, counts, method.idf = _with_top_candidates(
                 readers, counts, text, query_counts, settings, top
             )
-            documents = documents + beside(stored, (document.id for document in documents))
+            documents = documents + with_unique_ids(stored, (document.id for document in documents))
 
     scores = _scores(method, query_counts, counts)
     is_limited = settings.threshold is not None or settings.distance is not None
     held = _held(text, query_counts, documents, counts)
     # As a whole, a thesis is less like its own paragraph than a short paper on that subject is.
     is_ranked_by_score = options.get("method") or settings.containment
-    by_passage = np.where((held < HOLDS) | bool(is_ranked_by_score), 0, held.round(1))
+    by_passage = np.where((held < MIN_HELD_SHARE) | bool(is_ranked_by_score), 0, held.round(1))
     ranked = np.lexsort((-scores, -by_passage))
     best = ranked[scores[ranked] >= method.threshold if is_limited else scores[ranked] > 0][:top]
     closest = _best_paragraphs(method, query_counts, [documents[n] for n in best])
     hits = tuple(
-        Hit(documents[n].id, float(scores[n]), paragraph, float(held[n]), bool(held[n] >= HOLDS))
+        Hit(
+            documents[n].id,
+            float(scores[n]),
+            paragraph,
+            float(held[n]),
+            bool(held[n] >= MIN_HELD_SHARE),
+        )
         for n, paragraph in zip(best, closest, strict=True)
     )
     warnings = notices(asked.documents + batch.documents)
@@ -107,14 +115,13 @@ def search(
 def _with_top_candidates(
     readers: list[LibraryReader], counts: Bags, text: str, query: Bags, settings: Settings, top: int
 ) -> tuple[list[Document], Bags, Idf]:
-    """The libraries' best documents, the counts with theirs, and the IDF of all there are."""
+    """Return the libraries' best documents, `counts` with theirs added, and the overall IDF."""
     given = Idf.fit(counts)
 
     def idf_for(terms: U64) -> Idf:
         terms = InvertedIndex.build(terms).keys
-        frequencies = sum(
-            (reader.frequencies(terms) for reader in readers), given.frequencies_of(terms)
-        )
+        in_libraries = (reader.frequencies(terms) for reader in readers)
+        frequencies = sum(in_libraries, given.frequencies_of(terms))
         return Idf(terms, frequencies.astype(np.int32), counts.rows + sum(s.size for s in readers))
 
     idf = idf_for(query.terms)
@@ -132,13 +139,13 @@ def _is_passage(text: str) -> bool:
 
 
 def _held(text: str, query: Bags, documents: list[Document], counts: Bags) -> F64:
-    """The share of the query that each document has as passages."""
+    """Return the share of the query that each document has as passages."""
     held, every = np.zeros(len(documents)), np.arange(len(documents), dtype=np.int32)
     shares = intersect(query, np.zeros_like(every), counts, every).containment
     candidates = np.flatnonzero(shares >= MIN_SHARED_FEATURES).tolist()
     if candidates and _is_passage(text):
         aligner = Aligner([text, *(documents[n].counted_text for n in candidates)])
-        for match in aligner.matches(0):  # One source's never overlap.
+        for match in aligner.matches(0):  # The matches of one source never overlap.
             held[candidates[match.source - 1]] += match.end - match.start
         held /= aligner.bounds[1]
     return held
@@ -154,14 +161,13 @@ def _sections_of(batch: Batch, section: Sequence[str]) -> Batch:
         if document.counted_text.strip():
             limited.documents.append(document)
         else:
-            limited.skipped.append(
-                Skipped(document.id, Message("unread.no_section", names=" or ".join(names)))
-            )
+            reason = Message("unread.no_section", names=" or ".join(names))
+            limited.skipped.append(Skipped(document.id, reason))
     return limited
 
 
 def _scores(method: Method, query_counts: Bags, counts: Bags) -> F64:
-    rows = method.encode(counts)  # First, so that the IDF is that of the documents.
+    rows = method.encode(counts)  # The documents go first, so that the IDF is theirs.
     query = method.encode(query_counts)
     every = np.arange(rows.rows, dtype=np.int32)
     if method.settings.containment:
@@ -177,12 +183,9 @@ def _best_paragraphs(
     every = [
         text[start:end] for text, some in zip(texts, spans, strict=True) for start, end in some
     ]
-    # Without the documents' IDF, it is that of these paragraphs.
-    scores = _scores(
-        TfidfCosine(method.settings, method.idf),
-        query_counts,
-        count_features(every, method.settings),
-    )
+    # If the method has no IDF of the documents, that of these paragraphs is used.
+    cosine = TfidfCosine(method.settings, method.idf)
+    scores = _scores(cosine, query_counts, count_features(every, method.settings))
     by_document = np.split(scores, bounds_of(list(map(len, spans)))[1:-1])
     for document, some, theirs in zip(documents, spans, by_document, strict=False):
         start, end = some[int(theirs.argmax())] if theirs.any() else (0, 0)

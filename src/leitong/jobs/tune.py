@@ -1,4 +1,4 @@
-"""`tune`: the bands and rows for a threshold, and what they lead to."""
+"""`tune` chooses the bands and rows of MinHash LSH for a threshold."""
 
 from leitong.methods.bands import choose_banding
 from leitong.results.similarity import Sensitivity, Tuning
@@ -7,12 +7,16 @@ from leitong.runtime.settings import NUM_PERM, Settings
 CURVE_STEPS = 50
 FAR_PROBABILITY = 0.01
 BYTES_PER_SLOT = 4
-BYTES_PER_BAND = 56  # A key, its weight, its posting, and where that begins and ends.
+BYTES_PER_BAND = 56  # A band stores a key, its weight, its posting, and that posting's bounds.
 
 
 def tune(
     threshold: float, *, num_perm: int = NUM_PERM, bands: int | None = None, rows: int | None = None
 ) -> Tuning:
+    """Choose MinHash bands and rows for a Jaccard threshold, or assess the ones that are given.
+
+    The result says how likely a pair is to become a candidate, and how much memory is needed.
+    """
     chosen = Settings(threshold=threshold, num_perm=num_perm, bands=bands, rows=rows)
     threshold, num_perm = chosen.min_similarity, chosen.num_perm
     banding = choose_banding(threshold, num_perm, chosen.bands, chosen.rows)

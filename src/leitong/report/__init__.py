@@ -1,1 +1,1 @@
-"""The HTML report, which opens from disk with no network."""
+"""This package writes the HTML report, which opens from disk with no network, and spreadsheets."""

@@ -1,4 +1,4 @@
-"""The overview's pictures, as numbers."""
+"""This module works out the numbers behind the overview's histogram and graphs."""
 
 from collections.abc import Iterable, Mapping
 from math import cos, sin, tau
@@ -8,7 +8,7 @@ from leitong.report.wording import strength
 from leitong.results.check import CheckedDocument, CheckResult, Group
 
 BINS = 10
-MAX_NODES, LINKS_PER_NODE = 16, 4  # More would be a blot.
+MAX_NODES, LINKS_PER_NODE = 16, 4  # A larger graph would be unreadable.
 RADIUS = 78
 
 
@@ -33,7 +33,7 @@ class Graph(NamedTuple):
 
 
 def graphs(result: CheckResult) -> list[Graph]:
-    """Each group on a circle, its highest-ranked authors first."""
+    """Lay out each group on a circle, with its highest-ranked authors first."""
     ranks = {submission.author: rank for rank, submission in enumerate(result.submissions)}
     papers = {paper.id: paper for paper in result.documents}
     found = [_graph(group, ranks, papers, result.author_of) for group in result.groups]
@@ -49,15 +49,13 @@ def _graph(
     authors = sorted(group.authors, key=lambda author: ranks.get(author, len(ranks)))
     drawn, nodes = authors[:MAX_NODES], dict[str, Node]()
     for place, author in enumerate(drawn):
-        turn = tau * (place / len(drawn) - 0.25)
+        angle = tau * (place / len(drawn) - 0.25)
         ids = [i for i in group.documents if author_of[i] == author]
-        nodes[author] = Node(
-            author, ids, round(RADIUS * sin(turn), 1), round(-RADIUS * cos(turn), 1)
-        )
+        x, y = round(RADIUS * sin(angle), 1), round(-RADIUS * cos(angle), 1)
+        nodes[author] = Node(author, ids, x, y)
     links = dict[tuple[str, str], float]()
-    for paper in (
-        papers[id_] for node in nodes.values() for id_ in node.documents if id_ in papers
-    ):
+    checked = [papers[id_] for node in nodes.values() for id_ in node.documents if id_ in papers]
+    for paper in checked:
         linked = [s for s in paper.sources if s.is_link and author_of[s.id] in nodes]
         for source in linked[:LINKS_PER_NODE]:
             a, b = sorted((paper.author, author_of[source.id]))

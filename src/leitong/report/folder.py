@@ -1,4 +1,7 @@
-"""The report's folder. A marker lists what was written, so a rerun replaces nothing else."""
+"""This module writes the report's folder.
+
+A marker file lists what was written, so that a rerun replaces nothing else.
+"""
 
 import re
 from collections import Counter
@@ -28,7 +31,7 @@ MAX_NAME_BYTES = 200  # Disks allow 255.
 
 @contextmanager
 def report_folder(folder: Path, inputs: Sequence[Path] = ()) -> Iterator[None]:
-    """Hold the folder for one check. It fails before the work is done, not after."""
+    """Lock the folder for one check. An unusable folder fails before the work is done."""
     from filelock import FileLock, Timeout
 
     for name in (INDEX, WORKBOOK, "report.js", "papers", "handouts"):
@@ -54,7 +57,7 @@ def report_folder(folder: Path, inputs: Sequence[Path] = ()) -> Iterator[None]:
 
 
 def _ensure_writable(folder: Path) -> None:
-    """Never write among someone's own files."""
+    """Refuse a folder that cannot be written, or that holds someone's own files."""
     if folder.exists() and not folder.is_dir():
         raise JobError("error.report_unwritable", folder=folder, cause=Message("error.is_a_file"))
     if not (folder / REPORT_MARKER).exists() and not is_vacant(folder):
@@ -99,7 +102,7 @@ def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[
     shared = shared_folders(result.read[d.id].origin for d in result.documents)
     for submission in result.submissions if handouts else ():
         name = _handout_name(result, submission, shared)
-        uses[name.casefold()] += 1  # Some disks tell no capital from a small letter.
+        uses[name.casefold()] += 1  # Some disks ignore case.
         name += f" ({uses[name.casefold()]})" * (uses[name.casefold()] > 1)
         yield f"handouts/{name}.html", partial(pages.handout, submission)
     yield WORKBOOK, partial(workbook, result, pages.say)
@@ -107,9 +110,9 @@ def _files(result: CheckResult, handouts: bool) -> Iterator[tuple[str, Callable[
 
 
 def _handout_name(result: CheckResult, submission: Submission, shared: int) -> str:
-    """A lone document's own name if that shows whose it is, or else the student's number and name.
+    """Name a handout after a lone document that shows whose it is, or else after the student.
 
-    The `shared` folders or zip of the class are no part of it, since they may name its monitor.
+    The `shared` folders or zip of the class are left out, since they may name its monitor.
     """
     id_, names = submission.documents[0], [title(submission), file_name(title(submission))]
     if submission.author in submission.documents:

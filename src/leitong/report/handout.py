@@ -1,4 +1,4 @@
-"""A student's handout. It is built from their own text and from numbers, so it names nobody else.
+"""A student's handout is built from their own text and from numbers, so it names nobody else.
 
 A source's text, path and author never reach the page: the source only decides what is marked.
 """
@@ -22,13 +22,13 @@ from leitong.text.shingles import shingle
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import locate
 
-SAME_RUN = 3  # So many tokens in a row are marked as the source's very words.
-OPENING = 40  # Characters by which a passage is named.
+MIN_VERBATIM_RUN = 3  # This many shared tokens in a row are marked as verbatim.
+OPENING_CHARACTERS = 40  # A passage is named by this many of its first characters.
 
 
 class Row(NamedTuple):
     source: int
-    """Counted from 1."""
+    """Sources are numbered from 1."""
     passage: Passage
     opening: str
 
@@ -38,57 +38,60 @@ class HandoutView(PaperView):
         super().__init__(result, paper, text_view)
         self.paper, self.warnings = paper, list(map(_without_stored_id, paper.warnings))
         self._same = np.zeros(len(self.document.text), np.bool_)
-        for passage in self._leading() if text_view.has_words else ():
+        for passage in self._shown_passages() if text_view.has_words else ():
             if passage.kind == "edited":
                 self._mark_same_words(passage)
 
     def rows(self) -> list[Row]:
-        """The passages that the text shows, in its order."""
+        """Return a row for each passage that the text shows, in the order of the text."""
         text = self.document.text
         return [
-            Row(self._ranks[p.source] + 1, p, " ".join(text[p.start : p.end][:OPENING].split()))
-            for p in self._leading()
+            Row(
+                self._ranks[p.source] + 1,
+                p,
+                " ".join(text[p.start : p.end][:OPENING_CHARACTERS].split()),
+            )
+            for p in self._shown_passages()
         ]
 
     def text(self) -> Markup:
         html, numbered = [], set[Passage]()
         for piece, edges in enumerate(pairwise(self._edges)):
-            look, lead, badge = self._look(piece), self._leads[piece], ""
-            if lead and look not in ("left-out", "own") and lead not in numbered:
-                numbered.add(lead)
-                badge = f" data-badge={self._ranks[lead.source] + 1}"
+            look, top, badge = self._look(piece), self._top_passages[piece], ""
+            if top and look not in ("left-out", "own") and top not in numbered:
+                numbered.add(top)
+                badge = f" data-badge={self._ranks[top.source] + 1}"
             shown = self._with_same_words(*edges) if look == "edited" else self._html(*edges)
             html.append(f'<span class="{look}"{badge}>{shown}</span>')
         return Markup("".join(html))
 
-    def _leading(self) -> list[Passage]:
-        return [
-            lead for lead in dict.fromkeys(self._leads) if lead and lead.source not in self._own
-        ]
+    def _shown_passages(self) -> list[Passage]:
+        return [p for p in dict.fromkeys(self._top_passages) if p and p.source not in self._own]
 
     def _mark_same_words(self, passage: Passage) -> None:
         ours = self.document.counted(passage.start, passage.end)
         theirs = self._read[passage.source].counted(passage.source_start, passage.source_end)
         tokens, places = locate(Texts.of([ours, theirs]))
-        runs, (_, middle, _) = shingle(tokens, SAME_RUN)
+        runs, (_, middle, _) = shingle(tokens, MIN_VERBATIM_RUN)
         starts = np.flatnonzero(find(np.sort(runs[middle:]), runs[:middle]) >= 0)
-        for first, last in runs_of(covering(int(tokens.bounds[1]), starts, starts + SAME_RUN)):
+        for first, last in runs_of(
+            covering(int(tokens.bounds[1]), starts, starts + MIN_VERBATIM_RUN)
+        ):
             self._same[passage.start :][places.starts[first] : places.ends[last - 1]] = True
 
     def _with_same_words(self, start: int, end: int) -> str:
-        edges = [
-            start,
-            *(edge for run in runs_of(self._same[start:end], start) for edge in run),
-            end,
-        ]
-        pieces = (self._html(a, b) for a, b in pairwise(edges))
-        return "".join(
-            f"<span class=verbatim>{p}</span>" if n % 2 else p for n, p in enumerate(pieces)
-        )
+        inner = (edge for run in runs_of(self._same[start:end], start) for edge in run)
+        pieces = [self._html(a, b) for a, b in pairwise([start, *inner, end])]
+        pieces[1::2] = [f"<span class=verbatim>{piece}</span>" for piece in pieces[1::2]]
+        return "".join(pieces)
 
 
 def file_names(result: CheckResult, submission: Submission, say: Language) -> dict[str, str]:
-    """By id. A name with a word that the student has nowhere else may be a classmate's."""
+    """Map each of a student's ids to a name that is safe to show.
+
+    A file name with a word that the student has nowhere else may be a classmate's, so it is
+    replaced by a number.
+    """
     documents = [result.read[id_] for id_ in submission.documents]
     own, names = " ".join([title(submission), *(d.text for d in documents)]).lower(), {}
     for number, document in enumerate(documents, 1):

@@ -1,4 +1,4 @@
-"""The report's pages. Each is whole without its script, which adds what a click does."""
+"""This module renders the report's pages. Their script adds only what a click does."""
 
 import json
 from functools import cache
@@ -35,15 +35,17 @@ def style() -> str:
 
 @cache
 def script() -> str:
-    """One function that holds the style too. A page on disk can read no file to copy."""
-    return (
-        f"(function report(style) {{\n{''.join(map(asset, SCRIPTS))}}})({json.dumps(style())});\n"
-    )
+    """Return the script as one function that also holds the style.
+
+    A page on disk can read no file, so it needs both at hand to save a copy of itself.
+    """
+    body = "".join(map(asset, SCRIPTS))
+    return f"(function report(style) {{\n{body}}})({json.dumps(style())});\n"
 
 
 @cache
 def templates(package: str, say: Language) -> Environment:
-    """As a filter, `say` translates a sentence once, when its template is compiled."""
+    """Load a package's templates. The filter `say` translates once, when a template is compiled."""
     environment = Environment(
         loader=PackageLoader(package),
         autoescape=True,
@@ -61,32 +63,32 @@ def templates(package: str, say: Language) -> Environment:
 class Pages:
     def __init__(self, result: CheckResult) -> None:
         self.say, self._result = Language(result.language), result
-        self._text_view, self._roll = VIEWS[result.kind](result.read), wording.Roll(result)
+        self._text_view, self._lookup = (
+            VIEWS[result.kind](result.read),
+            wording.ResultLookup(result),
+        )
         self.names = {paper.id: f"{rank}.html" for rank, paper in enumerate(result.documents, 1)}
 
     def overview(self) -> str:
-        return self._render("overview.html", roll=self._roll, pages=self.names, root="")
+        return self._render("overview.html", lookup=self._lookup, pages=self.names, root="")
 
     def paper(self, paper: CheckedDocument) -> str:
         view = PaperView(self._result, paper, self._text_view)
         return self._render(
-            "paper.html", paper=paper, view=view, roll=self._roll, pages=self.names, root="../"
+            "paper.html", paper=paper, view=view, lookup=self._lookup, pages=self.names, root="../"
         )
 
     def handout(self, submission: Submission) -> str:
-        """One file with no script, for the author's eyes."""
-        papers = (
-            self._roll.papers[i] for i in submission.documents if i not in submission.versions
-        )
-        views = [HandoutView(self._result, paper, self._text_view) for paper in papers]
+        """Render the author's handout, as one file with no script."""
+        ids = [id_ for id_ in submission.documents if id_ not in submission.versions]
+        views = [
+            HandoutView(self._result, self._lookup.papers[id_], self._text_view) for id_ in ids
+        ]
         names = file_names(self._result, submission, self.say)
         return self._render(
             "handout.html", submission=submission, views=views, names=names, style=style()
         )
 
     def _render(self, name: str, **values: object) -> str:
-        return (
-            templates(__package__, self.say)
-            .get_template(name)
-            .render(result=self._result, text_view=self._text_view, **values)
-        )
+        template = templates(__package__, self.say).get_template(name)
+        return template.render(result=self._result, text_view=self._text_view, **values)

@@ -1,4 +1,4 @@
-"""What one document's page shows: its text in pieces, and no more of a source than is needed."""
+"""A document's page shows its text in pieces, and no more of a source than is needed."""
 
 import hashlib
 from bisect import bisect_left
@@ -8,26 +8,25 @@ from typing import Any
 from markupsafe import Markup
 
 from leitong.report.views import ProseView
-from leitong.report.wording import telling_sources
+from leitong.report.wording import ranked_sources
 from leitong.results.check import CheckedDocument, CheckResult, Passage
 
 
 class PaperView:
     def __init__(self, result: CheckResult, paper: CheckedDocument, text_view: ProseView) -> None:
         self._read, self._paper, self._text_view = result.read, paper, text_view
-        self.document, self.sources = result.read[paper.id], telling_sources(paper)
+        self.document, self.sources = result.read[paper.id], ranked_sources(paper)
         self._ranks = {source.id: rank for rank, source in enumerate(self.sources)}
         self._own = {source.id for source in self.sources if source.own}
         self._passages = sorted(paper.passages, key=lambda p: (self._ranks[p.source], p.start))
         self._edges, pieces = paper.pieces.edges, paper.pieces
         # Each piece looks like the first passage over it, unless its look is fixed.
-        self._leads: list[Passage | None] = [None] * len(pieces.counted)
+        self._top_passages: list[Passage | None] = [None] * len(pieces.counted)
         for passage in reversed(self._passages):
             first, last = self._pieces(passage.start, passage.end)
-            self._leads[first:last] = [passage] * (last - first)
-        self._fixed = list(
-            map(self._fixed_look, self._leads, pieces.counted, pieces.unmarked, pieces.common)
-        )
+            self._top_passages[first:last] = [passage] * (last - first)
+        columns = self._top_passages, pieces.counted, pieces.unmarked, pieces.common
+        self._fixed = list(map(self._fixed_look, *columns))
         for span in self.document.left_out:
             first, last = self._pieces(span.start, span.end)
             self._fixed[first:last] = ["left-out"] * (last - first)
@@ -36,12 +35,12 @@ class PaperView:
         html = []
         for piece, edges in enumerate(pairwise(self._edges)):
             look = self._look(piece)
-            tag = "mark" if self._leads[piece] and look != "left-out" else "span"
+            tag = "mark" if self._top_passages[piece] and look != "left-out" else "span"
             html.append(f'<{tag} data-piece={piece} class="{look}">{self._html(*edges)}</{tag}>')
         return Markup("".join(html))
 
     def data(self) -> dict[str, Any]:
-        """For the page's script."""
+        """Return the data that the page's script needs."""
         pieces, passages = self._paper.pieces, self._passages
         return {
             "key": key_of(self._paper),
@@ -63,17 +62,15 @@ class PaperView:
             "passages": list(map(self._passage, passages)),
         }
 
-    def _fixed_look(
-        self, lead: Passage | None, counted: int, unmarked: int, is_common: bool
-    ) -> str:
+    def _fixed_look(self, top: Passage | None, counted: int, unmarked: int, is_common: bool) -> str:
         if is_common:
             return "common"
-        if lead and lead.source in self._own:
+        if top and top.source in self._own:
             return "own"
-        return "quoted" if lead and counted and not unmarked else ""
+        return "quoted" if top and counted and not unmarked else ""
 
     def _look(self, piece: int) -> str:
-        return self._fixed[piece] or (lead.kind if (lead := self._leads[piece]) else "")
+        return self._fixed[piece] or (top.kind if (top := self._top_passages[piece]) else "")
 
     def _pieces(self, start: int, end: int) -> tuple[int, int]:
         return bisect_left(self._edges, start), bisect_left(self._edges, end)
@@ -94,8 +91,7 @@ class PaperView:
 
 
 def key_of(paper: CheckedDocument) -> str:
-    """Under which a browser keeps dismissals. They outlast a rerun that finds the same."""
+    """Return the browser's key for dismissals, which outlast a rerun that finds the same."""
     found = [(p.source, p.start, p.end) for p in paper.passages]
-    return hashlib.sha256(ascii((paper.id, paper.counted_characters, found)).encode()).hexdigest()[
-        :20
-    ]
+    identity = ascii((paper.id, paper.counted_characters, found))
+    return hashlib.sha256(identity.encode()).hexdigest()[:20]

@@ -1,4 +1,4 @@
-"""Spreadsheets: `summary.xlsx`, and CSV files. No text in them can be a formula or a link."""
+"""This module writes `summary.xlsx` and CSV files. No text in them can be a formula or a link."""
 
 import codecs
 import csv
@@ -32,35 +32,31 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def workbook(result: CheckResult, say: Language) -> bytes:
     from xlsxwriter import Workbook
 
-    roll, papers = wording.Roll(result), result.documents
-    pairs = [(p, s) for p in papers for s in wording.named_sources(p)[: wording.SOURCES_NAMED]]
+    lookup, papers = wording.ResultLookup(result), result.documents
+    pairs = [(p, s) for p in papers for s in wording.named_sources(p)[: wording.MAX_SOURCES_NAMED]]
     pairs.sort(key=lambda pair: -(pair[1].similarity or pair[1].distinctive_ratio))
-    sheets: dict[str, tuple[Sequence[str], list[Sequence[Cell]]]] = {
-        "page.authors": (
-            AUTHOR_COLUMNS,
-            [_author_row(one, roll, say) for one in result.submissions],
-        ),
+    author_rows = [_author_row(one, lookup, say) for one in result.submissions]
+    pair_rows = [(p.id, s.id, s.similarity or s.distinctive_ratio, s.ratio) for p, s in pairs]
+    sheets: dict[str, tuple[Sequence[str], Sequence[Sequence[Cell]]]] = {
+        "page.authors": (AUTHOR_COLUMNS, author_rows),
         "overview.documents": (DOCUMENT_COLUMNS, [_document_row(paper, say) for paper in papers]),
-        "overview.pairs": (
-            PAIR_COLUMNS,
-            [(p.id, s.id, s.similarity or s.distinctive_ratio, s.ratio) for p, s in pairs],
-        ),
+        "overview.pairs": (PAIR_COLUMNS, pair_rows),
     }
     if skipped := [(file.id, say.message(file.reason)) for file in result.skipped]:
-        sheets["overview.not_checked"] = ("overview.document", "overview.cause"), [*skipped]
+        sheets["overview.not_checked"] = ("overview.document", "overview.cause"), skipped
     if paths := [(path, say(f"side.{s.kind}")) for s in result.side_files for path in s.paths]:
-        sheets["overview.side_files"] = ("paper.files", "overview.kind"), [*paths]
+        sheets["overview.side_files"] = ("paper.files", "overview.kind"), paths
     with Workbook(data := BytesIO(), {"in_memory": True}) as book:
         for name, (columns, rows) in sheets.items():
             _add_sheet(book, say(name), [say(c.format(kind=result.kind)) for c in columns], rows)
     return data.getvalue()
 
 
-def _author_row(one: Submission, roll: wording.Roll, say: Language) -> list[Cell]:
+def _author_row(one: Submission, lookup: wording.ResultLookup, say: Language) -> list[Cell]:
     closest = one.most_copied or one.closest
     document = one.most_copied.id if one.most_copied else None
-    partner = roll.title(closest.author) if closest else None
-    alarms = (text for id_ in one.documents for text in roll.alarms(roll.papers[id_]))
+    partner = lookup.title(closest.author) if closest else None
+    alarms = (text for id_ in one.documents for text in lookup.alarms(lookup.papers[id_]))
     return [
         *(one.author, one.name, one.closeness, document, partner),
         *(one.ratio, one.ratio_without_quotations, one.counted_characters),
@@ -98,7 +94,7 @@ def _add_sheet(
 
 
 def write_csv(file: Path, headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    """With a BOM, without which Excel reads UTF-8 as GBK, and with no text that is a formula."""
+    """Write a CSV file in which no text is a formula. Without its BOM, Excel would read GBK."""
     try:
         with file.open("w", encoding="utf-8-sig", errors="replace", newline="") as stream:
             csv.writer(stream).writerows([headings, *(map(_as_text, row) for row in rows)])
@@ -107,7 +103,7 @@ def write_csv(file: Path, headings: Sequence[str], rows: Iterable[Sequence[str |
 
 
 def is_own_csv(file: Path, headings: Sequence[str]) -> bool:
-    """Whether `write_csv` wrote it with these headings, so that a rerun may replace it."""
+    """Say whether `write_csv` wrote the file with these headings, so a rerun may replace it."""
     header = codecs.BOM_UTF8 + ",".join(headings).encode() + b"\r\n"
     if not file.is_file():
         return False
@@ -116,8 +112,5 @@ def is_own_csv(file: Path, headings: Sequence[str]) -> bool:
 
 
 def _as_text(cell: str | float) -> str | float:
-    return (
-        f"'{cell}"
-        if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
-        else cell
-    )
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell

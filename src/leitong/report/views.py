@@ -1,4 +1,4 @@
-"""How a text is shown: prose as it is, and a program in colour with numbered lines."""
+"""A view shows a text: prose as it is, and a program in colour with numbered lines."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -15,8 +15,8 @@ LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 COLOURED = (Style.KEYWORD, Style.TYPE, Style.PREAMBLE, Style.STRING, Style.NUMBER, Style.COMMENT)
 STYLE_RUN = re.compile("|".join(f"{style}+" for style in COLOURED))
 
-CONTEXT, CONTEXT_LINES = 60, 3  # A page holds so much of a source on each side of a passage.
-KEPT_PROGRAMS = 1024  # A program is a source of many pages, so its HTML is kept.
+CONTEXT, CONTEXT_LINES = 60, 3  # A page holds this much of a source on each side of a passage.
+MAX_CACHED_PROGRAMS = 1024  # A program is a source of many pages, so its HTML is kept.
 
 
 class SourceLine(NamedTuple):
@@ -37,7 +37,7 @@ class SourceCode:
         self._starts = [line.start for line in self.lines]
 
     def between(self, start: int, end: int) -> range:
-        """The lines that these characters touch."""
+        """Return the lines that the characters from `start` to `end` touch."""
         return range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, end))
 
     def line(self, number: int) -> str:
@@ -47,18 +47,17 @@ class SourceCode:
         return self._html[number]
 
     def stretch(self, start: int, end: int) -> Iterator[str]:
-        """With a mark where each file and each line begins."""
+        """Yield the HTML of a stretch, with a mark where each file and each line begins."""
         for number in self.between(start, end):
             line = self.lines[number]
             if line.start >= start:
                 yield f"<b class=file>{escape(line.file)}</b>" if line.number == 1 else ""
                 yield f"<i data-line={line.number}></i>"
             first, last = max(line.start, start), min(line.end, end)
-            yield (
-                self.line(number)
-                if (first, last) == line[:2]
-                else self._coloured(self._document.text[first:last], first)
-            )
+            if (first, last) == line[:2]:
+                yield self.line(number)
+            else:
+                yield self._coloured(self._document.text[first:last], first)
 
     def _coloured(self, text: str, start: int) -> str:
         html, done = [], 0
@@ -84,7 +83,7 @@ class ProseView:
         return f"{start}–{end}"
 
     def passage_data(self, id_: str, passage: Passage) -> dict[str, Any]:
-        """What is left out, such as a cover with its names, is no part of the context."""
+        """Return the source's text and context, without left-out text such as a cover's names."""
         start, end = passage.source_start, passage.source_end
         first = max(start - CONTEXT, 0)
         around = self.documents[passage.source].counted(first, end + CONTEXT)
@@ -101,7 +100,7 @@ class CodeView(ProseView):
 
     def __init__(self, documents: Mapping[str, Document]) -> None:
         super().__init__(documents)
-        self._code = lru_cache(KEPT_PROGRAMS)(lambda id_: SourceCode(documents[id_]))
+        self._code = lru_cache(MAX_CACHED_PROGRAMS)(lambda id_: SourceCode(documents[id_]))
 
     def html(self, id_: str, start: int, end: int) -> str:
         return "".join(self._code(id_).stretch(start, end))
@@ -117,7 +116,10 @@ class CodeView(ProseView):
         return {"lines": [lines.start, lines.stop]}
 
     def source_data(self, id_: str, passages: Iterable[Passage]) -> dict[str, Any]:
-        """A run of lines has its file, its first line in the program and in the file, and HTML."""
+        """Return the source's runs of lines around its passages.
+
+        A run gives its file, its first line's number in the program and in the file, and its HTML.
+        """
         code, near, runs = self._code(id_), set[int](), []
         for passage in (passage for passage in passages if passage.source == id_):
             lines = code.between(passage.source_start, passage.source_end)

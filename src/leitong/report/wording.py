@@ -1,4 +1,4 @@
-"""How figures are put, in the report and in the terminal alike."""
+"""This module selects and words a result's figures, for the report and the terminal alike."""
 
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -9,38 +9,37 @@ from leitong.runtime.messages import Language, Message
 from leitong.runtime.settings import Settings
 
 SUSPECTED, WORTH_A_LOOK = 0.6, 0.4
-SOURCES_NAMED, MAX_DOCUMENTS_NAMED = 3, 30
+MAX_SOURCES_NAMED, MAX_DOCUMENTS_NAMED = 3, 30
 
 
 def percent(ratio: float) -> str:
-    """To one decimal. Only none is 0%, and only all is 100%."""
+    """Format a ratio to one decimal. Only exactly 0 shows as 0%, and only exactly 1 as 100%."""
     shown = ratio if ratio in (0, 1) else min(max(ratio, 0.001), 0.999)
     return f"{shown:.1%}"
 
 
 def verdict(similarity: float, settings: Settings) -> str:
-    """A label for Jaccard on words. Other scores run on other scales, and get none."""
-    measure = (settings.method, settings.unit, settings.shingle_size, settings.containment)
-    if measure != ("minhash", "word", 1, False) or similarity < WORTH_A_LOOK:
+    """Label a Jaccard score on words. Other scores run on other scales, and get no label."""
+    scoring = (settings.method, settings.unit, settings.shingle_size, settings.containment)
+    if scoring != ("minhash", "word", 1, False) or similarity < WORTH_A_LOOK:
         return ""
     return "suspected duplicate" if similarity >= SUSPECTED else "worth a look"
 
 
 def strength(source: Source) -> float:
-    """The one figure to show beside a source."""
+    """Return the one figure to show beside a source."""
     return source.ratio if source.similarity is None else source.similarity
 
 
-def telling_sources(document: CheckedDocument) -> list[Source]:
-    """Other authors' first, by distinctive text or by the score of code."""
+def ranked_sources(document: CheckedDocument) -> list[Source]:
+    """Sort the sources by distinctive text or by the score of code, with other authors' first."""
     return sorted(document.sources, key=lambda s: (s.own, -(s.similarity or s.distinctive_ratio)))
 
 
 def named_sources(document: CheckedDocument) -> list[Source]:
-    """The other authors' documents worth naming beside it. Common text names no one."""
-    return [
-        s for s in telling_sources(document) if not s.own and (s.distinctive_ratio or s.is_link)
-    ]
+    """Return the other authors' documents that are worth naming. Common text names no one."""
+    others = (source for source in ranked_sources(document) if not source.own)
+    return [source for source in others if source.distinctive_ratio or source.is_link]
 
 
 def title(submission: Submission) -> str:
@@ -51,8 +50,8 @@ def file_name(id_: str) -> str:
     return id_.rpartition("/")[2]
 
 
-class Roll:
-    """A result's students and documents, to look up."""
+class ResultLookup:
+    """This looks up a result's students and documents, and their warnings."""
 
     def __init__(self, result: CheckResult) -> None:
         self._result = result
@@ -62,38 +61,36 @@ class Roll:
     def title(self, author: str) -> str:
         return title(self.submissions[author]) if author in self.submissions else author
 
-    def lead(self, submission: Submission) -> CheckedDocument:
-        """The document to look at first."""
+    def first_document(self, submission: Submission) -> CheckedDocument:
+        """Return the submission's document to look at first."""
         return self.papers[submission.documents[0]]
 
     def partners(self, submission: Submission) -> list[tuple[str, float]]:
-        """The authors with whom the leading document shares the most, and how much."""
-        paper = self.lead(submission)
+        """Return the authors with whom the first document shares the most, and how much."""
+        paper = self.first_document(submission)
         closest = submission.closest
         if not submission.most_copied or submission.most_copied.ratio < submission.closeness:
             return [(self.title(closest.author), closest.ratio)] if closest else []
         shares = {submission.most_copied.author: submission.most_copied.ratio}
         for source in named_sources(paper):
-            shares.setdefault(
-                self._result.author_of[source.id],
-                source.similarity or source.distinctive_ratio or source.ratio,
-            )
-        return [
-            (self.title(author), share) for author, share in islice(shares.items(), SOURCES_NAMED)
-        ]
+            share = source.similarity or source.distinctive_ratio or source.ratio
+            shares.setdefault(self._result.author_of[source.id], share)
+        named = islice(shares.items(), MAX_SOURCES_NAMED)
+        return [(self.title(author), share) for author, share in named]
 
     def notes(self, paper: CheckedDocument) -> list[Message]:
-        """The warnings that only say what was not read. They are no mark against a student."""
+        """Return the warnings that only say what was not read, and do not flag a student."""
         return [text for text in self._result.read[paper.id].warnings if not _is_evasion(text)]
 
     def alarms(self, paper: CheckedDocument) -> list[Message]:
+        """Return the warnings that flag a student, which are all but the notes."""
         notes = self.notes(paper)
         return [text for text in paper.warnings if text not in notes]
 
     def papers_with(
         self, warnings: Callable[[CheckedDocument], list[Message]]
     ) -> list[CheckedDocument]:
-        """Signs of evasion come first, so that they do not scroll out of sight."""
+        """Return the papers with such warnings. Evasion comes first, so that it stays in sight."""
         papers = filter(warnings, self._result.documents)
         return sorted(papers, key=lambda paper: not any(map(_is_evasion, paper.warnings)))
 
@@ -110,10 +107,7 @@ def legend(result: CheckResult, say: Language) -> str:
 
 
 def scope(result: CheckResult, say: Language) -> str:
-    return say(
-        "ratio.scope",
-        count=result.compared_with,
-    )
+    return say("ratio.scope", count=result.compared_with)
 
 
 def medians(result: CheckResult, say: Language) -> str:
@@ -127,11 +121,7 @@ def grouping(result: CheckResult, say: Language) -> str:
 
 
 def whole(submission: Submission, say: Language) -> str:
-    return say(
-        "ratio.whole",
-        count=submission.counted_characters,
-        ratio=percent(submission.ratio),
-    )
+    return say("ratio.whole", count=submission.counted_characters, ratio=percent(submission.ratio))
 
 
 def counted(document: CheckedDocument, say: Language) -> str:
@@ -156,20 +146,15 @@ def sharing(passage: CommonPassage, result: CheckResult, say: Language) -> str:
     )
 
 
-def common_advice(say: Language) -> str:
-    return say("overview.common_advice")
-
-
-def filed_earlier(result: CheckResult, say: Language) -> str:
-    """Empty if none was."""
-    count = sum(
-        bool(d.in_library) and d.in_library not in result.author_of for d in result.documents
-    )
+def added_earlier(result: CheckResult, say: Language) -> str:
+    """Say how many of the documents were added to a library earlier, or nothing if none was."""
+    stored = (document.in_library for document in result.documents if document.in_library)
+    count = sum(id_ not in result.author_of for id_ in stored)
     return say("overview.filed_earlier", count=count) if count else ""
 
 
 def ratios(document: CheckedDocument, say: Language) -> dict[str, tuple[str, float]]:
-    """Each one's label and value."""
+    """Return the label and the value of each of a document's ratios."""
     return {
         "ratio": (say("ratio.overall"), document.ratio),
         "unmarked": (say("ratio.unmarked"), document.ratio_without_quotations),

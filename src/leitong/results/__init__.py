@@ -1,4 +1,7 @@
-"""What the jobs return. Offsets count code points, end excluded; ratios run from 0 to 1."""
+"""The jobs return these results.
+
+Offsets count code points, and an end is excluded. Ratios run from 0 to 1.
+"""
 
 import json
 from dataclasses import dataclass, field, fields
@@ -14,8 +17,10 @@ SideKind: TypeAlias = Literal[
 
 
 class Result:
+    """Every job's result derives from this class, and can be written as JSON."""
+
     def to_json(self) -> str:
-        """One JSON object, with the fields that `repr` shows."""
+        """Return one JSON object, with the fields that `repr` shows."""
         return json.dumps(self, default=_as_dict, ensure_ascii=False)
 
 
@@ -30,6 +35,8 @@ def _as_dict(value: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
+    """This file or document was not compared, for the given reason."""
+
     id: str
     reason: Message
     origin: Origin = field(default=Origin(("",)), repr=False, compare=False)
@@ -37,17 +44,17 @@ class Skipped:
 
 @dataclass(frozen=True, slots=True)
 class SideFiles:
-    """Files of one kind that were set aside, since they are not a student's prose."""
+    """These files of one kind were set aside, since they are not a student's prose."""
 
     kind: SideKind
     count: int
     paths: tuple[str, ...]
-    """A folder of packages or a hidden one stands for all that is in it."""
+    """A folder of packages, or a hidden folder, stands for everything in it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """A warning about a document that was read, but not all of it."""
+    """A notice warns about a document, for example that only part of it could be read."""
 
     id: str
     warning: Message
@@ -55,6 +62,8 @@ class Notice:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
+    """A pair names two documents by id, and says how alike they are."""
+
     a: str
     b: str
     similarity: float

@@ -1,4 +1,4 @@
-"""What `check` and `compare` return."""
+"""`check` and `compare` return these results."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,20 +11,23 @@ from leitong.runtime.settings import Settings
 from leitong.text.document import Document
 
 Attribution: TypeAlias = Literal["quoted", "cited"]
-MUCH, NEARLY_ALL, ALIKE_PROGRAMS = 0.2, 0.9, 0.6
+# A source links two authors from this distinctive ratio, overall ratio or score of programs.
+MIN_DISTINCT, MIN_RATIO, ALIKE_PROGRAMS = 0.2, 0.9, 0.6
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """A passage is a stretch of a document that matches a stretch of the document `source`."""
+
     source: str
     start: int
     end: int
     source_start: int
     source_end: int
     kind: Literal["verbatim", "edited"]
-    """Verbatim: the same tokens, whatever the spacing, punctuation, case or script."""
+    """A verbatim passage has the same tokens, whatever the spacing, punctuation, case or script."""
     similarity: float
-    """The share of the longer side's tokens that have a match on the other."""
+    """This share of the longer side's tokens has a match on the other side."""
     attribution: Attribution | None
     page: int | None
     source_page: int | None
@@ -32,29 +35,31 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A source is a document with which the checked document shares text."""
+
     id: str
     ratio: float
-    """The share of the checked document that it shares with this one."""
+    """This share of the checked document is also in the source."""
     distinctive_ratio: float
     similarity: float | None
-    """Of two programs."""
+    """This is the score of two programs. It is None for prose."""
     own: bool
-    """Whether both have one author."""
+    """This is true if the source and the checked document have the same author."""
     author: str | None
-    """As a library was told, like the year."""
+    """The author and the year are those that a library has stored for the source."""
     year: int | None
 
     @property
     def is_link(self) -> bool:
-        """Whether the two belong in one group."""
+        """Say whether the source and the checked document belong in one group."""
         if self.similarity is not None:
             return not self.own and self.similarity >= ALIKE_PROGRAMS
-        return not self.own and (self.distinctive_ratio >= MUCH or self.ratio >= NEARLY_ALL)
+        return not self.own and (self.distinctive_ratio >= MIN_DISTINCT or self.ratio >= MIN_RATIO)
 
 
 @dataclass(frozen=True, slots=True)
 class Closest:
-    """The other author with whom a document shares the most distinctive text, or the best score."""
+    """This names the other author who shares the most distinctive text, or has the best score."""
 
     author: str
     ratio: float
@@ -62,132 +67,145 @@ class Closest:
 
 @dataclass(frozen=True, slots=True)
 class Part:
+    """A part is a section of a document, such as a chapter, with a ratio of its own."""
+
     kind: str
-    """cover, declaration, contents, abstract, chapter, references, acknowledgements, appendix, or
-    body for what is none of these."""
+    """The kind is cover, declaration, contents, abstract, chapter, references, acknowledgements or
+    appendix. Anything else is body."""
     title: str
     start: int
     end: int
     counted_characters: int
     ratio: float | None
-    """None if nothing in it counts."""
+    """The ratio is None if nothing in the part counts."""
 
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
+    """This many characters of a document do not count, for the given reason."""
+
     reason: str
     characters: int
 
 
 @dataclass(frozen=True, slots=True)
 class Pieces:
-    """A text cut wherever a passage, a part, or quoted, common or left-out text begins or ends.
+    """A text is cut wherever a passage, a part, or quoted, common or left-out text begins or ends.
 
-    With these a page works out its ratios anew when the reader dismisses a passage.
+    A page uses the pieces to work out its ratios again when the reader dismisses a passage.
     """
 
     edges: list[int]
     counted: list[int]
-    """The characters of each."""
+    """Each piece has this many characters that count."""
     unmarked: list[int]
-    """Those that are neither quoted nor cited."""
+    """This many of those characters are neither quoted nor cited."""
     distinctive: list[int]
     common: list[bool]
 
 
 @dataclass(frozen=True, slots=True)
 class CheckedDocument:
+    """This holds what `check` found in one document: its ratios, sources and passages."""
+
     id: str
     author: str
     ratio: float
-    """总文字复制比: `matched_characters` over `counted_characters`."""
+    """The overall ratio (总文字复制比) is `matched_characters` over `counted_characters`."""
     ratio_without_quotations: float
-    """去除引用"""
+    """This ratio leaves out quoted and cited text (去除引用)."""
     ratio_without_own: float
-    """去除本人"""
+    """This ratio leaves out the author's own work (去除本人)."""
     largest_source_ratio: float
-    """单篇最大"""
+    """This is the largest ratio of any one source (单篇最大)."""
     distinctive_ratio: float
-    """Without own work, and without text that over half of the class has."""
+    """This ratio leaves out the author's own work, and text that over half of the class has."""
     closest: Closest | None
     counted_characters: int
     matched_characters: int
     parts: tuple[Part, ...]
     left_out: tuple[LeftOut, ...]
     sources: tuple[Source, ...]
-    """Largest first."""
+    """The largest source comes first."""
     more_sources: int
-    """Documents that share passages which already have ten sources listed."""
+    """This many more documents share only passages that already have ten sources listed."""
     passages: tuple[Passage, ...]
     properties: Mapping[str, str]
-    """What the file says of its author and dates. Only a hint: anyone can set these."""
+    """The file says this of its author and dates. It is only a hint, since anyone can set it."""
     warnings: tuple[Message, ...]
-    """Text that was not read, signs of evasion, and that a library has this very text."""
+    """Warnings tell of text that was not read, signs of evasion, and an exact copy in a library."""
     in_library: str | None
-    """The stored document with the very same text: a source, or else this one, filed earlier."""
+    """This is the id of a stored exact copy: a source, or else this document as added earlier."""
     pieces: Pieces = field(repr=False, compare=False)
 
     @property
     def closeness(self) -> float:
-        """What documents are ranked by."""
+        """Return the ratio by which documents are ranked."""
         return self.closest.ratio if self.closest else 0.0
 
 
 @dataclass(frozen=True, slots=True)
 class MostCopied:
-    """The substantial document of a submission that shares the most with one other author."""
+    """This names a submission's substantial document that shares the most with one other author."""
 
     id: str
     author: str
-    """That other author."""
+    """This is the other author."""
     ratio: float
 
 
 @dataclass(frozen=True, slots=True)
 class Submission:
-    """All that one author handed in. Text that several of their documents have counts once."""
+    """A submission is all that one author handed in.
+
+    Text that several of the author's documents have counts once.
+    """
 
     author: str
     name: str
-    """What their files' paths call them besides, such as the name beside a student number."""
+    """The files' paths also call the author this, as with a name beside a student number."""
     documents: tuple[str, ...]
-    """The most copied first."""
+    """The most copied document comes first."""
     ratio: float
-    """The share of their text that any other author has."""
+    """This share of the author's text is also in some other author's."""
     ratio_without_quotations: float
     closest: Closest | None
     most_copied: MostCopied | None
     counted_characters: int
     versions: tuple[str, ...]
-    """Those of the documents that only repeat another, as a PDF repeats its Word file."""
+    """These documents only repeat another of the author's, as a PDF repeats its Word file."""
     skipped: tuple[str, ...]
-    """Their files that could not be read."""
+    """These files of the author's could not be read."""
 
     @property
     def closeness(self) -> float:
-        """What submissions are ranked by. Honest extra files do not lower it."""
+        """Return the ratio by which submissions are ranked. Honest extra files do not lower it."""
         return max((one.ratio for one in (self.most_copied, self.closest) if one), default=0.0)
 
 
 @dataclass(frozen=True, slots=True)
 class Author:
+    """This lists the documents of one author."""
+
     name: str
     documents: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Grouping:
+    """A grouping says how the files were assigned to authors."""
+
     rule: Message
     count: int
-    """Authors of the checked documents."""
+    """The checked documents have this many authors."""
     with_several_files: tuple[Author, ...]
     unmatched: tuple[str, ...]
-    """Files that the pattern did not match. Each is an author of its own."""
+    """The pattern did not match these files, so each counts as an author of its own."""
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """Authors who share much text, and the documents in which they do."""
+    """A group lists authors who share much text, and the documents in which they share it."""
 
     documents: tuple[str, ...]
     authors: tuple[str, ...]
@@ -195,16 +213,18 @@ class Group:
 
 @dataclass(frozen=True, slots=True)
 class CommonPassage:
-    """Text that over half of a class has: the assignment, or an essay that most copied."""
+    """Over half of a class has this text: the assignment, or an essay that most copied."""
 
     text: str
-    """As one of them has it. An ellipsis stands for what lies between its pieces."""
+    """This is one author's version. An ellipsis stands for what lies between its pieces."""
     characters: int
     authors: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Occurrence:
+    """An occurrence is the place of a shared span in one document."""
+
     id: str
     start: int
     end: int
@@ -212,39 +232,42 @@ class Occurrence:
 
 @dataclass(frozen=True, slots=True)
 class SharedSpan:
-    """Text with too many holders to list under each of them."""
+    """This text is in too many documents to be listed under each of them."""
 
     holders: tuple[Occurrence, ...]
 
 
 @dataclass(frozen=True)
 class CheckResult(Result):
+    """`check` returns this, with an entry for each author and for each checked document."""
+
     submissions: tuple[Submission, ...]
-    """The most copied first."""
+    """The most copied submission comes first."""
     documents: tuple[CheckedDocument, ...]
-    """By the ratio of `closest`, highest first. Slight ones, such as a README, come last."""
+    """The highest `closeness` comes first. Slight documents, such as a README, come last."""
     compared_with: int
-    """The documents that each was compared with. Ratios say nothing of any others."""
+    """Each document was compared with this many others. The ratios say nothing about any more."""
     median_ratio: float
     median_closest_ratio: float
-    """Both are those of the submissions."""
+    """Both medians are taken over the submissions."""
     authors: Grouping
     groups: tuple[Group, ...]
     pairs: tuple[Pair, ...]
-    """Each document with its largest source of another author, by the `similarity` of `compare`."""
+    """Each document is paired with its largest source by another author, and the pair has the
+    `similarity` that `compare` gives."""
     common: tuple[CommonPassage, ...]
-    """Longest first."""
+    """The longest passage comes first."""
     shared: tuple[SharedSpan, ...]
     skipped: tuple[Skipped, ...]
     side_files: tuple[SideFiles, ...]
     filing: AddResult | None
-    """What `add_to` did."""
+    """This says what `add_to` added to the library."""
     language: Lang
-    """Of the report."""
+    """The report is written in this language."""
     read: Mapping[str, Document] = field(repr=False, compare=False)
-    """Every document by id, with the text that offsets refer to."""
+    """This maps each id to its document, which has the text that offsets refer to."""
     author_of: Mapping[str, str] = field(repr=False, compare=False)
-    """By the id of every checked file and every source."""
+    """This maps the id of every checked file and every source to its author."""
 
     @property
     def kind(self) -> str:
@@ -253,29 +276,31 @@ class CheckResult(Result):
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """Two documents as wholes."""
+    """These scores compare two documents as wholes."""
 
     jaccard: float
     containment: float
-    """The share of the first one's features that the second has."""
+    """This share of the first document's features is also in the second."""
     source_containment: float
     cosine: float
     simhash_distance: int
-    """Of 64 bits. Unrelated texts differ in about 32."""
+    """The fingerprints differ in this many of 64 bits. Unrelated texts differ in about 32."""
 
 
 @dataclass(frozen=True)
 class Comparison(Result):
+    """`compare` returns this for the two documents with the ids `a` and `b`."""
+
     a: str
     b: str
     similarity: float
-    """The larger of the two ratios, or the score of two programs."""
+    """This is the larger of the two ratios, or the score of two programs."""
     ratio: float
-    """The share of `a` that it shares with `b`."""
+    """This share of `a` is also in `b`."""
     source_ratio: float
-    """The share of `b` that it shares with `a`."""
+    """This share of `b` is also in `a`."""
     passages: tuple[Passage, ...]
-    """In `a`, with `b` as their source."""
+    """The passages lie in `a`, and have `b` as their source."""
     scores: Scores
     warnings: tuple[Notice, ...]
     read: Mapping[str, Document] = field(repr=False, compare=False)

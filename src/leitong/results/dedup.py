@@ -1,4 +1,4 @@
-"""What `dedup` returns, and writes as `summary.json`."""
+"""`dedup` returns these results, and writes them as `summary.json`."""
 
 import json
 from collections.abc import Mapping
@@ -12,28 +12,34 @@ from leitong.results import Result
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """These counts say what became of the rows."""
+
     rows: int
-    """Headers and blank lines are none."""
+    """Headers and blank lines do not count as rows."""
     kept: int
     dropped: int
     dropped_for_against: int
     without_text: int
-    """Kept, and not compared."""
+    """These rows are kept without being compared."""
     malformed: int
-    """Lines that could not be parsed and files that could not be read: kept, and not compared."""
+    """Malformed lines and unreadable files are kept without being compared."""
     short: int
-    """Short texts and structured records, which are duplicates only of rows that say the same."""
+    """Short texts and structured records are duplicates only of rows that say the same."""
     against_rows: int
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
+    """This names one input file, and gives its size."""
+
     file: str
     bytes: int
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """This row or file was not compared, for the given reason."""
+
     file: str
     row: int
     reason: str
@@ -41,7 +47,7 @@ class Problem:
 
 @dataclass(frozen=True, slots=True)
 class DuplicateGroup:
-    """A kept row, and how many rows were dropped for it."""
+    """A group names a kept row, and counts the rows that were dropped as its duplicates."""
 
     id: str
     file: str
@@ -51,7 +57,10 @@ class DuplicateGroup:
 
 @dataclass(frozen=True, slots=True)
 class Bin:
-    """The dropped rows with a score from `least` up to the next bin's. The last is 1 alone."""
+    """A bin counts the dropped rows that score from `least` up to the next bin's `least`.
+
+    The last bin holds only the score 1.
+    """
 
     least: float
     rows: int
@@ -59,6 +68,8 @@ class Bin:
 
 @dataclass(frozen=True, slots=True)
 class Duplicate:
+    """This names a dropped row, and the row that it duplicates."""
+
     id: str
     duplicate_of: str
     similarity: float
@@ -70,24 +81,26 @@ class Duplicate:
 
 @dataclass(frozen=True)
 class DedupResult(Result):
+    """`dedup` returns this summary. `duplicates` lists every row that was dropped."""
+
     counts: Counts
     settings: Mapping[str, Any]
     compared_fields: tuple[str, ...]
     differing_fields: Mapping[str, int]
-    """For each field that was ignored, the dropped rows that differ in it from their keepers."""
+    """For each ignored field, this counts the dropped rows that differ in it from the kept row."""
     advice: str | None
     inputs: tuple[Input, ...]
     against: tuple[Input, ...]
     largest_groups: tuple[DuplicateGroup, ...]
     histogram: tuple[Bin, ...]
     problems: tuple[Problem, ...]
-    """The first thousand of each kind."""
+    """Only the first thousand problems of each kind are listed."""
     listing: Path | bytes = field(repr=False, compare=False)
-    """`duplicates.jsonl`, or without an output folder its content."""
+    """This is the path of `duplicates.jsonl`, or its content if there is no output folder."""
     job: str = field(default="", compare=False)
-    """A digest of the settings and the inputs' paths, sizes and times, to know a rerun by."""
+    """This digest of the settings and the inputs' paths, sizes and times identifies a rerun."""
     kept: Any = field(default=None, repr=False, compare=False)
-    """For input in memory: the list, dict, table or frame without its duplicates."""
+    """For input in memory, this is the list, dict, table or frame without its duplicates."""
 
     @classmethod
     def from_json(cls, text: bytes, listing: Path) -> "DedupResult":
@@ -100,6 +113,6 @@ class DedupResult(Result):
 
     @cached_property
     def duplicates(self) -> tuple[Duplicate, ...]:
-        """Every dropped row, in the order of the input."""
+        """Return every dropped row, in the order of the input."""
         data = self.listing if isinstance(self.listing, bytes) else self.listing.read_bytes()
         return tuple(Duplicate(**json.loads(line)) for line in data.splitlines())

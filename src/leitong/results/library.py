@@ -1,4 +1,4 @@
-"""What a library tells of itself."""
+"""The methods of `Library` return these results."""
 
 from dataclasses import dataclass
 
@@ -7,45 +7,57 @@ from leitong.results import Notice, Result, SideFiles, Skipped
 
 @dataclass(frozen=True, slots=True)
 class StoredDocument:
+    """This describes one document of a library."""
+
     id: str
     author: str | None
     year: int | None
     added: str
-    """The date, as 2026-06-30."""
+    """The document was added on this date, which is written like 2026-06-30."""
     characters: int
 
 
 @dataclass(frozen=True)
 class Listing(Result):
+    """`Library.list` returns this for all documents, and `Library.edit` for the corrected ones."""
+
     documents: tuple[StoredDocument, ...]
-    """In the order of adding."""
+    """The documents are in the order in which they were added."""
 
 
 @dataclass(frozen=True)
 class Removal(Result):
+    """`Library.remove` returns this, with the ids of the documents that it deleted."""
+
     removed: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Verification(Result):
+    """`Library.verify` returns this, with the faults that remain and those that were repaired."""
+
     documents: int
     faults: tuple[str, ...]
-    """None, in a sound library."""
+    """A sound library has no faults."""
     repaired: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class AddedDocument:
+    """This relates the id that a document came with to its id in the library."""
+
     id: str
-    """In the library."""
+    """The library stores the document under this id."""
     given_id: str
 
 
 @dataclass(frozen=True)
 class AddResult(Result):
+    """`Library.add` returns this, which says what became of each input."""
+
     added: tuple[AddedDocument, ...]
     already: tuple[AddedDocument, ...]
-    """Those that the library had."""
+    """The library had these documents already."""
     skipped: tuple[Skipped, ...]
     side_files: tuple[SideFiles, ...]
     warnings: tuple[Notice, ...]

@@ -1,4 +1,4 @@
-"""What `pairs`, `search`, `tune` and `evaluate` return."""
+"""`pairs`, `search`, `tune` and `evaluate` return these results."""
 
 from dataclasses import dataclass, field
 
@@ -8,8 +8,10 @@ from leitong.runtime.settings import Settings
 
 @dataclass(frozen=True)
 class PairsResult(Result):
+    """`pairs` returns this, with the pairs that it found and the number of documents."""
+
     pairs: tuple[Pair, ...]
-    """Most alike first."""
+    """The most similar pair comes first."""
     documents: int
     skipped: tuple[Skipped, ...]
     warnings: tuple[Notice, ...]
@@ -19,6 +21,8 @@ class PairsResult(Result):
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
+    """This gives one paragraph of a document, and its offsets."""
+
     start: int
     end: int
     text: str
@@ -26,20 +30,24 @@ class Paragraph:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A hit is a document that is like the query."""
+
     id: str
     similarity: float
     paragraph: Paragraph | None = None
-    """From `search`: the one that is most like the query."""
+    """`search` sets this to the paragraph that is most like the query."""
     held: float = 0.0
-    """From `search`: the share of the query that stands in it, word for word or edited."""
+    """`search` sets this to the share of the query that the document has, verbatim or edited."""
     holds: bool = False
-    """Whether that is at least half."""
+    """This is true if `held` is at least a half."""
 
 
 @dataclass(frozen=True)
 class SearchResult(Result):
+    """`search` returns this, with the hits and the number of documents that it searched."""
+
     hits: tuple[Hit, ...]
-    """Those that hold the query, and then the most alike."""
+    """Documents that hold the query come first, and then the most similar ones."""
     documents: int
     skipped: tuple[Skipped, ...]
     warnings: tuple[Notice, ...]
@@ -48,8 +56,11 @@ class SearchResult(Result):
 
 @dataclass(frozen=True, slots=True)
 class Sensitivity:
-    """Pairs within Jaccard distance `r1` are candidates with a chance of at least `p1`; pairs
-    beyond `r2`, of at most `p2`."""
+    """These numbers make the bands an (r1, r2, p1, p2)-sensitive family of hashes.
+
+    A pair within Jaccard distance `r1` becomes a candidate with a probability of at least `p1`. A
+    pair beyond `r2` does so with a probability of at most `p2`.
+    """
 
     r1: float
     r2: float
@@ -59,44 +70,50 @@ class Sensitivity:
 
 @dataclass(frozen=True)
 class Tuning(Result):
+    """`tune` returns this, with the bands and rows, what they find, and their memory use."""
+
     threshold: float
     num_perm: int
     bands: int
     rows: int
     probability: float
-    """That a pair at the threshold is a candidate."""
+    """A pair at the threshold becomes a candidate with this probability."""
     sensitivity: Sensitivity
     signature_mb_per_million: int
     index_mb_per_million: int
-    """At most, while joining. The features kept for exact scores take 12 bytes each besides."""
+    """This is the peak, during the join. Each feature kept for exact scores takes 12 bytes more."""
     curve: tuple[tuple[float, float], ...]
-    """Similarities, and the chance of being a candidate at each."""
+    """Each point gives a similarity, and the probability that such a pair becomes a candidate."""
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """An outcome says how well one method did with one choice of settings."""
+
     method: str
     threshold: float
     recall: dict[str, float]
-    """By level, and for "all"."""
+    """Recall is given for each level of rewriting, and for "all"."""
     precision: float | None
-    """None if no pair that was found can be judged."""
+    """Precision is None if no pair that was found can be judged."""
     candidates: int
-    """The pairs that were scored."""
+    """The method scored this many pairs."""
     seconds: float
     num_perm: int | None = None
 
 
 @dataclass(frozen=True)
 class Evaluation(Result):
+    """`evaluate` returns this, with each method's outcome and the settings that it recommends."""
+
     documents: int
     known_pairs: int
     methods: tuple[Outcome, ...]
     reaches_baseline: dict[str, bool]
-    """Whether each method's recall is at least 90% of difflib's."""
+    """This says for each method whether its recall is at least 90% of difflib's."""
     threshold_sweep: tuple[Outcome, ...]
     num_perm_sweep: tuple[Outcome, ...]
     recommended: Outcome
     candidate_scores: tuple[int, ...]
-    """A histogram of MinHash candidates' exact scores, from 0 to 1."""
+    """This is a histogram of the MinHash candidates' exact scores, from 0 to 1."""
     skipped: tuple[Skipped, ...]

@@ -1,1 +1,1 @@
-"""What every layer stands on: Numba, threads, arrays, settings, errors and messages."""
+"""Every layer builds on these modules: Numba, threads, arrays, settings, errors and messages."""

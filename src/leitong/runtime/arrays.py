@@ -1,4 +1,7 @@
-"""Array types, and the one ragged layout: flat values, row `i` at `bounds[i]:bounds[i + 1]`."""
+"""This module names the array types, and works with ranges and ragged arrays.
+
+Every ragged array has one layout: the values are flat, and row `i` is `bounds[i]:bounds[i + 1]`.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -23,7 +26,7 @@ Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 
 def bounds_of(lengths: ArrayLike) -> I64:
-    """The bounds of rows of these lengths."""
+    """Return the bounds of rows that have these lengths."""
     lengths = np.asarray(lengths, np.int64)
     bounds = np.zeros(len(lengths) + 1, np.int64)
     lengths.cumsum(out=bounds[1:])
@@ -31,39 +34,39 @@ def bounds_of(lengths: ArrayLike) -> I64:
 
 
 def join_bounds(parts: Sequence[I64]) -> I64:
-    """The bounds of several ragged arrays laid end to end."""
+    """Return the bounds of several ragged arrays laid end to end."""
     return parts[0] if len(parts) == 1 else bounds_of(join([np.diff(part) for part in parts]))
 
 
 def join(parts: Sequence[Array]) -> Array:
-    """Concatenate, without copying a lone part."""
+    """Concatenate the parts. A lone part is not copied."""
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def head(columns: Columns, count: int) -> Columns:
-    """The first `count` rows of a named tuple of arrays, in arrays no larger than that."""
+    """Copy the first `count` rows of a named tuple of arrays into arrays of just that size."""
     return type(columns)(*(column[:count].copy() for column in columns))
 
 
 def rows_of(bounds: I64) -> I32:
-    """The row that each value belongs to."""
+    """Return the row that each value belongs to."""
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
 
 
 def ranges(starts: Array, lengths: Array) -> I64:
-    """Every position of the given ranges, one range after another."""
+    """Return every position in the given ranges, one range after another."""
     bounds = bounds_of(lengths)
     return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
 def covering(size: int, starts: Array, ends: Array) -> Bool:
-    """Which of `size` positions lie in any of the ranges."""
+    """Say which of `size` positions lie in any of the ranges."""
     opened, closed = (np.bincount(at.clip(0, size), minlength=size + 1) for at in (starts, ends))
     return np.asarray((opened - closed).cumsum()[:size] > 0)
 
 
 def runs_of(flags: Bool, offset: int = 0) -> list[tuple[int, int]]:
-    """The ranges in which the flags are set."""
+    """Return the ranges in which the flags are set."""
     padded = np.zeros(len(flags) + 2, np.bool_)
     padded[1:-1] = flags
     edges = ((padded[1:] != padded[:-1]).nonzero()[0] + offset).tolist()
@@ -71,7 +74,7 @@ def runs_of(flags: Bool, offset: int = 0) -> list[tuple[int, int]]:
 
 
 def blocks(bounds: I64, size: int) -> list[slice]:
-    """Runs of whole rows with about `size` values each. There is always at least one."""
+    """Cut the rows into blocks of about `size` values each. There is always at least one block."""
     rows = len(bounds) - 1
     if bounds[-1] - bounds[0] <= size:
         return [slice(0, rows)]

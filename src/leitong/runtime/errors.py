@@ -1,4 +1,4 @@
-"""What Leitong raises. Every message is one line that a user can act on."""
+"""Leitong raises these errors. Every message is one line that a user can act on."""
 
 import errno
 
@@ -14,7 +14,7 @@ class SettingsError(LeitongError, ValueError):
 
 
 class JobError(LeitongError):
-    """This error has a `Message`, or its id and arguments, so a page can translate it."""
+    """This error takes a `Message`, or its id and arguments, so that a page can translate it."""
 
     def __init__(self, id_: str, /, **arguments: object) -> None:
         self.reason = id_ if isinstance(id_, Message) else Message(id_, **arguments)
@@ -26,7 +26,7 @@ class UnreadableError(JobError):
 
 
 def is_full_disk(error: Exception) -> bool:
-    """A quota and a limit on a file's size count too."""
+    """Say whether the error means a full disk, an exhausted quota or a limit on a file's size."""
     if getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
         return True
     return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -1,18 +1,18 @@
-"""How a long job tells how far it is."""
+"""A long job reports its progress through these callbacks."""
 
 from collections.abc import Callable
 from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[str, float], None]
-"""Takes the name of a stage, and the share of it that is done. Any thread may call it."""
+"""This callback takes a stage's name and the share of it that is done. Any thread may call it."""
 ProgressCallback: TypeAlias = Callable[[float], None]
-"""Likewise, within one stage."""
+"""This callback serves a single stage, and takes only the share that is done."""
 
 
 def no_progress(*_: object) -> None:
-    """Stand in for either kind of callback where nobody watches."""
+    """Ignore progress. This stands in for either kind of callback."""
 
 
 def within(on_progress: ProgressCallback, step: int, steps: int) -> ProgressCallback:
-    """For one of several equal steps."""
+    """Return the callback for one of several equal steps, which reports to `on_progress`."""
     return lambda share: on_progress((step + share) / steps)

@@ -1,4 +1,4 @@
-"""What a user may choose about whole-document similarity, its defaults, and what is impossible."""
+"""This module defines the settings of whole-document similarity, their defaults and limits."""
 
 import os
 from collections.abc import Iterable
@@ -45,31 +45,46 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Settings:
+    """These settings choose how documents are compared as wholes.
+
+    `pairs`, `search` and `dedup` take all but `short_text` as keyword arguments. An impossible
+    value raises `SettingsError`.
+    """
+
     method: str = "minhash"
+    """The method is "minhash", "simhash", "cosine" or "exact"."""
     threshold: float | None = None
-    """The least similarity, 0.6 by default. With SimHash, it is one of Jaccard."""
+    """A pair needs at least this similarity, 0.6 by default. With SimHash, it is Jaccard."""
     unit: Unit = "word"
+    """Shingles are made of this unit. A token is a Han character or a spaced word."""
     ngram: int | None = None
-    """Units in a shingle; by default 5 tokens, 2 characters or 1 word."""
+    """A shingle has this many units: by default 5 tokens, 2 characters or 1 word."""
     stopwords: tuple[str, ...] = ()
-    """Words to drop, besides the built-in ones."""
+    """These words are dropped, besides the built-in ones."""
     user_dict: tuple[str, ...] = ()
-    """Lines of a jieba dictionary: a word to keep whole, and optionally its frequency."""
+    """Each line has a word to keep whole and optionally its frequency, as in jieba."""
     containment: bool = False
     """Score the share of the shorter text that is in the longer, in place of Jaccard."""
     num_perm: int = NUM_PERM
+    """A MinHash signature has this many hashes."""
     bands: int | None = None
+    """A signature is cut into this many bands. By default, the threshold decides."""
     rows: int | None = None
+    """A band has this many hashes. By default, the threshold decides."""
     seed: int = 0
+    """The seed chooses the random hashes and samples."""
     bits: int = 64
+    """A SimHash fingerprint has 64 or 128 bits."""
     distance: int | None = None
-    """The most bits in which two SimHash fingerprints differ; 3 by default."""
+    """The SimHash fingerprints of a pair differ in at most this many bits, 3 by default."""
     weights: Weighting = "tfidf"
+    """SimHash weighs each feature by its TF-IDF or by its count."""
     heaviest: int | None = None
-    """Make each SimHash fingerprint from only so many features."""
+    """Make each SimHash fingerprint from only this many of the heaviest features."""
     short_text: int = 0
-    """A text of fewer tokens is like only those that differ in nothing but case, width, script,
-    spacing and sentence punctuation. In a sentence, one sign or one word changes the meaning."""
+    """A text of fewer tokens than this matches only texts that differ in nothing but case, width,
+    script, spacing and sentence punctuation. In a sentence, one sign or word changes the
+    meaning."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():  # NumPy's numbers could not be saved as JSON.
@@ -113,7 +128,7 @@ class Settings:
 
 
 def dedup_defaults(options: Options) -> dict[str, Any]:
-    """Return how `dedup` judges. A threshold that the user gives holds for short texts too."""
+    """Return the defaults of `dedup`. A threshold that the user gives holds for short texts too."""
     if (threshold := options.get("threshold")) is not None:
         return {"threshold": threshold, "short_text": EVERY_TEXT if threshold == 1 else 1}
     threshold = DEDUP_THRESHOLD if options.get("distance") is None else None
@@ -128,10 +143,7 @@ def require_choice(name: str, value: object, choices: tuple[object, ...]) -> Non
 def require_whole(name: str, value: int | None, minimum: int, maximum: int | None = None) -> None:
     if value is None:
         return
-    if (
-        not hasattr(value, "__index__")
-        or value < minimum
-        or (maximum is not None and value > maximum)
-    ):
+    is_whole = hasattr(value, "__index__")
+    if not is_whole or value < minimum or (maximum is not None and value > maximum):
         extent = f"{minimum} or more" if maximum is None else f"from {minimum} to {maximum}"
         raise SettingsError(f"{name} must be a whole number, {extent}, not {value!r}")

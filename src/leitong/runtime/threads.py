@@ -1,4 +1,7 @@
-"""Running work on every core. Results keep their order, so the thread count never shows."""
+"""These functions run work on every core.
+
+Results keep their order, so the number of threads never changes the output.
+"""
 
 import os
 from collections import deque
@@ -15,7 +18,7 @@ Result = TypeVar("Result")
 
 
 def thread_count() -> int:
-    """`LEITONG_THREADS` if it is set, else the cores this process may use."""
+    """Return `LEITONG_THREADS` if it is set, or else the number of cores this process may use."""
     if chosen := os.environ.get("LEITONG_THREADS"):
         if not chosen.isdecimal() or int(chosen) < 1:
             raise SettingsError(f"LEITONG_THREADS must be 1 or more, not {chosen!r}")
@@ -38,7 +41,10 @@ def watched_map(
     on_progress: ProgressCallback,
     is_light: bool = False,
 ) -> list[Result]:
-    """Light work is mostly Python's, and threads would only fight over it."""
+    """Map `work` over the items, and report progress after each.
+
+    Light work runs in one thread: it is mostly Python, so threads would only fight over the GIL.
+    """
     done = count(1)
 
     def watched(item: Item) -> Result:
@@ -52,7 +58,7 @@ def watched_map(
 def lazy_map(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int | None = None
 ) -> Iterator[Result]:
-    """For more items than memory holds: only a few are taken ahead of the results."""
+    """Map `work` over more items than memory holds, taking only a few ahead of the results."""
     if threads < 2 and not ahead:
         yield from map(work, items)
         return

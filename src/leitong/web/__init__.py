@@ -1,1 +1,1 @@
-"""The page of `leitong serve`: a thin shell over the jobs."""
+"""The page of `leitong serve` is a thin shell over the jobs."""

@@ -1,4 +1,4 @@
-"""Refusing what does not come from this machine's own page, and what is too large."""
+"""The guard refuses requests that are too large, or do not come from this machine's own page."""
 
 from collections.abc import Awaitable, Callable
 
@@ -32,16 +32,13 @@ class Guard:
         # Another site may link to the page, but may do nothing else.
         is_link = request.method == "GET" and request.url.path == "/"
         is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link
-        if (
-            host not in self._hosts
-            or is_foreign
-            or headers.get("origin") not in (None, f"http://{host}")
-        ):
+        is_own_origin = headers.get("origin") in (None, f"http://{host}")
+        if host not in self._hosts or is_foreign or not is_own_origin:
             return refusal(403, "only this machine's own page may ask")
         if "transfer-encoding" in headers:
             return refusal(411, "a request must state its length")
         limit = MAX_FILE_BYTES if request.method == "PUT" else MAX_JSON_BYTES
-        if int(headers.get("content-length", 0)) > limit + MB:  # With room for names.
+        if int(headers.get("content-length", 0)) > limit + MB:  # The names need room too.
             return refusal(413, f"the file is larger than the limit of {limit // MB:,} MB")
         return None
 

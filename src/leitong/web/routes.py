@@ -1,4 +1,4 @@
-"""What the page may ask for."""
+"""These routes answer the requests of the web page."""
 
 import re
 from collections import defaultdict
@@ -20,11 +20,11 @@ from leitong.web.guard import Guard, refusal
 from leitong.web.upload import Role, Upload
 
 SERVED = re.compile(r"index\.html|report\.js|summary\.xlsx|papers/\d+\.html")
-KEPT_BATCHES = 4  # Each holds its texts in memory.
+MAX_BATCHES = 4  # Each batch holds its texts in memory.
 
 
-class Desk:
-    """The batches in hand, and the library."""
+class ServerState:
+    """The server keeps the uploaded batches and the library here."""
 
     def __init__(self, work: Path, library: Path | None, lang: Lang | None) -> None:
         self.work, self.library, self.lang = work, library, lang
@@ -40,13 +40,13 @@ class Desk:
         return self.library
 
 
-def _desk(request: Request) -> Desk:
-    return request.app.state.desk  # type: ignore[no-any-return]
+def _state(request: Request) -> ServerState:
+    return request.app.state.server  # type: ignore[no-any-return]
 
 
 def _chosen_lang(request: Request) -> Lang | None:
     asked = request.query_params.get("lang")
-    return "zh" if asked == "zh" else "en" if asked == "en" else _desk(request).lang
+    return "zh" if asked == "zh" else "en" if asked == "en" else _state(request).lang
 
 
 def _language(request: Request) -> Language:
@@ -55,28 +55,21 @@ def _language(request: Request) -> Language:
 
 
 def _batch(request: Request, batch_id: str) -> Upload:
-    if batch_id not in _desk(request).batches:
+    if batch_id not in _state(request).batches:
         raise JobError("error.batch_gone")
-    return _desk(request).batches[batch_id]
+    return _state(request).batches[batch_id]
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+State = Annotated[ServerState, Depends(_state)]
 Say = Annotated[Language, Depends(_language)]
-Batch = Annotated[Upload, Depends(_batch)]
+CurrentBatch = Annotated[Upload, Depends(_batch)]
 router = APIRouter()
 
 
 @router.get("/", response_class=HTMLResponse)
-def page(desk: TheDesk, say: Say) -> str:
-    return (
-        templates(__package__, say)
-        .get_template("start.html")
-        .render(
-            library=desk.library,
-            library_size=desk.library_size(),
-            max_bytes=MAX_FILE_BYTES,
-        )
-    )
+def page(state: State, say: Say) -> str:
+    start, size = templates(__package__, say).get_template("start.html"), state.library_size()
+    return start.render(library=state.library, library_size=size, max_bytes=MAX_FILE_BYTES)
 
 
 @router.get("/start.css")
@@ -86,63 +79,61 @@ def style() -> Response:
 
 @router.get("/start.js")
 def script() -> Response:
-    sources = (
-        asset("elements.js") + asset("dropping.js", __package__) + asset("start.js", __package__)
-    )
-    return Response(sources, media_type="text/javascript")
+    own = asset("dropping.js", __package__) + asset("start.js", __package__)
+    return Response(asset("elements.js") + own, media_type="text/javascript")
 
 
 @router.post("/batches")
-async def begin(desk: TheDesk) -> dict[str, str]:
-    idle = [batch for batch in desk.batches.values() if batch.stage != "working"]
-    for old in idle[: max(len(desk.batches) + 1 - KEPT_BATCHES, 0)]:
-        desk.batches.pop(old.id).discard()
-    batch = Upload(desk.work)
-    return {"id": desk.batches.setdefault(batch.id, batch).id}
+async def begin(state: State) -> dict[str, str]:
+    idle = [batch for batch in state.batches.values() if batch.stage != "working"]
+    for old in idle[: max(len(state.batches) + 1 - MAX_BATCHES, 0)]:
+        state.batches.pop(old.id).discard()
+    batch = Upload(state.work)
+    return {"id": state.batches.setdefault(batch.id, batch).id}
 
 
 @router.delete("/batches/{batch_id}")
-async def discard(desk: TheDesk, batch: Batch) -> None:
+async def discard(state: State, batch: CurrentBatch) -> None:
     if batch.stage != "working":
-        desk.batches.pop(batch.id).discard()
+        state.batches.pop(batch.id).discard()
 
 
 @router.put("/batches/{batch_id}/{role}")
 def upload(
-    batch: Batch, role: Role, files: list[UploadFile], names: Annotated[list[str], Form()]
+    batch: CurrentBatch, role: Role, files: list[UploadFile], names: Annotated[list[str], Form()]
 ) -> None:
-    """The names come apart, since a browser alters some characters of a file's own."""
+    """Receive files. Their names are sent separately, since a browser alters some characters."""
     for file, name in zip(files, names, strict=False):
         batch.receive(role, name, file.file, file.size or 0)
 
 
 @router.post("/batches/{batch_id}/read")
 async def read(
-    desk: TheDesk, batch: Batch, code: Annotated[bool, Body()], library: Annotated[bool, Body()]
+    state: State,
+    batch: CurrentBatch,
+    code: Annotated[bool, Body()],
+    library: Annotated[bool, Body()],
 ) -> None:
-    batch.read(desk.library if library and desk.library_size(code) else None, code)
+    batch.read(state.library if library and state.library_size(code) else None, code)
 
 
 @router.post("/batches/{batch_id}/check")
-async def check(request: Request, batch: Batch, authors: dict[str, str]) -> None:
+async def check(request: Request, batch: CurrentBatch, authors: dict[str, str]) -> None:
     batch.check(authors, _chosen_lang(request))
 
 
 @router.get("/batches/{batch_id}")
-def status(batch: Batch, say: Say) -> dict[str, Any]:
-    found = {
-        "stage": (stage := batch.stage),
-        "activity": say.message(batch.activity),
-        "share": batch.share,
-    }
+def status(batch: CurrentBatch, say: Say) -> dict[str, Any]:
+    stage = batch.stage
+    found = {"stage": stage, "activity": say.message(batch.activity), "share": batch.share}
     if stage == "failed":
         return found | {"error": say.message(batch.error)}
     if stage not in ("read", "done"):
         return found
-    (intake, authorship), files = batch.as_read(), defaultdict[str, list[str]](list)
+    (loaded, authorship), files = batch.as_read(), defaultdict[str, list[str]](list)
     for id_, author in sorted(authorship.authors.items()):
         files[author].append(id_)
-    writers = {authorship.authors[document.id] for document in intake.checked}
+    writers = {authorship.authors[document.id] for document in loaded.checked}
     return found | {
         "authors": [
             {"author": author, "name": authorship.names.get(author, ""), "files": ids}
@@ -151,19 +142,19 @@ def status(batch: Batch, say: Say) -> dict[str, Any]:
         ],
         "skipped": [
             {"id": file.id, "reason": say.message(file.reason)}
-            for file in (*intake.unread, *intake.unread_sources)
+            for file in (*loaded.unread, *loaded.unread_sources)
         ],
-        "side_files": set_aside(intake.side_files, say) if intake.side_files else "",
+        "side_files": set_aside(loaded.side_files, say) if loaded.side_files else "",
     }
 
 
 @router.get("/batches/{batch_id}/report.zip")
-def download(batch: Batch) -> FileResponse:
+def download(batch: CurrentBatch) -> FileResponse:
     return FileResponse(archive := batch.archive(), filename=archive.name)
 
 
 @router.get("/batches/{batch_id}/report/{name:path}")
-def report(batch: Batch, name: str) -> Response:
+def report(batch: CurrentBatch, name: str) -> Response:
     if not SERVED.fullmatch(name) or not (path := batch.folder / "report" / name).is_file():
         return refusal(404, "no such page")
     # Windows' registry may call a script plain text, which a browser then refuses.
@@ -171,23 +162,20 @@ def report(batch: Batch, name: str) -> Response:
 
 
 @router.post("/batches/{batch_id}/file")
-def file(desk: TheDesk, batch: Batch, say: Say) -> dict[str, Any]:
-    filing = batch.file_in(desk.required_library())
-    counts = {"added": len(filing.added), "already": len(filing.already)}
-    return {
-        "message": say("page.added", **counts),
-        "size": desk.library_size(),
-    }
+def add_to_library(state: State, batch: CurrentBatch, say: Say) -> dict[str, Any]:
+    result = batch.add_to(state.required_library())
+    message = say("page.added", added=len(result.added), already=len(result.already))
+    return {"message": message, "size": state.library_size()}
 
 
 @router.post("/search")
-def find(desk: TheDesk, text: Annotated[str, Body(embed=True)]) -> Response:
-    return Response(search(text, desk.required_library()).to_json(), media_type="application/json")
+def find(state: State, text: Annotated[str, Body(embed=True)]) -> Response:
+    return Response(search(text, state.required_library()).to_json(), media_type="application/json")
 
 
 def application(work: Path, library: Path | None, port: int, lang: Lang | None) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.state.desk = Desk(work, library, lang)
+    app.state.server = ServerState(work, library, lang)
     app.include_router(router)
     app.middleware("http")(Guard(port))
     for kind in (LeitongError, OSError):

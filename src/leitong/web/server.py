@@ -1,4 +1,4 @@
-"""Listening, on this machine only."""
+"""The server listens on this machine only."""
 
 import signal
 import socket
@@ -34,10 +34,7 @@ def run(library: Path | None, port: int, lang: Lang | None, opens_browser: bool)
     ):
         app, address = application(Path(work), library, port, lang), f"http://{HOST}:{port}/"
         for code in [lang] if lang else ("zh", "en"):
-            print(
-                Language(code)("page.listening", address=address),
-                flush=True,
-            )
+            print(Language(code)("page.listening", address=address), flush=True)
         if opens_browser:
             webbrowser.open(address)
         config = uvicorn.Config(

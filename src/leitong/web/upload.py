@@ -1,4 +1,7 @@
-"""One batch, from its upload to its report. The uploads go as soon as they have been read."""
+"""An `Upload` takes one batch from its files to its report.
+
+The uploaded files are deleted as soon as they have been read.
+"""
 
 import logging
 import os
@@ -12,9 +15,9 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Literal, TypeAlias, get_args
 
-from leitong.jobs.check import check_intake
-from leitong.jobs.intake import Intake, take_in
-from leitong.jobs.stored import file_batch
+from leitong.jobs.check import run_check
+from leitong.jobs.check_inputs import CheckInputs, read_check_inputs
+from leitong.jobs.stored import store_batch
 from leitong.reading.inputs import Given, Reading
 from leitong.reading.limits import MAX_MEMBERS, MB
 from leitong.reading.records.fields import USUAL_FIELDS
@@ -29,7 +32,7 @@ Role: TypeAlias = Literal["papers", "template", "earlier"]
 Stage: TypeAlias = Literal["uploading", "working", "read", "done", "failed"]
 
 MAX_BYTES = 8192 * MB
-# What Windows would take for a drive, a folder or a device, or would drop from a name.
+# Windows would take these for a drive, a folder or a device, or would drop them from a name.
 UNFIT = re.compile(r'[\x00-\x1f<>:"\\|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|com\d|lpt\d)\s*(?:\.|$))')
 UNFIT_ANYWHERE = re.compile(r"\x00|^\.{0,2}$")
 
@@ -40,24 +43,22 @@ class Upload:
         self.folder = work / self.id
         self.stage: Stage = "uploading"
         self.activity, self.share, self.error = "", 0.0, ""
-        self._read: tuple[Intake, Authorship] | None = None
+        self._read: tuple[CheckInputs, Authorship] | None = None
         self._guessed: Mapping[str, str] = {}
         self._bytes = self._files = 0
 
     def receive(self, role: Role, name: str, content: IO[bytes], size: int) -> None:
-        """Within the uploads, whatever the name, and never that of another file."""
+        """Save a file. Whatever its name, it stays within the uploads and replaces no other."""
         self._require("uploading")
         self._bytes, self._files = self._bytes + size, self._files + 1
+        batch = Message("subject.batch")
         if self._bytes > MAX_BYTES:
-            raise JobError("unread.too_large", what=Message("subject.batch"), limit=MAX_BYTES // MB)
+            raise JobError("unread.too_large", what=batch, limit=MAX_BYTES // MB)
         if self._files > MAX_MEMBERS:
-            raise JobError(
-                "unread.too_many_files", what=Message("subject.batch"), limit=MAX_MEMBERS
-            )
+            raise JobError("unread.too_many_files", what=batch, limit=MAX_MEMBERS)
         unfit = UNFIT if os.name == "nt" else UNFIT_ANYWHERE
-        path = wanted = self._uploads(role).joinpath(
-            *(unfit.sub("_", step) or "_" for step in name.split("/"))
-        )
+        steps = (unfit.sub("_", step) or "_" for step in name.split("/"))
+        path = wanted = self._uploads(role).joinpath(*steps)
         path.parent.mkdir(parents=True, exist_ok=True)
         for copy in count(2):
             if not path.exists():
@@ -75,7 +76,7 @@ class Upload:
     def read(self, library: Path | None, is_code: bool) -> None:
         self._require("uploading")
 
-        on_progress = partial(self._tell, Message("stage.reading"))
+        on_progress = partial(self._report_progress, Message("stage.reading"))
         reading = Reading(USUAL_FIELDS, USUAL_SELECTION, is_code, on_progress)
 
         def work() -> None:
@@ -84,42 +85,40 @@ class Upload:
             )
             given, against = Given.of(papers), Given.of([*earlier, library] if library else earlier)
             try:
-                intake = take_in(given, against, Given.of(template), reading)
+                loaded = read_check_inputs(given, against, Given.of(template), reading)
             finally:
                 shutil.rmtree(self.folder / "uploads", ignore_errors=True)
-            self._read = intake, intake.authorship(None)
+            self._read = loaded, loaded.authorship(None)
             self._guessed = self._read[1].authors
 
         self._start(work, "read")
 
     def check(self, corrections: Mapping[str, str], lang: Lang | None) -> None:
         self._require("read", "done", "failed")
-        intake = self.as_read()[0]
+        loaded = self.as_read()[0]
         changes = {
             i: a.strip() for i, a in corrections.items() if a.strip() != self._guessed.get(i)
         }
-        self._read = intake, (authorship := intake.authorship(changes or None))
+        self._read = loaded, (authorship := loaded.authorship(changes or None))
 
         def work() -> None:
-            result = check_intake(intake, authorship, lang, self._tell)
-            write_report(
-                result, self.folder / "report", True, partial(self._tell, Message("stage.writing"))
-            )
+            result = run_check(loaded, authorship, lang, self._report_progress)
+            on_progress = partial(self._report_progress, Message("stage.writing"))
+            write_report(result, self.folder / "report", handouts=True, on_progress=on_progress)
 
         self._start(work, "done")
 
     def archive(self) -> Path:
         self._require("done")
-        return Path(
-            shutil.make_archive(str(self.folder / "leitong-report"), "zip", self.folder / "report")
-        )
+        stem = str(self.folder / "leitong-report")
+        return Path(shutil.make_archive(stem, "zip", self.folder / "report"))
 
-    def file_in(self, library: Path) -> AddResult:
-        intake, authorship = self.as_read()
-        return file_batch(intake.as_read, authorship, None, library)
+    def add_to(self, library: Path) -> AddResult:
+        loaded, authorship = self.as_read()
+        return store_batch(loaded.as_read, authorship, None, library)
 
-    def as_read(self) -> tuple[Intake, Authorship]:
-        """With the authors as last corrected."""
+    def as_read(self) -> tuple[CheckInputs, Authorship]:
+        """Return what was read, with the authors as they were last corrected."""
         if self._read is None:
             raise JobError("error.not_read_yet")
         return self._read
@@ -130,7 +129,7 @@ class Upload:
     def _uploads(self, role: Role) -> Path:
         return self.folder / "uploads" / role
 
-    def _tell(self, activity: str, share: float) -> None:
+    def _report_progress(self, activity: str, share: float) -> None:
         self.activity, self.share = activity, share
 
     def _require(self, *stages: Stage) -> None:

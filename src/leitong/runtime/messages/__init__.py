@@ -1,4 +1,4 @@
-"""What Leitong says to people, by id, from a catalogue for each language."""
+"""This module looks up Leitong's messages by id, in a catalogue for each language."""
 
 import re
 import tomllib
@@ -46,6 +46,8 @@ def joined(messages: Iterable[Message]) -> Message:
 
 @dataclass(frozen=True)
 class Language:
+    """Call a language with a message's id and arguments to get the text in that language."""
+
     code: Lang
 
     def __call__(self, id_: str, /, **arguments: object) -> str:
@@ -61,7 +63,10 @@ class Language:
 
 
 def language_of(texts: Iterable[str], han_weight: int = 1) -> Lang:
-    """Chinese if its characters outweigh the other words. Front matter is often in both."""
+    """Choose Chinese if its characters outweigh the other words, and English otherwise.
+
+    The middle of each text is sampled, since front matter is often in both languages.
+    """
     sample = "".join(
         text[max(len(text) - SAMPLED_CHARACTERS, 0) // 2 :][:SAMPLED_CHARACTERS]
         for text in islice(texts, SAMPLED_TEXTS)

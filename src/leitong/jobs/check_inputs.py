@@ -1,4 +1,7 @@
-"""What a check has read. The web page shows its authors, to be corrected, before it goes on."""
+"""This module reads the inputs of a check.
+
+Reading is a step of its own, so that the web page can have the authors corrected before comparing.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -17,22 +20,25 @@ from leitong.runtime.messages import Message
 from leitong.text.document import Document, Origin, shared_folders
 
 
-class Intake(NamedTuple):
+class CheckInputs(NamedTuple):
     checked: list[Document]
     references: list[Document]
     libraries: list[Path]
     unread: list[Skipped]
-    """Of the files to check."""
+    """These files were to be checked, but could not be read."""
     unread_sources: list[Skipped]
     side_files: tuple[SideFiles, ...]
     as_read: list[Document]
-    """The checked ones with nothing left out for a template, which may be another next year."""
+    """These are the checked documents with the template left in, since it may differ next year."""
 
     def authorship(self, rule: AuthorRule) -> Authorship:
         return Authorship.of(self.checked, self.unread, rule)
 
 
-def take_in(inputs: Given, against: Given, template: Given, reading: Reading) -> Intake:
+def read_check_inputs(
+    inputs: Given, against: Given, template: Given, reading: Reading
+) -> CheckInputs:
+    """Read the documents to check and their sources, and leave out the template's text."""
     libraries, against = against.libraries, against.without_libraries()
     templates = _read_templates(template._replace(level="whole"), reading.code)
     inputs = inputs._replace(level="entries" if libraries or against else "unwrapped")
@@ -47,7 +53,7 @@ def take_in(inputs: Given, against: Given, template: Given, reading: Reading) ->
             raise JobError("error.alone_but_unread", id=alone, other=file.id, cause=file.reason)
         raise JobError("error.alone", id=alone)
     ids = {document.id for document in checked.documents}
-    return Intake(
+    return CheckInputs(
         checked.documents,
         references.documents,
         libraries,
@@ -60,7 +66,7 @@ def take_in(inputs: Given, against: Given, template: Given, reading: Reading) ->
 
 def _read_templates(template: Given, code: bool | str) -> list[Document]:
     (batch,) = read_documents(template, reading=Reading(code=code))
-    # Without it, every ratio would be too high. Starter code comes with files that are no code.
+    # An unread template would make every ratio too high. But starter code may have other files.
     if batch.skipped and not (code and batch.documents):
         file = batch.skipped[0]
         raise JobError("error.template_unread", id=file.id, cause=file.reason)
@@ -68,7 +74,7 @@ def _read_templates(template: Given, code: bool | str) -> list[Document]:
 
 
 def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
-    """Without their text, and without their own files, which often lie among the papers."""
+    """Leave out the templates' text, and their own files, which often lie among the papers."""
     # A text, unlike a file, has no folders above it.
     files = {t.origin.parts for t in templates if len(t.origin.parts) > t.origin.below_root}
     papers = [d for d in checked.documents if d.origin.parts not in files]
@@ -81,7 +87,7 @@ def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
 
 
 def _without_reports(batch: Batch) -> list[Skipped]:
-    """Students with nothing but side files, who would otherwise go unmentioned."""
+    """List the students with nothing but side files, who would otherwise go unmentioned."""
     if not (roots := [root for kind, root in batch.side_files if kind != "excluded"]):
         return []
     origins = [d.origin for d in batch.documents] + [file.origin for file in batch.skipped]
