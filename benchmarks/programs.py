@@ -24,7 +24,7 @@ GRID = {
     "SHINGLES": [(5,), (5, 10), (8,)],
     "UNUSED_WEIGHT": [0.15, 1.0],
     "STRING_WEIGHT": [0.0, 1.0, 3.0],
-    "STRING_SHARE": [0.5, 0.7],
+    "MAX_STRING_SHARE": [0.5, 0.7],
     "TELLTALE_WEIGHT": [0.0, 1.0],
 }
 FOLDS, SUBMISSIONS, LINES = 5, 500, 300

@@ -41,7 +41,7 @@ def test_the_output_is_the_local_one_even_if_a_worker_dies(cluster, folder, tmp_
     boilerplate = han(rng, 150)
     crowd = [boilerplate + han(rng, 80) for _ in range(1500)]
     root = folder({"a.jsonl": jsonl(family_corpus(0, 3000)), "b.jsonl": jsonl(crowd + crowd[::9])})
-    monkeypatch.setattr(inputs, "SMALLEST_PART", 100_000)
+    monkeypatch.setattr(inputs, "MIN_PART_BYTES", 100_000)
     leitong.dedup(root, tmp_path / "local")
     leitong.dedup(root, tmp_path / "whole", cluster=address)
 
@@ -61,7 +61,7 @@ def test_the_output_is_the_local_one_even_if_a_worker_dies(cluster, folder, tmp_
 )
 def test_a_lost_cluster_is_an_error(lost, message, cluster, folder, tmp_path, monkeypatch):
     (address, processes), root = cluster, folder({"a.jsonl": jsonl(family_corpus(0, 3000))})
-    monkeypatch.setattr(inputs, "SMALLEST_PART", 100_000)
+    monkeypatch.setattr(inputs, "MIN_PART_BYTES", 100_000)
     monkeypatch.setattr(clusters, "MAX_EMPTY_SECONDS", 2)
 
     def kill(stage, share):

@@ -44,7 +44,7 @@ zstd = import_module(COMPRESSIONS["zstd"].module)
 
 @pytest.fixture(autouse=True)
 def in_small_blocks(monkeypatch):
-    monkeypatch.setattr(budget, "LARGEST_BLOCK", 300)
+    monkeypatch.setattr(budget, "MAX_BLOCK_BYTES", 300)
 
 
 @pytest.fixture

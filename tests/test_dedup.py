@@ -68,7 +68,7 @@ def test_a_cloud_around_the_threshold():
 def test_the_answer_does_not_depend_on_memory(monkeypatch):
     usual = leitong.dedup(TEXTS)
     monkeypatch.setattr(budget.Budget, "of", lambda memory: budget.Budget(2, 300, 2000))
-    monkeypatch.setattr(inputs, "SMALLEST_PART", 1)
+    monkeypatch.setattr(inputs, "MIN_PART_BYTES", 1)
     assert leitong.dedup(TEXTS).duplicates == usual.duplicates
 
 

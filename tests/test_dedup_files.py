@@ -26,8 +26,8 @@ DROPPED = {d.row: d.duplicate_of_row for d in leitong.dedup(TEXTS).duplicates}
 
 @pytest.fixture(autouse=True)
 def in_small_pieces(monkeypatch):
-    monkeypatch.setattr(budget, "LARGEST_BLOCK", 3000)
-    monkeypatch.setattr(inputs, "SMALLEST_PART", 30_000)
+    monkeypatch.setattr(budget, "MAX_BLOCK_BYTES", 3000)
+    monkeypatch.setattr(inputs, "MIN_PART_BYTES", 30_000)
     monkeypatch.setattr(columns, "WINDOW", 128)
 
 

@@ -22,8 +22,8 @@ ROWS = jsonl(TEXTS + TEXTS).encode()
 
 @pytest.fixture(autouse=True)
 def in_small_pieces(monkeypatch):
-    monkeypatch.setattr(budget, "LARGEST_BLOCK", 3000)
-    monkeypatch.setattr(inputs, "SMALLEST_PART", 30_000)
+    monkeypatch.setattr(budget, "MAX_BLOCK_BYTES", 3000)
+    monkeypatch.setattr(inputs, "MIN_PART_BYTES", 30_000)
 
 
 def damaged_parquet():

@@ -29,7 +29,7 @@ def zipped(members):
 @pytest.fixture(
     params=[
         *("by id", "dicts", "pandas", "polars", "lazy", "arrow", "mixed"),
-        *("jsonl", "questions", "zip", "library", "pipe"),
+        *("jsonl", "questions", "zip", "library", "pipe", "piped csv", "piped zip"),
     ]
 )
 def given(request, folder, tmp_path, monkeypatch):
@@ -39,7 +39,9 @@ def given(request, folder, tmp_path, monkeypatch):
         leitong.Library(tmp_path / "stored").add(TEXTS)
     if request.param == "mixed":
         (root / "a.jsonl").write_bytes(b"".join(LINES.splitlines(keepends=True)[:2]))
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(LINES), encoding="utf-8"))
+    table = pd.DataFrame(RECORDS).to_csv(index=False).encode()
+    piped = {"piped csv": table, "piped zip": zipped({"a.jsonl": LINES})}.get(request.param, LINES)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped), encoding="utf-8"))
     return {
         "by id": TEXTS,
         "dicts": RECORDS,
@@ -52,8 +54,7 @@ def given(request, folder, tmp_path, monkeypatch):
         "questions": root / "q.jsonl",
         "zip": root / "a.zip",
         "library": tmp_path / "stored",
-        "pipe": type(root)("-"),
-    }[request.param]
+    }.get(request.param, type(root)("-"))
 
 
 def test_check(given):

@@ -191,7 +191,7 @@ def test_short_and_repetitive_texts(tmp_path):
 
 
 def test_sources_past_the_memory_allowance_are_still_found(tmp_path, monkeypatch):
-    monkeypatch.setattr(candidates, "WHOLE_SOURCES", 0)
+    monkeypatch.setattr(candidates, "MAX_WHOLE_CHARACTERS", 0)
     Library(tmp_path).add({"long": filler(1, 99) + paragraph("01", 2) + filler(2, 99)})
     result = leitong.check(filler(3) + paragraph("01", 2), against=tmp_path)
     (passage,) = result.documents[0].passages

@@ -1,5 +1,6 @@
 import copy
 import json
+import pickle
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -183,3 +184,10 @@ def test_a_threshold_that_the_release_saved_for_simhash_is_still_a_distance(tmp_
     rewrite_header(path, as_released)
     edited = [PAPERS["01"][:-20]]
     assert LSHIndex.load(path).query(edited) == index.query(edited) != [[]]
+
+
+@pytest.mark.parametrize("method", ["minhash", "simhash", "cosine", "exact"])
+def test_an_index_that_has_answered_can_be_pickled(method):
+    (index := LSHIndex(method=method)).add(PAPERS, list(PAPERS.values()))
+    hits = index.query([PAPERS["01"]])
+    assert pickle.loads(pickle.dumps(index)).query([PAPERS["01"]]) == hits != [[]]

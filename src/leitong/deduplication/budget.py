@@ -13,7 +13,7 @@ INTERPRETER = 200 * MB  # Python takes this much with NumPy, Numba and Arrow loa
 MIN_PER_THREAD, USUAL_PER_THREAD, MIN_USUAL = 40 * MB, 256 * MB, 768 * MB
 BYTES_PER_VALUE = 160  # The most demanding stage needs this much for each sorted value.
 BLOCKS_PER_THREAD = 80  # A block's tokens, shingles and keys are many times its size.
-LARGEST_BLOCK = MB  # A larger block falls out of the processor's cache.
+MAX_BLOCK_BYTES = MB  # A larger block falls out of the processor's cache.
 
 
 class Budget(NamedTuple):
@@ -32,7 +32,7 @@ class Budget(NamedTuple):
             raise SettingsError(f"memory must be at least {least}M, not {memory}")
         threads = min(threads, (size - INTERPRETER) // MIN_PER_THREAD)
         share = (size - INTERPRETER) // threads
-        block = min(share // BLOCKS_PER_THREAD, LARGEST_BLOCK)
+        block = min(share // BLOCKS_PER_THREAD, MAX_BLOCK_BYTES)
         return cls(threads, share // BYTES_PER_VALUE, block)
 
 

@@ -22,7 +22,7 @@ from leitong.runtime.errors import LeitongError, UnreadableError
 from leitong.text.document import Origin
 
 # A part is one task of reading. More parts spread better; each is another file for later stages.
-USUAL_PARTS, SMALLEST_PART, LARGEST_PART = 16, 1 << 22, 1 << 30
+USUAL_PARTS, MIN_PART_BYTES, MAX_PART_BYTES = 16, 1 << 22, 1 << 30
 FILE_COST = 1 << 15  # Opening a file takes about as long as reading this many bytes.
 MAX_DOCUMENTS_PER_SOURCE = 512
 
@@ -97,7 +97,7 @@ def _grouped(files: list[DocumentFile], are_own: bool) -> Iterator[RowSource]:
 
 def parts_of(sources: Sequence[RowSource], numbers: range) -> list[list[SourceExtent]]:
     total = sum(sources[number].size for number in numbers)
-    size = min(max(total // USUAL_PARTS + 1, SMALLEST_PART), LARGEST_PART)
+    size = min(max(total // USUAL_PARTS + 1, MIN_PART_BYTES), MAX_PART_BYTES)
     pieces = [SourceExtent(n, extent) for n in numbers for extent in sources[n].extents(size)]
     bounds = bounds_of([piece.extent.size + FILE_COST for piece in pieces])
     return [pieces[part] for part in blocks(bounds, size) if part.stop > part.start]

@@ -27,7 +27,7 @@ from leitong.text.texts import Texts
 
 
 @dataclass(frozen=True)
-class StoredTexts(RowSource):
+class LibrarySource(RowSource):
     """This source holds some or all of a library's documents."""
 
     folder: Path
@@ -36,7 +36,7 @@ class StoredTexts(RowSource):
     total: int
 
     @classmethod
-    def of(cls, folder: Path, own: Sequence[RowSource] | None, budget: Budget) -> "StoredTexts":
+    def of(cls, folder: Path, own: Sequence[RowSource] | None, budget: Budget) -> "LibrarySource":
         """Take all documents or, given `own`, only those that share a band with one of its rows."""
         with LibraryReader.opened(folder) as reader:
             sizes = reader.catalogue.sizes()

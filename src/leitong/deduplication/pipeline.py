@@ -45,7 +45,7 @@ WRITING_TASK = 1 << 26  # Small files are written together, about this many byte
 ADVICE = (
     "Short texts and structured records were dropped only for rows that say the same. To see "
     f"how many more rows {DEDUP_THRESHOLD} would take, run again with "
-    f"--threshold {DEDUP_THRESHOLD} --dry-run."
+    f"--threshold {DEDUP_THRESHOLD} --dry-run and another output folder."
 )
 
 

@@ -30,11 +30,12 @@ class Spool:
         if is_pipe(path):
             saved, name = self._saved(pipe_blocks(path)), pipe_name(path)
             name += "" if "." in name else self._suffixes(saved)
-            return [disk_file(str(saved), Origin((name,), is_given=True))]
-        files = on_disk(path, with_metadata=True)
+            files = [disk_file(str(saved), Origin((name,), is_given=True))]
+        else:
+            files = on_disk(path, with_metadata=True)
         # An archive with a member that cannot be read stays whole, so that none of it is lost.
         with suppress(UnreadableError):
-            if path.is_file():
+            if not path.is_dir():
                 return self._members(files[0]) or files
         return files
 
@@ -67,8 +68,8 @@ class Spool:
         with path.open("rb") as stream:
             name, compression = "jsonl", compression_of(stream)
             with suppress(UnreadableError):
-                found = format_of(stream, ".jsonl", self._lines)
-                name = found if FORMATS[found].role == "table" else name
+                found = format_of(stream, "", self._lines)
+                name = name if found == "text" else found
         suffix = ".txt" if name == "lines" else f".{name}"
         return suffix + (COMPRESSIONS[compression].suffix if compression else "")
 

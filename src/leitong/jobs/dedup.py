@@ -12,7 +12,7 @@ from leitong.deduplication.cluster import connected
 from leitong.deduplication.damage import read_around_damage
 from leitong.deduplication.destination import Destination
 from leitong.deduplication.inputs import FoundFiles, files_of, sources_of
-from leitong.deduplication.library_sources import StoredTexts, bands_suffice
+from leitong.deduplication.library_sources import LibrarySource, bands_suffice
 from leitong.deduplication.pipeline import Plan
 from leitong.deduplication.sources import MemorySource, RowSource
 from leitong.deduplication.spool import Spool
@@ -135,7 +135,7 @@ def _sources(
     budget: Budget,
 ) -> list[RowSource]:
     """List the sources of rows: libraries first, then files, and then data in memory."""
-    sources = [*(StoredTexts.of(path, asking, budget) for path in given.libraries), *files]
+    sources = [*(LibrarySource.of(path, asking, budget) for path in given.libraries), *files]
     if given.data is not None:
         sources.append(MemorySource(name, (memory := InMemory.of(given.data, fields)).size, memory))
     return sources

@@ -17,7 +17,7 @@ from leitong.passages.prose.weights import WEIGHTS
 from leitong.runtime.arrays import F32, I32, I64, U8, U64, Array, covering, runs_of
 from leitong.runtime.kernels import kernel, step
 from leitong.runtime.progress import ProgressCallback
-from leitong.runtime.threads import watched_map
+from leitong.runtime.threads import map_with_progress
 from leitong.text.document import Document, Span
 from leitong.text.texts import Texts
 from leitong.text.tokenizer import locate
@@ -25,7 +25,7 @@ from leitong.text.tokenizer import locate
 EXCERPT_MARGIN = 2 * STRETCH  # An excerpt has so many tokens on each side of a hit.
 # Sources are aligned in full up to so many characters, or as many as the batch has. Past that,
 # memory would grow with the library, so the rest are aligned around their hits only.
-WHOLE_SOURCES = 20_000_000
+MAX_WHOLE_CHARACTERS = 20_000_000
 # An excerpt is judged otherwise than its whole document, which is to have the last word.
 LENIENT = WEIGHTS._replace(reworded_evidence=WEIGHTS.reworded_evidence._replace(base=1.0))
 
@@ -47,19 +47,19 @@ def sources_of(
     reader: LibraryReader, documents: Sequence[Document], on_progress: ProgressCallback
 ) -> dict[int, Document]:
     """Return the stored sources of the documents, by number."""
-    confirmed = watched_map(
+    confirmed = map_with_progress(
         lambda one: _confirmed(reader, one.counted_text), documents, on_progress
     )
     excerpts = defaultdict[int, Excerpts](list)
     for found in confirmed:
         for number, spans in found.items():
             excerpts[number] += spans
-    room, sources = max(WHOLE_SOURCES, sum(len(document.text) for document in documents)), {}
+    room, sources = max(MAX_WHOLE_CHARACTERS, sum(len(document.text) for document in documents)), {}
     for number in sorted(excerpts, key=lambda n: sum(start - end for start, end in excerpts[n])):
         if source := reader.catalogue.document(number):
             if (room := room - len(source.text)) < 0:
                 rest = runs_of(~covering(len(source.text), *np.array(excerpts[number]).T))
-                source = source.leaving_out(Span(*span, "far from any lead") for span in rest)
+                source = source.leaving_out(Span(*span, "far from any candidate") for span in rest)
             sources[number] = source
     return sources
 

@@ -84,6 +84,10 @@ class Method(ABC):
     def __str__(self) -> str:
         return self.settings.method
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A cached `lsh` holds closures, which cannot be pickled, so it is made again."""
+        return {name: value for name, value in vars(self).items() if name != "lsh"}
+
     def count(self, items: Items) -> Bags:
         return count_features(items, self.settings)
 

@@ -1,6 +1,7 @@
 """A matcher finds what some documents share. `check` and `compare` use this interface."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from leitong.methods.base import Method
 from leitong.results.check import Attribution, CommonPassage, SharedSpan
-from leitong.runtime.arrays import I32, I64, U8, U64, Bool, Stretch
+from leitong.runtime.arrays import I32, I64, U8, U64, Bool, Stretch, runs_of
 from leitong.runtime.progress import ProgressCallback
 from leitong.text.document import Document
 
@@ -123,6 +124,22 @@ class Matcher(ABC):
     @abstractmethod
     def overlaps(self, on_progress: ProgressCallback) -> list[SourceOverlap]:
         """Return each checked document's overlap. Call this once, before the methods below."""
+
+    def overlap_from(
+        self, document: int, matches: Iterable[Match], common: Bool | None = None
+    ) -> SourceOverlap:
+        """Sum up a document's matches by source, and list them all."""
+        sizes, offset = self.placement.sizes(document), self.placement.bounds[document]
+        common = np.zeros(len(sizes), np.bool_) if common is None else common
+        listed = sorted(matches, key=lambda match: match.start)
+        shared = defaultdict[int, Bool](lambda: np.zeros_like(common))
+        for match in listed:
+            shared[match.source][match.start - offset : match.end - offset] = True
+        ratios = {s: int(sizes[at].sum()) / max(int(sizes.sum()), 1) for s, at in shared.items()}
+        ratios = dict(sorted(ratios.items(), key=lambda item: -item[1]))
+        others = (s for s in ratios if self.authors[s] != self.authors[document])
+        distinctive = {source: runs_of(shared[source] & ~common) for source in others}
+        return SourceOverlap(ratios, distinctive, runs_of(common), listed, len(ratios))
 
     def closest_source(self, document: int, overlap: SourceOverlap) -> int | None:
         """Return the other author's document with the best score, or else the largest ratio."""

@@ -12,7 +12,7 @@ from leitong.text.document import Document
 
 Attribution: TypeAlias = Literal["quoted", "cited"]
 # A source links two authors from this distinctive ratio, overall ratio or score of programs.
-MIN_DISTINCT, MIN_RATIO, ALIKE_PROGRAMS = 0.2, 0.9, 0.6
+MIN_DISTINCT, MIN_RATIO, MIN_ALIKE_SCORE = 0.2, 0.9, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Source:
     def is_link(self) -> bool:
         """Say whether the source and the checked document belong in one group."""
         if self.similarity is not None:
-            return not self.own and self.similarity >= ALIKE_PROGRAMS
+            return not self.own and self.similarity >= MIN_ALIKE_SCORE
         return not self.own and (self.distinctive_ratio >= MIN_DISTINCT or self.ratio >= MIN_RATIO)
 
 

@@ -1,8 +1,8 @@
 """Every use of Numba's private interfaces, each with what it gains.
 
 They are used only up to the last release that the tests passed with. Any later one gets the public
-interfaces instead, with the same results, so a new Numba never blocks an installation. Each gain was
-measured on two Arm cores with Numba 0.68, by switching off that one alone.
+interfaces instead, with the same results, so a new Numba never blocks an installation. Each gain
+was measured on two Arm cores with Numba 0.68, by switching off that one alone.
 """
 
 import logging

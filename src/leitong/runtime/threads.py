@@ -35,7 +35,7 @@ def thread_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return list(pool.map(work, items))
 
 
-def watched_map(
+def map_with_progress(
     work: Callable[[Item], Result],
     items: Sequence[Item],
     on_progress: ProgressCallback,

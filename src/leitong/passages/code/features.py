@@ -24,7 +24,7 @@ UNUSED_WEIGHT = 0.15  # Code that nothing calls has its weight multiplied by thi
 # A string gains this for each character past a stock word such as "Yes", up to about a line.
 STRING_WEIGHT = 3.0
 STOCK_STRING, MAX_STRING = 6, 42
-STRING_SHARE = 0.7  # Strings are at most this share of a program, as a task may dictate them.
+MAX_STRING_SHARE = 0.7  # Strings are at most this share of a program, as a task may dictate them.
 TELLTALE_WEIGHT, ODD_NAME, ODD_NUMBER, COMMENT_SHINGLE = 1.0, 5, 4, 3
 SHAPE, STRING, TELLTALE = range(3)
 """These are the kinds of feature. A telltale counts only if it is shared."""
@@ -48,7 +48,7 @@ class Program(NamedTuple):
         shapes = [_shapes(symbols, use[is_structure], size) for size in SHINGLES]
         shape = _heaviest_uses(*map(np.concatenate, zip(*shapes, strict=True)))
         strings = _heaviest_uses(*_strings(document.text, lexemes, use))
-        room = shape[1].sum() * STRING_SHARE / (1 - STRING_SHARE)
+        room = shape[1].sum() * MAX_STRING_SHARE / (1 - MAX_STRING_SHARE)
         scale = min(room / max(strings[1].sum(), 1), 1)
         telltales = np.unique(_telltales(document.text, lexemes))
         by_kind = enumerate((shape[0], strings[0], telltales))

@@ -11,13 +11,13 @@ from leitong.passages.code.lexemes import Lexemes
 from leitong.passages.code.scores import Scorer, is_common_to_class
 from leitong.passages.matcher import Match, Matcher, SourceOverlap
 from leitong.passages.prose.anchors import LISTED_SOURCES
-from leitong.results.check import ALIKE_PROGRAMS
-from leitong.runtime.arrays import I32, I64, U8, U64, Bool, bounds_of, covering, rows_of, runs_of
+from leitong.results.check import MIN_ALIKE_SCORE
+from leitong.runtime.arrays import I32, I64, U8, U64, Bool, bounds_of, covering, rows_of
 from leitong.runtime.errors import SettingsError
 from leitong.runtime.kernels import kernel
 from leitong.runtime.progress import ProgressCallback
 from leitong.runtime.settings import Settings
-from leitong.runtime.threads import watched_map
+from leitong.runtime.threads import map_with_progress
 from leitong.text.document import Document
 
 SEED, COMMON_RUN = 8, 16  # These lengths are in symbols.
@@ -139,28 +139,25 @@ class CodeMatcher(Matcher):
     def overlaps(self, on_progress: ProgressCallback) -> list[SourceOverlap]:
         common = self.placement.common(self.author_numbers[: self.checked])
         numbers = range(self.checked)
-        return watched_map(
+        return map_with_progress(
             lambda n: self._overlap(n, common[n]), numbers, on_progress, is_light=True
         )
 
     def _overlap(self, document: int, common: Bool) -> SourceOverlap:
-        batch, row = self.placement, self._scorer.row(document)
+        row = self._scorer.row(document)
         is_own = self.author_numbers == self.author_numbers[document]
         ranked = np.lexsort((-row, is_own))
-        is_close = (row[ranked] >= ALIKE_PROGRAMS) | (np.arange(len(ranked)) < ALWAYS_LISTED)
+        is_close = (row[ranked] >= MIN_ALIKE_SCORE) | (np.arange(len(ranked)) < ALWAYS_LISTED)
         sources = ranked[is_close & (ranked != document) & ((row[ranked] > 0) | common.any())]
         scores = {int(source): float(row[source]) for source in sources[:LISTED_SOURCES]}
-        sizes, offset = batch.sizes(document), batch.bounds[document]
-        ratios, distinctive, listed = {}, {}, []
-        for source, score in scores.items():
-            min_length = SEED if score >= ALIKE_PROGRAMS else UNALIKE_RUN
-            matches = batch.matches(document, source, min_length)
-            shared = np.zeros(len(common), np.bool_)
-            for match in matches:
-                shared[match.start - offset : match.end - offset] = True
-            ratios[source] = int(sizes[shared].sum()) / max(int(sizes.sum()), 1)
-            distinctive[source] = [] if is_own[source] else runs_of(shared & ~common)
-            listed += matches
-        ratios = dict(sorted(ratios.items(), key=lambda item: -item[1]))
-        listed.sort(key=lambda match: match.start)
-        return SourceOverlap(ratios, distinctive, runs_of(common), listed, len(sources), scores)
+        shortest = {s: SEED if at >= MIN_ALIKE_SCORE else UNALIKE_RUN for s, at in scores.items()}
+        matches = (m for s in scores for m in self.placement.matches(document, s, shortest[s]))
+        overlap = self.overlap_from(document, matches, common)
+        # A source that was chosen by its score is listed even if it has no passage.
+        ratios = [(source, overlap.ratios.get(source, 0.0)) for source in scores]
+        return overlap._replace(
+            ratios=dict(sorted(ratios, key=lambda item: -item[1])),
+            distinctive={source: overlap.distinctive.get(source, []) for source in scores},
+            source_count=len(sources),
+            scores=scores,
+        )

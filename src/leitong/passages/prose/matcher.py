@@ -22,7 +22,7 @@ from leitong.reading.structure.citations import cited_sentences, quotations
 from leitong.results.check import Attribution, CommonPassage, Occurrence, SharedSpan
 from leitong.runtime.arrays import I32, U64, Stretch, covering, rows_of
 from leitong.runtime.progress import ProgressCallback
-from leitong.runtime.threads import thread_map, watched_map
+from leitong.runtime.threads import map_with_progress, thread_map
 from leitong.text.document import Document
 from leitong.text.shingles import shingle
 from leitong.text.texts import Texts
@@ -75,7 +75,7 @@ class ProseMatcher(Matcher):
 
     def overlaps(self, on_progress: ProgressCallback) -> list[SourceOverlap]:
         is_light = self.placement.bounds[self.checked] < LIGHT_TOKENS * self.checked
-        by_author = watched_map(self._of_one_author, self._by_author, on_progress, is_light)
+        by_author = map_with_progress(self._of_one_author, self._by_author, on_progress, is_light)
         found = sorted(chain(*by_author), key=lambda one: one[1].document)
         self._widely_shared = gather_widely_shared(self.placement.batch, [s for _, s in found])
         return list(with_source_counts([overlap for overlap, _ in found], self._widely_shared))

@@ -35,6 +35,11 @@ class Format(NamedTuple):
     """This pattern matches the start of a text format, after any white space."""
 
 
+def _header(separator: bytes) -> bytes:
+    """Match a line of column names, one of which is `text` or `content`."""
+    return rb'(?=.*\b(text|content)\b)[\w"]*(%b[\w"]+)+\r?\n' % separator
+
+
 FORMATS = {
     "parquet": Format("table", TABLES + "parquet:ParquetTable", rb"PAR1\x15"),
     "arrow": Format(
@@ -82,8 +87,10 @@ FORMATS = {
         opening=rb'\{ ?"[^"\n]+" ?:|\[\s*\{\s*"[^"\n]+"\s*:',
     ),
     "json": Format("table", TABLES + "json_arrays:JsonArrayTable", suffixes=("json",)),
-    "csv": Format("table", TABLES + "delimited:CsvTable", suffixes=("csv",)),
-    "tsv": Format("table", TABLES + "delimited:TsvTable", suffixes=("tsv", "tab")),
+    "csv": Format("table", TABLES + "delimited:CsvTable", suffixes=("csv",), opening=_header(b",")),
+    "tsv": Format(
+        "table", TABLES + "delimited:TsvTable", suffixes=("tsv", "tab"), opening=_header(b"\t")
+    ),
     "lines": Format("table", TABLES + "lines:LinesTable"),
     "html": Format(
         "document",
