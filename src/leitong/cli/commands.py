@@ -69,7 +69,7 @@ def _checking(
 ) -> None: ...
 
 
-@command(app, _checking, shared.side_files, shared.programs, shared.records)
+@command(app, _checking, shared.side_files, shared.programs, shared.reading)
 def check(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> None:
     """Show which students share text, how much, and where."""
     with progress_bar() as progress:
@@ -80,13 +80,13 @@ def check(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> 
     note(Language(result.language)("overview.written", path=options["output"] / "index.html"))
 
 
-@command(app, shared.programs, shared.features, shared.records)
+@command(app, shared.programs, shared.features, shared.reading)
 def compare(a: Path, b: Path, as_json: shared.Json = False, **options: Any) -> None:
     """Show the passages that two documents share, and how alike they are as wholes."""
     show(leitong.compare(a, b, **options), as_json, tables.show_comparison)
 
 
-@command(app, shared.programs, *MATCHING, shared.records)
+@command(app, shared.programs, *MATCHING, shared.reading)
 def pairs(
     paths: shared.Paths, csv: shared.Csv = None, as_json: shared.Json = False, **options: Any
 ) -> None:
@@ -110,7 +110,7 @@ def _searching(
 ) -> None: ...
 
 
-@command(app, _searching, shared.methods, shared.features, shared.records)
+@command(app, _searching, shared.methods, shared.features, shared.reading)
 def search(
     file: Annotated[Path | None, Argument(help="The document to search for.")] = None,
     text: Annotated[str | None, Option(help="The text to search for, in place of a file.")] = None,
@@ -169,7 +169,7 @@ def _deduplicating(
 ) -> None: ...
 
 
-@command(app, _deduplicating, shared.records, *MATCHING)
+@command(app, _deduplicating, shared.reading, *MATCHING)
 def dedup(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> None:
     """Write a corpus again without its near-duplicates, and say why each row went."""
     with progress_bar() as progress:
@@ -217,7 +217,7 @@ def _evaluating(
 ) -> None: ...
 
 
-@command(app, _evaluating, shared.features, shared.records)
+@command(app, _evaluating, shared.features, shared.reading)
 def evaluate(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> None:
     """Measure every method on your own documents, and recommend settings."""
     show(leitong.evaluate(paths, **options), as_json, advice.show_evaluation)

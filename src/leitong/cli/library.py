@@ -28,7 +28,7 @@ def _describing(
 ) -> None: ...
 
 
-@command(library_app, _describing, shared.side_files, shared.programs, shared.records)
+@command(library_app, _describing, shared.side_files, shared.programs, shared.reading)
 def add(
     library: Folder,
     paths: shared.Paths,

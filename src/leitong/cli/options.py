@@ -52,7 +52,7 @@ def programs(
 ) -> None: ...
 
 
-def records(
+def reading(
     text_field: Annotated[
         list[str] | None,
         Record(
@@ -65,6 +65,11 @@ def records(
         str | None, Record(metavar="NAME", help="The field with the id.", show_default="id")
     ] = None,
     lines: Annotated[bool, Record("--lines", help="Each line of a file is one text.")] = False,
+    encoding: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The encoding of text files.", show_default="detected"),
+    ] = None,
+    ocr: Annotated[bool, Option(help="Recognise scans, if the extra ocr is installed.")] = True,
 ) -> None: ...
 
 

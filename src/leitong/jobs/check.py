@@ -44,6 +44,8 @@ def check(
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
+    encoding: str | None = None,
+    ocr: bool = True,
     progress: Progress = no_progress,
 ) -> CheckResult:
     """Find the passages that each input shares with the other inputs and with `against`.
@@ -67,7 +69,7 @@ def check(
         ensure_usable(Path(add_to))
     elif year is not None:
         raise SettingsError("year applies to add-to")
-    fields = Fields.of(text_field, id_field, lines)
+    fields = Fields.of(text_field, id_field, lines, encoding, ocr)
     on_progress = partial(progress, Message("stage.reading"))
     reading = Reading(fields, Selection.of(include, exclude), code, on_progress)
     given, sources, templates = map(Given.of, (inputs, against, template))

@@ -11,6 +11,7 @@ from leitong.passages.templates import without_template
 from leitong.reading.batch import Batch
 from leitong.reading.ids import id_of
 from leitong.reading.inputs import Given, Reading
+from leitong.reading.records.fields import Fields
 from leitong.reading.submissions.authors import AuthorRule, Authorship
 from leitong.reading.submissions.names import clues_along, clues_in
 from leitong.reading.submissions.side_files import summed_up
@@ -40,7 +41,7 @@ def read_check_inputs(
 ) -> CheckInputs:
     """Read the documents to check and their sources, and leave out the template's text."""
     libraries, against = against.libraries, against.without_libraries()
-    templates = _read_templates(template._replace(level="whole"), reading.code)
+    templates = _read_templates(template._replace(level="whole"), reading)
     inputs = inputs._replace(level="entries" if libraries or against else "unwrapped")
     given, references = map(divided, read_documents(inputs, against, reading=reading))
     checked = comparable(_without_templates(given, templates)).required("purpose.check")
@@ -64,8 +65,9 @@ def read_check_inputs(
     )
 
 
-def _read_templates(template: Given, code: bool | str) -> list[Document]:
-    (batch,) = read_documents(template, reading=Reading(code=code))
+def _read_templates(template: Given, reading: Reading) -> list[Document]:
+    code, fields = reading.code, Fields(encoding=reading.fields.encoding, ocr=reading.fields.ocr)
+    (batch,) = read_documents(template, reading=Reading(fields, code=code))
     # An unread template would make every ratio too high. But starter code may have other files.
     if batch.skipped and not (code and batch.documents):
         file = batch.skipped[0]

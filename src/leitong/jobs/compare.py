@@ -38,6 +38,8 @@ def compare(
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
+    encoding: str | None = None,
+    ocr: bool = True,
 ) -> Comparison:
     """Find the passages that `a` shares with `b`, and how much of each document they cover.
 
@@ -49,7 +51,7 @@ def compare(
     settings = settings_from(features)
     places = [Path(side).resolve() for side in (a, b) if isinstance(side, os.PathLike)]
     sides = [a] if places[1:] and places[0] == places[1] else [a, b]
-    reading = Reading(Fields.of(text_field, id_field, lines), code=code)
+    reading = Reading(Fields.of(text_field, id_field, lines, encoding, ocr), code=code)
     given = (Given.of(side, "whole") for side in sides)
     batches = list(map(divided, read_documents(*given, reading=reading)))
     first, second = _only(batches[0], a, code), _only(batches[-1], b, code)

@@ -44,6 +44,8 @@ def dedup(
     ignore_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
+    encoding: str | None = None,
+    ocr: bool = True,
     dry_run: bool = False,
     memory: int | str | None = None,
     cluster: str | None = None,
@@ -64,8 +66,8 @@ def dedup(
         raise SettingsError("containment needs against, a threshold, and a method other than exact")
     if keep not in ("first", "longest") and not (keep.startswith("max:") and keep[4:]):
         raise SettingsError(f"keep must be first, longest or max:FIELD, not {keep!r}")
-    fields = Fields.of(text_field, id_field, lines, rank=keep[4:] if keep[:4] == "max:" else None)
-    fields = fields.by_parts(ignore_field, is_verbatim=is_exact)
+    fields = Fields.of(text_field, id_field, lines, encoding, ocr)
+    fields = fields.by_parts(ignore_field, keep.partition(":")[2] or None, is_verbatim=is_exact)
     budget, folder = Budget.of(memory), None if output is None else Path(output).absolute()
 
     if isinstance(inputs, str | bytes) or isinstance(against, str | bytes):

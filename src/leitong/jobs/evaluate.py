@@ -40,6 +40,8 @@ def evaluate(
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
+    encoding: str | None = None,
+    ocr: bool = True,
 ) -> Evaluation:
     """Measure how well each method finds pairs that are known to be alike, and recommend settings.
 
@@ -49,7 +51,7 @@ def evaluate(
     require_whole("sample", sample, 1)
     features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
     settings = settings_from(features, threshold=threshold, seed=seed)
-    reading = Reading(Fields.of(text_field, id_field, lines))
+    reading = Reading(Fields.of(text_field, id_field, lines, encoding, ocr))
     (given,) = read_documents(Given.of(inputs), reading=reading)
     batch = comparable(given).required("purpose.evaluate")
     if len(batch.documents) < 2:

@@ -52,6 +52,8 @@ class Library(os.PathLike[str]):
         text_field: TextField = None,
         id_field: str | None = None,
         lines: bool = False,
+        encoding: str | None = None,
+        ocr: bool = True,
         progress: Progress = no_progress,
     ) -> AddResult:
         """Store each document that is new. If its id is taken, it is stored under another.
@@ -61,7 +63,7 @@ class Library(os.PathLike[str]):
         added again. Side files are set aside, as they are by `check`.
         """
         described = Metadata(author, year, None if metadata is None else Path(metadata))
-        fields = Fields.of(text_field, id_field, lines)
+        fields = Fields.of(text_field, id_field, lines, encoding, ocr)
         on_progress = partial(progress, Message("stage.adding"))
         reading = Reading(fields, Selection.of(include, exclude), code, on_progress)
         skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()

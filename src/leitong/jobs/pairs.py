@@ -19,6 +19,8 @@ def pairs(
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
+    encoding: str | None = None,
+    ocr: bool = True,
     **options: Unpack[Options],
 ) -> PairsResult:
     """Find the pairs of documents at or above the threshold, each with its exact score.
@@ -27,7 +29,7 @@ def pairs(
     and the threshold is the only option.
     """
     method = method_for(settings := settings_from(options))
-    reading = Reading(Fields.of(text_field, id_field, lines), code=code)
+    reading = Reading(Fields.of(text_field, id_field, lines, encoding, ocr), code=code)
     (batch,) = read_documents(Given.of(inputs), reading=reading)
     ids = [document.id for document in batch.required("purpose.pair").documents]
     found = matcher_for(batch.documents[0]).alike_pairs(batch.documents, method)

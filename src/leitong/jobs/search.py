@@ -46,6 +46,8 @@ def search(
     text_field: TextField = None,
     id_field: str | None = None,
     lines: bool = False,
+    encoding: str | None = None,
+    ocr: bool = True,
     **options: Unpack[Options],
 ) -> SearchResult:
     """Return the `top` documents of `within` that are most like `query`.
@@ -61,7 +63,7 @@ def search(
     require_whole("top", top, 1)
     settings = settings_from(options, method="minhash" if options.get("containment") else "cosine")
     method, given = method_for(settings), Given.of(within)
-    reading = Reading(Fields.of(text_field, id_field, lines))
+    reading = Reading(Fields.of(text_field, id_field, lines, encoding, ocr))
     asked, batch = read_documents(Given.of(query), given.without_libraries(), reading=reading)
     text = asked.single("purpose.search_for").text
     if (units := len(units_of(Texts.of([text]), settings).ids)) < settings.shingle_size:

@@ -44,6 +44,7 @@ class Project:
 
     main: File
     listed: dict[Parts, File]
+    encoding: str | None = None
     included: set[Parts] = field(default_factory=set)
     unread: list[str] = field(default_factory=list)
     _size: int = 0
@@ -71,7 +72,7 @@ class Project:
             self.included.add(found.origin.parts)
             return f"\n{self._expand(found, within)}\n"
 
-        return INCLUDE.sub(included, COMMENT.sub(r"\1\4", read_text(data)))
+        return INCLUDE.sub(included, COMMENT.sub(r"\1\4", read_text(data, self.encoding)))
 
     def _find(self, name: str, includer: File) -> File | None:
         folder = self.main.origin.parts[:-1]

@@ -108,16 +108,18 @@ class Loader:
         if not (data := read_within(stream, limit)):
             raise UnreadableError("unread.empty")
         if name == "text":
-            text = read_text(data)
+            text = read_text(data, self.fields.encoding)
             side = selection and selection.by_text(origin, text)
             return [Loading(origin, side or Document("", text))]
         if name == "html" and (side := selection and selection.by_markup(origin, data)):
             return [Loading(origin, side)]
         if name == "latex":
-            project = Project(file, listed)
+            project = Project(file, listed, self.fields.encoding)
             answer = self.workers.submit(known.reader, project.source().encode())
             unread = (Message("warning.include_missing", name=path) for path in project.unread)
             return [Loading(origin, answer, tuple(unread))]
+        if self.fields.encoding and not known.magic:
+            data = read_text(data, self.fields.encoding).encode("utf-8-sig")
         return [Loading(origin, self.workers.submit(known.reader, data))]
 
 

@@ -107,7 +107,7 @@ class SourceLoader(Loader):
         if not language and not is_notebook:
             raise UnreadableError("unread.not_source")
         limit = limits.MAX_TEXT_BYTES if is_notebook else limits.MAX_SOURCE_BYTES
-        texts = {"": read_text(read_within(stream, limit))}
+        texts = {"": read_text(read_within(stream, limit), self.fields.encoding)}
         if is_notebook:
             language, cells = cells_of(texts[""])
             texts = {f" [{number}]": text for number, text in cells.items()}

@@ -50,6 +50,13 @@ FORMATS = {
     "docx": Format(
         "document", DOCUMENTS + "word:read", ZIP, r"(?s:\[Content_Types\]\.xml\n.*^word/.*)"
     ),
+    "pptx": Format("document", DOCUMENTS + "slides:read", ZIP, r"ppt/presentation\.xml"),
+    "epub": Format(
+        "document", DOCUMENTS + "epub:read", ZIP, r"(?s:META-INF/container\.xml\n.*\.opf)"
+    ),
+    "odt": Format(
+        "document", DOCUMENTS + "opendocument:read", ZIP, r"(?s:content\.xml\n.*^mimetype)"
+    ),
     "office": Format(
         "refused",
         "unread.office",
@@ -71,7 +78,9 @@ FORMATS = {
         rb"ORC(\n[\0-\x08]|..\0)|Obj\x01|SQLite format 3\0|\x93NUMPY|\x89HDF|<stata_dta>"
         rb"|\x80([\x04\x05]\x95|[\x02\x03][]}(c])",
     ),
-    "image": Format("refused", "unread.image", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*"),
+    "image": Format(
+        "document", DOCUMENTS + "image:read", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*"
+    ),
     "word xml": Format(
         "refused",
         "unread.word_xml",

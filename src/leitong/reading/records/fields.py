@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from leitong.reading.decoding import codec_named
 from leitong.runtime.errors import SettingsError
 from leitong.runtime.messages import Message
 from leitong.text.items import is_null
@@ -25,6 +26,10 @@ class Fields:
     id: str = "id"
     lines: bool = False
     """If true, each line of a plain file is a record."""
+    encoding: str | None = None
+    """Text files are read in this encoding. Without one, it is detected."""
+    ocr: bool = True
+    """If true, scans are recognised, provided that the extra `ocr` is installed."""
     rank: str | None = None
     """This field holds a number or a date, which is read as well."""
     ignored: tuple[str, ...] = ()
@@ -37,14 +42,17 @@ class Fields:
     """If true, even the spaces around a label count."""
 
     @classmethod
-    def of(cls, text: TextField, id_: str | None, lines: bool, rank: str | None = None) -> "Fields":
+    def of(
+        cls, text: TextField, id_: str | None, lines: bool, encoding: str | None, ocr: bool
+    ) -> "Fields":
         """Make the fields from a job's arguments."""
         if text and lines:
             raise SettingsError("give lines or text-field, not both")
-        return cls(_names(text), id_ or cls.id, lines, rank)
+        return cls(_names(text), id_ or cls.id, lines, encoding and codec_named(encoding), ocr)
 
-    def by_parts(self, ignored: TextField, is_verbatim: bool) -> "Fields":
-        return replace(self, ignored=_names(ignored), in_parts=True, is_verbatim=is_verbatim)
+    def by_parts(self, ignored: TextField, rank: str | None, is_verbatim: bool) -> "Fields":
+        names = _names(ignored)
+        return replace(self, ignored=names, rank=rank, in_parts=True, is_verbatim=is_verbatim)
 
     @property
     def candidates(self) -> tuple[str, ...]:

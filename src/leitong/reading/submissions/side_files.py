@@ -19,7 +19,7 @@ from leitong.text.document import Origin, shared_folders
 
 Globs: TypeAlias = str | Iterable[str] | None
 
-REPORT = re.compile(r"(?i)\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|markdown|html?|pptx?|odt)$")
+REPORT = re.compile(r"(?i)\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|markdown|html?|pptx?|od[tp]|epub)$")
 NOTICE = re.compile(
     r"(?i)(licen[sc]e|copying|notice|changelog)([-_.][a-z0-9.]{1,7})?(\.(txt|md|rst))?"
 )
