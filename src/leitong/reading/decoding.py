@@ -1,18 +1,22 @@
 """Detect the encoding of bytes, and decode them to text."""
 
 import codecs
+import io
 import re
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import cchardet
 
 from leitong.runtime.errors import JobError, SettingsError, UnreadableError, cause_of
 
-MAX_GARBLED = 0.2  # A file with a higher share of bad characters was misread, not damaged.
+MAX_GARBLED = 0.1  # A file with a higher share of bad characters was misread, not damaged.
 BAD_CHARACTERS = re.compile(r"[\ufffd\x00-\x08\x0e-\x19\x1c-\x1f]+")
-TELLING = re.compile(rb"[^\n]*\n?")
-MAX_RUNS, REPEATS = 1000, 8
+MAX_STRAY = 0.2  # In damaged UTF-8, so many of the bytes beyond ASCII may be out of place.
+# The detector needs more evidence than a roster or a comment has, so a short sample is repeated.
+SAMPLE_LINES, MAX_REPEATED, REPEATS = 1000, 4096, 8
+# Every real file that it took for EUC was GBK, and Big5 is written with Windows's additions.
+CODECS = {None: "gb18030", "EUC-TW": "gb18030", "EUC-JP": "gb18030", "BIG5": "cp950"}
 
 
 def read_text_file(path: Path) -> str:
@@ -29,20 +33,26 @@ def codec_named(name: str) -> str:
         b"a".decode(name, "replace")  # This refuses codecs that give no text, such as zip.
     except (LookupError, UnicodeError) as error:
         raise SettingsError(f"{name!r} is no encoding; try utf-8, gb18030 or big5") from error
-    return codecs.lookup(name).name
+    return codecs.lookup(name).name.removesuffix("-sig")
 
 
-def encoding_of(data: bytes) -> str:
-    """The detector counts evidence, so a short text is repeated: one é is then enough for UTF-8."""
-    sample = b"".join(islice((run[0] for run in TELLING.finditer(data)), MAX_RUNS))
+def encoding_of(data: bytes, chosen: str | None = None) -> str:
+    """UTF-8 is known by its grammar, since the detector can misread a text with an emoji."""
+    stray = len(data) - len(data.decode("utf-8", "ignore").encode())
+    if not stray or stray <= MAX_STRAY * (len(data) - len(data.decode("ascii", "ignore"))):
+        return "utf-8"
+    if chosen:  # It is only for the other files, since a class hands in both kinds.
+        return chosen
+    sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), SAMPLE_LINES))
+    found = cchardet.detect((sample + b"\n") * (REPEATS if len(sample) < MAX_REPEATED else 1))
     try:
-        return codecs.lookup(cchardet.detect(sample * REPEATS)["encoding"] or "gb18030").name
+        return codecs.lookup(CODECS.get(found["encoding"], found["encoding"])).name
     except LookupError as error:
         raise UnreadableError("unread.unknown_encoding", error=str(error)) from error
 
 
 def read_text(data: bytes, encoding: str | None = None) -> str:
-    text = data.decode(encoding or encoding_of(data), "replace").removeprefix("\ufeff")
+    text = data.decode(encoding_of(data, encoding), "replace").removeprefix("\ufeff")
     visible = text.rstrip("\0")  # Downloads are sometimes padded.
     if sum(map(len, BAD_CHARACTERS.findall(visible))) > MAX_GARBLED * len(visible):
         raise UnreadableError("unread.not_text")

@@ -27,7 +27,7 @@ class Fields:
     lines: bool = False
     """If true, each line of a plain file is a record."""
     encoding: str | None = None
-    """Text files are read in this encoding. Without one, it is detected."""
+    """Text that is not UTF-8 is read in this encoding. Without one, it is detected."""
     ocr: bool = True
     """If true, scans are recognised, provided that the extra `ocr` is installed."""
     rank: str | None = None

@@ -74,16 +74,17 @@ class Storage(NamedTuple):
     """The file begins with this byte order mark."""
 
     @classmethod
-    def of(cls, stream: IO[bytes], standard: Standard) -> "Storage":
+    def of(cls, stream: IO[bytes], standard: Standard, chosen: str | None) -> "Storage":
         compression = compression_of(stream)
         head = decompressed(stream, compression).read(MAX_CHARACTER_BYTES)
         if mark := next(filter(head.startswith, MARKS), b""):
             return cls(compression, MARKS[mark], mark)
         if standard == "utf-8":
             return cls(compression, "utf-8", b"")
-        is_json = standard == "json"
+        is_json = standard == "json" and not chosen
         searched = SAMPLE_BYTES if is_json else MAX_SEARCHED_BYTES
-        encoding = _encoding(_sample(decompressed(stream, compression), searched))
+        sample = _sample(decompressed(stream, compression), searched)
+        encoding = encoding_of(b"".join(sample), chosen)
         # JSON is UTF-8 by its standard. Only Chinese Windows is known to write it otherwise.
         return cls(compression, "utf-8" if is_json and not _has_han(encoding) else encoding, b"")
 
@@ -138,25 +139,6 @@ def _sample(content: IO[bytes], within: int) -> list[bytes]:
         if not block or sum(map(len, lines)) >= SAMPLE_BYTES:
             break
     return lines
-
-
-def _encoding(lines: list[bytes]) -> str:
-    """The detector takes UTF-8 with few accents, and a little GBK, for a Western encoding."""
-    if 2 * sum(_decodes(line, "utf-8") for line in lines) >= len(lines):
-        return "utf-8"
-    sample = b"".join(lines)
-    encoding = encoding_of(sample)
-    is_unsure = encoding == "utf-8" or not _has_han(encoding)
-    return "gb18030" if is_unsure and _decodes(sample, "gb2312") else encoding
-
-
-def _decodes(data: bytes, encoding: str) -> bool:
-    """Say whether the data is valid in this encoding. The last character may be cut off."""
-    try:
-        codecs.getincrementaldecoder(encoding)().decode(data)
-    except UnicodeError:
-        return False
-    return True
 
 
 def _has_han(encoding: str) -> bool:

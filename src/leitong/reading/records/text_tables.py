@@ -43,7 +43,7 @@ class TextTable(Table):
 
     def __init__(self, stream: IO[bytes], fields: Fields) -> None:
         super().__init__(stream, fields)
-        self.storage = Storage.of(stream, self.standard)
+        self.storage = Storage.of(stream, self.standard, fields.encoding)
 
     @abstractmethod
     def parser(self) -> Parser: ...
