@@ -19,8 +19,11 @@ from leitong.text.document import Origin
 
 
 class Spool:
-    def __init__(self, output: Path, lines: bool, cleanup: ExitStack) -> None:
+    def __init__(
+        self, output: Path, lines: bool, cleanup: ExitStack, encoding: str | None = None
+    ) -> None:
         self._output, self._lines, self._cleanup = output, lines, cleanup
+        self._encoding = encoding
         self.files = cache(self._files)
         self.digests = dict[Path, str]()
         """A rerun knows each saved file by its digest, since its path and time will differ."""
@@ -43,7 +46,8 @@ class Spool:
         with file.open() as stream:
             if FORMATS[format_of(stream, file.origin.parts[-1])].role != "archive":
                 return []
-            members = in_archive(stream, file.origin, Allowance.for_archive(stream), 0)
+            allowance = Allowance.for_archive(stream)
+            members = in_archive(stream, file.origin, allowance, 0, self._encoding)
             return [
                 disk_file(str(self._saved([m.read(limits.MAX_FILE_BYTES)])), m.origin)
                 for m in members

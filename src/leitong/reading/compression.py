@@ -97,6 +97,8 @@ class _Content(io.RawIOBase):
             raise UnreadableError(
                 "unread.damaged_file", kind=self._name, error=str(error)
             ) from error
+        except MemoryError as error:  # Its header asks for a huge dictionary.
+            raise UnreadableError("unread.unpacking_memory") from error
         buffer[: len(data)] = data
         return len(data)
 

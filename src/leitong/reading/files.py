@@ -26,7 +26,8 @@ CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", REPORT_LOCK}
 # Programs hide folders such as `.git` and files such as `.env`. A title may begin with .NET.
 HIDDEN_FOLDER = re.compile(r"\.[a-z_][\w.-]*|\.(Trash|Spotlight|Temporary|Rproj).*", re.ASCII)
 HIDDEN_FILE = re.compile(
-    r"(?i)\.[_~#].*|\.(?!.+\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|html?|zip)$).*"
+    r"(?i)\.[_~#].*|\.(?!.+\.(docx?|wps|rtf|odt|epub|pptx?|pdf|caj|kdh|te?xt|tex|md|html?"
+    r"|zip|7z|rar|tar(\.\w+)?|tgz)$).*"
 )
 
 
@@ -69,7 +70,7 @@ def hidden_root(origin: Origin) -> Origin | None:
     return None
 
 
-def with_hidden_refused(files: Iterable[File]) -> Iterator[File]:
+def with_hiddenrefused(files: Iterable[File]) -> Iterator[File]:
     """A hidden folder stands for all its files, so that it is listed once as unread."""
     roots = set[Origin]()
     for file in files:
@@ -77,7 +78,7 @@ def with_hidden_refused(files: Iterable[File]) -> Iterator[File]:
             yield file
         elif root not in roots:
             roots.add(root)
-            yield File(root, partial(_refuse, "unread.hidden"))
+            yield File(root, partial(refuse, "unread.hidden"))
 
 
 def on_disk(root: Path, with_metadata: bool = False) -> list[File]:
@@ -127,10 +128,10 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
     if REPORT_MARKER in names:
         return
     if LIBRARY_CATALOGUE in names:
-        yield File(itself, partial(_refuse, "unread.library"), folder)
+        yield File(itself, partial(refuse, "unread.library"), folder)
         return
     if _is_dedup_output(Path(folder), names):
-        yield File(itself, partial(_refuse, "unread.earlier_output"), folder)
+        yield File(itself, partial(refuse, "unread.earlier_output"), folder)
         entries = [entry for entry in entries if entry.name not in (WORK, KEPT, LISTING, SUMMARY)]
     metadata, strays = saved_datasets.sort_out(Path(folder), names)
     for entry in entries:
@@ -142,7 +143,7 @@ def _walk(folder: str, origin: Origin, visited: set[str]) -> Iterator[File]:
             visited.add(real)
             yield from _walk(real, below, visited)
         elif entry.name in strays:
-            yield File(below, partial(_refuse, "unread.stray_shard"), real)
+            yield File(below, partial(refuse, "unread.stray_shard"), real)
         elif entry.name in metadata:
             yield replace(disk_file(real, below), is_metadata=True)
         else:
@@ -159,7 +160,7 @@ def _is_dedup_output(folder: Path, names: set[str]) -> bool:
         return False
 
 
-def _refuse(reason: str) -> IO[bytes]:
+def refuse(reason: str) -> IO[bytes]:
     raise UnreadableError(reason)
 
 

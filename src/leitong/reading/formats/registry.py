@@ -7,14 +7,14 @@ imported, so that a run loads only the libraries that its files need.
 import re
 from typing import IO, Literal, NamedTuple
 
-from leitong.reading.archives import open_zip
+from leitong.reading.archives import RAR, SEVEN_ZIP, TAR, ZIP, open_zip
 from leitong.reading.compression import compression_of, decompressed
 
 HEAD_BYTES = 2048
 MAX_FIRST_LINE_BYTES = 1 << 24  # A .json file with a longer first line is not tried as JSONL.
 PACKED_SUFFIX = re.compile(r"\.(gz|gzip|zst|zstd|xz|bz2)$")
+VOLUME_SUFFIX = re.compile(r"\.((7z|zip|rar|tar|tar\.\w+)\.\d{3}|z\d\d)$")
 BYTE_ORDER_MARK = b"\xef\xbb\xbf\xff\xfe"
-ZIP = rb"PK(\x03\x04|\x05\x06)"
 DOCUMENTS, TABLES = "leitong.reading.formats.", "leitong.reading.records."
 
 
@@ -52,7 +52,7 @@ FORMATS = {
     ),
     "pptx": Format("document", DOCUMENTS + "slides:read", ZIP, r"ppt/presentation\.xml"),
     "epub": Format(
-        "document", DOCUMENTS + "epub:read", ZIP, r"(?s:META-INF/container\.xml\n.*\.opf)"
+        "document", DOCUMENTS + "epub:read", ZIP, r"(?s:\A(?=.*\.opf$).*^META-INF/container\.xml)"
     ),
     "odt": Format(
         "document", DOCUMENTS + "opendocument:read", ZIP, r"(?s:content\.xml\n.*^mimetype)"
@@ -64,14 +64,16 @@ FORMATS = {
         r"\[Content_Types\]\.xml|mimetype|Index/Document\.iwa|OFD\.xml",
     ),
     "zip": Format("archive", "", ZIP),
+    "7z": Format("archive", "", SEVEN_ZIP),
+    "rar": Format("archive", "", RAR),
+    "tar": Format("archive", "", TAR),
+    "volume": Format("refused", "unread.volume", rb"PK\x07\x08"),
     "doc": Format("document", DOCUMENTS + "word:read", rb"\xd0\xcf\x11\xe0"),
     "pdf": Format("document", DOCUMENTS + "pdf:read", rb"%PDF-"),
     "rtf": Format("document", DOCUMENTS + "rtf:read", rb"\{\\rtf"),
-    "caj": Format("refused", "unread.caj", rb"CAJ\0|HN\0\0|KDH 2|\xc8\0\0\0"),
-    "rar": Format("refused", "unread.rar", rb"Rar!\x1a"),
-    "other archive": Format(
-        "refused", "unread.other_archive", rb"7z\xbc\xaf|\x04\"M\x18|.{257}ustar *\0"
-    ),
+    "caj": Format("document", DOCUMENTS + "caj:read", rb"CAJ\0|KDH 2"),
+    "other caj": Format("refused", "unread.caj", rb"HN\0\0|\xc8\0\0\0|TEB\0"),
+    "other archive": Format("refused", "unread.other_archive", rb"\x04\"M\x18"),
     "other data": Format(
         "refused",
         "unread.other_data",
@@ -79,8 +81,11 @@ FORMATS = {
         rb"|\x80([\x04\x05]\x95|[\x02\x03][]}(c])",
     ),
     "image": Format(
-        "document", DOCUMENTS + "image:read", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*"
+        "document",
+        DOCUMENTS + "image:read",
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM.{12}[\x0c(48@l|]\0\0\0",
     ),
+    "heic": Format("refused", "unread.heic", rb"\0...ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])"),
     "word xml": Format(
         "refused",
         "unread.word_xml",
@@ -123,6 +128,8 @@ def format_of(stream: IO[bytes], name: str, lines: bool = False) -> str:
     With `lines`, every text file is a table of lines. A damaged zip raises `UnreadableError`.
     """
     try:
+        if VOLUME_SUFFIX.search(name.lower()):
+            return "volume"
         suffix = PACKED_SUFFIX.sub("", name.lower()).rpartition(".")[2]
         packing = compression_of(stream)
         head = decompressed(stream, packing).read(HEAD_BYTES)
@@ -132,7 +139,8 @@ def format_of(stream: IO[bytes], name: str, lines: bool = False) -> str:
             is_whole = _bare(head).startswith((b"[", b"{") if suffix == "json" else b"[")
             is_array = is_whole and not _has_a_value_a_line(decompressed(stream, packing))
             return "json" if is_array else "jsonl"
-        return "other archive" if packing and FORMATS[found].role != "table" else found
+        may_be_packed = found == "tar" or FORMATS[found].role == "table"
+        return "other archive" if packing and not may_be_packed else found
     finally:
         stream.seek(0)
 
