@@ -31,10 +31,10 @@ def read(data: bytes) -> Document:
     package, transcript = Package(data, Budget()), Transcript()
     deck = package.main("ppt/presentation.xml")
     templates: dict[str, Part] = {}
-    for number, entry in enumerate(deck.xml.iterfind("p:sldIdLst/p:sldId", NAMESPACES), 1):
+    for entry in deck.xml.iterfind("p:sldIdLst/p:sldId", NAMESPACES):
         transcript.begin_slide()
         part = deck.linked(entry.get(R + "id"))
-        with transcript.attempt(deck, part.name.lstrip("/") or str(number)):
+        with transcript.attempt(deck, part.file_name):
             slide = _Slide(deck.xml, part, templates, transcript)
             slide.write()
             slide.write_notes()
@@ -119,11 +119,10 @@ class _Slide:
     def _fill(self, shape: _Shape) -> Paint:
         if name_of(shape.lineage[0]) != "sp":
             return CLEAR if name_of(shape.lineage[0]) == "cxnSp" else None
-        fill = fill_in(find(element, "p:spPr") for element in shape.lineage)
-        style = _first(shape.lineage, "p:style/a:fillRef")
-        if fill is None and style is not None and style.get("idx") != "0":
-            fill = style
-        return self._palette.paint(fill)
+        fill = self._palette.paint(next(_fills(shape.lineage), None))
+        outline = _first(shape.lineage, "p:spPr/a:prstGeom", "p:spPr/a:custGeom")
+        fills_box = outline is None or outline.get("prst") in ("rect", "roundRect")
+        return fill if fills_box or fill == CLEAR else None
 
     @cached_property
     def _moving(self) -> set[str | None]:
@@ -148,7 +147,7 @@ class _Slide:
             with transcript.attempt(self._part, graphic.get("uri", "").rpartition("/")[2]):
                 transcript.write_lines(graphic_lines(self._part, graphic), is_hidden)
             for embedded in graphic.iter("{*}oleObj"):
-                transcript.skip_object(embedded.get("progId"))
+                transcript.skip_object(embedded.get("progId") or embedded.get("name"))
 
     def _write_table(self, graphic: Element, beneath: Paint, is_hidden: bool) -> None:
         is_styled = find(graphic, "a:tbl/a:tblPr/*") is not None
@@ -167,13 +166,13 @@ class _Slide:
         font = _first(lineage, "p:style/a:fontRef[a:schemeClr]", "p:style/a:fontRef[a:srgbClr]")
         for paragraph in body.iterfind("a:p", NAMESPACES):
             inherited = self._inherited(lineage, int(attribute(paragraph, "a:pPr", "lvl") or 0))
+            runs = []
             for run, text in _runs(paragraph):
                 looks = [look for look in (find(run, "a:rPr"), *inherited) if look is not None]
                 size = next(filter(None, (look.get("sz") for look in looks)), None)
                 points = scale * float(size) / 100 if size else None
-                is_lost = is_unseen(self._ink(looks, font), points, ground)
-                self._transcript.write(text, is_hidden or is_lost)
-            self._transcript.end_line()
+                runs.append((text, is_hidden or is_unseen(self._ink(looks, font), points, ground)))
+            self._transcript.write_on_slide(runs)
 
     def _inherited(self, lineage: list[Element], level: int) -> list[Element | None]:
         """Return the settings that a run falls back on, from the nearest to the most general."""
@@ -196,6 +195,14 @@ class _Slide:
 def _first(elements: Iterable[Element], *paths: str) -> Element | None:
     found = (find(element, path) for element in elements for path in paths)
     return next((element for element in found if element is not None), None)
+
+
+def _fills(lineage: list[Element]) -> Iterator[Element]:
+    for shape in lineage:
+        if (fill := fill_in([find(shape, "p:spPr")])) is not None:
+            yield fill
+        if (style := find(shape, "p:style/a:fillRef")) is not None and style.get("idx") != "0":
+            yield style
 
 
 def _kind(shape: Element) -> str | None:

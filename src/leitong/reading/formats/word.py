@@ -1,110 +1,89 @@
-"""Read a Word or WPS file's body, tables, text boxes and notes, but no comments or headers."""
+"""Read a Word or WPS file in any of its formats, and a .ppt file, which starts like a .doc."""
 
+import base64
 import io
-import json
 import re
+import struct
 import zipfile
-from collections.abc import Iterator
-from itertools import groupby
-from typing import Any
+from functools import partial
 
-import office_oxide
+from lxml import etree
 
-from leitong.reading.formats.draft import MAX_BESIDE, TINY_POINTS, Draft, Hidden, is_white
-from leitong.reading.formats.watermarks import tiled, watermarks
+from leitong.reading import limits
+from leitong.reading.decoding import read_text
+from leitong.reading.formats import html, mht, rtf
+from leitong.reading.formats.office import doc, docx, ppt
+from leitong.reading.formats.office.compound import Compound
+from leitong.reading.formats.office.package import Budget, Package, parse
+from leitong.reading.formats.office.transcript import Transcript
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.messages import Message
 from leitong.text.document import Document
 
-NOTE_MARK = "†"  # As punctuation it splits no passage, yet it shows that the sentence cites.
-VANISH = re.compile(r'<w:vanish(?: w:val="(?:1|true|on)")? ?/>')
-RUN_START = re.compile("<w:r[ >]")
-RUN_TEXT = re.compile("<w:t(?: [^<>]*)?>([^<]*)")
-BLOCKS = {"paragraph", "code_block", "table", "list", "text_box", "footnote", "endnote"}
-MIN_CHARACTERS_PER_PICTURE = 50  # A file with less text gets a warning that it is mostly pictures.
-
-Node = dict[str, Any]
+ZIP, COMPOUND = b"PK", b"\xd0\xcf\x11\xe0"
+MAIN_PART = "word/document.xml"
+MIME = re.compile(rb"(?im)^content-type:\s*(multipart|text)/")
+WORD_XML = re.compile(rb"<(\w+:)?(wordDocument|package|document)\s[^>]*schemas\.")
+MARKUP = re.compile(rb"(?i)<(!doctype|html|head|body|meta|div|p|span|table|h\d|[uo]l|br)\b")
+FLAT = "{http://schemas.microsoft.com/office/2006/xmlPackage}"
+HEAD_BYTES = 4096
+CHUNK_COST = 4  # HTML and RTF are slower to read than XML, so they get less of the limit.
 
 
 def read(data: bytes) -> Document:
-    is_docx = data.startswith(b"PK")
+    return _read(data, Budget(), nesting=0)
+
+
+def _read(data: bytes, budget: Budget, nesting: int) -> Document:
+    """Read a file, or a chunk that is embedded in one and may be in another format."""
+    if nesting > limits.MAX_NESTING:
+        raise UnreadableError("unread.too_deep", limit=limits.MAX_NESTING)
+    if data.startswith(COMPOUND):
+        return _read_compound(data)
+    head = data[:HEAD_BYTES].replace(b"\0", b"")
+    if data.startswith(ZIP):
+        return _read_package(Package(data, budget), nesting)
+    if WORD_XML.search(head) and not MIME.search(head):
+        return _read_package(Package(_zipped(data, budget), budget), nesting)
+    budget.spend((CHUNK_COST - 1) * len(data) * bool(nesting))
+    if head.lstrip().startswith(rb"{\rtf"):
+        return rtf.read(data)
+    if MIME.search(head):
+        return mht.read(data)
+    return html.read(data) if MARKUP.search(head) else Document("", read_text(data))
+
+
+def _read_package(package: Package, nesting: int) -> Document:
+    transcript = Transcript()
+    read_chunk = partial(_read, budget=package.budget, nesting=nesting + 1)
+    docx.write(package.main(MAIN_PART), transcript, read_chunk)
+    return transcript.document(package.properties())
+
+
+def _zipped(data: bytes, budget: Budget) -> bytes:
+    """Make a package of Word XML, which is either one part or a list of them."""
+    root, packed = parse(read_text(data).encode(), budget, "utf-8"), io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as package:
+        if root.tag != FLAT + "package":
+            package.writestr(MAIN_PART, etree.tostring(root, encoding="utf-8"))
+        for part in root.iterfind(FLAT + "part"):
+            xml = part.find(FLAT + "xmlData/*")
+            binary = base64.b64decode(part.findtext(FLAT + "binaryData", ""))
+            content = binary if xml is None else etree.tostring(xml, encoding="utf-8")
+            package.writestr(part.get(FLAT + "name", "?"), content)
+    return packed.getvalue()
+
+
+def _read_compound(data: bytes) -> Document:
+    transcript = Transcript()
     try:
-        parsed = office_oxide.Document.from_bytes(data, "docx" if is_docx else "doc")
-    except office_oxide.OfficeOxideError as error:
-        if "EncryptedPackage".encode("utf-16-le") in data or "encrypt" in str(error).lower():
+        file = Compound(data)
+        if "EncryptedPackage" in file:
+            raise UnreadableError("unread.encrypted")
+        if "WordDocument" not in file and "PowerPoint Document" not in file:
+            raise UnreadableError("unread.office")
+        (doc if "WordDocument" in file else ppt).write(file, transcript)
+    except (OSError, LookupError, ValueError, struct.error) as error:
+        if "EncryptedPackage".encode("utf-16-le") in data:
             raise UnreadableError("unread.encrypted") from error
-        raise UnreadableError("unread.damaged_word", error=str(error)) from error
-    tree = json.loads(parsed.to_ir_json())
-    elements = [element for section in tree["sections"] for element in section["elements"]]
-    # White on a coloured fill is common, and the library gives no fill for these.
-    walker = _Walker(filled={"text_box"} if is_docx else {"text_box", "table"})
-    walker.visit(_without_watermarks(elements), on_dark=False)
-    if is_docx:  # The library drops hidden runs without a word.
-        with zipfile.ZipFile(io.BytesIO(data)) as package:
-            for name in filter(re.compile(r"word/document\d*\.xml").fullmatch, package.namelist()):
-                walker.draft.hidden += _hidden_runs(package.read(name).decode("utf-8", "replace"))
-    warnings = []
-    if walker.pictures * MIN_CHARACTERS_PER_PICTURE > walker.draft.length:
-        warnings.append(Message("warning.mostly_pictures", count=walker.pictures))
-    names = ("author", "last_modified_by", "created", "modified")
-    properties = {name: tree["metadata"].get(name) for name in names}
-    return walker.draft.finish(properties, warnings)
-
-
-def _without_watermarks(elements: list[Node]) -> list[Node]:
-    """Outside the header, a watermark is one text box many times over."""
-    texts = [_text(node) if node.get("type") == "text_box" else "" for node in elements]
-    marks = watermarks((text, text) for text in tiled(texts))
-    return [node for node, text in zip(elements, texts, strict=True) if text not in marks]
-
-
-def _text(node: Node) -> str:
-    walker = _Walker(filled=set())
-    walker.visit([node], on_dark=True)
-    return walker.draft.finish().text
-
-
-def _hidden_runs(xml: str) -> Iterator[Hidden]:
-    for paragraph in filter(VANISH.search, xml.split("</w:p>")):
-        runs = RUN_START.split(paragraph)[1:]
-        stretches = [
-            (is_hidden, "".join(RUN_TEXT.findall("".join(alike))))
-            for is_hidden, alike in groupby(runs, lambda run: bool(VANISH.search(run)))
-        ]
-        beside = "".join(text for is_hidden, text in stretches if not is_hidden)[:MAX_BESIDE]
-        yield from (Hidden(text, beside) for is_hidden, text in stretches if is_hidden)
-
-
-class _Walker:
-    def __init__(self, filled: set[str]) -> None:
-        self.draft, self.pictures, self._filled = Draft(), 0, filled
-
-    def visit(self, nodes: list[Node], on_dark: bool) -> None:
-        for node in nodes:
-            kind = node.get("type")
-            shades = (node.get(name) for name in ("background_color", "highlight", "shading"))
-            dark = on_dark or any(isinstance(s, list) and not is_white(s) for s in shades)
-            if kind == "text":
-                is_tiny = 0 < (node.get("font_size_half_pt") or 0) < 2 * TINY_POINTS
-                is_unseen = is_tiny or (is_white(node.get("color")) and not dark)
-                self.draft.write(node["text"], is_unseen)
-            elif kind == "heading":
-                self.draft.begin_heading()
-                self.visit(node["content"], dark)
-                self.draft.end_heading(node["level"])
-            elif kind in ("footnote_ref", "endnote_ref", "line_break"):
-                self.draft.write("\n" if kind == "line_break" else NOTE_MARK)
-            elif kind == "image":
-                self.pictures += 1
-            elif not (node.get("marker") or "").lower().startswith("comment"):
-                self._visit_children(node, dark or kind in self._filled)
-                if kind in BLOCKS:
-                    self.draft.end_line()
-
-    def _visit_children(self, node: Node, on_dark: bool) -> None:
-        for name in ("content", "rows", "cells", "items", "nested"):
-            children = node.get(name) or []
-            if isinstance(children, str):
-                self.draft.write(children)
-            else:
-                self.visit(children if isinstance(children, list) else [children], on_dark)
+        raise UnreadableError("unread.damaged_office", error=str(error)[:80]) from error
+    return transcript.document(file.properties())

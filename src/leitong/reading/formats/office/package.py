@@ -129,6 +129,10 @@ class Part:
     package: Package
     name: str
 
+    @property
+    def file_name(self) -> str:
+        return posixpath.basename(self.name)
+
     @cached_property
     def xml(self) -> Element:
         return parse(self.package.read(self.name), self.package.budget)

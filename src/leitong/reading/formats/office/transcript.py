@@ -1,6 +1,6 @@
 """Collect an office file's text, and keep account of what in it could not be read."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from leitong.reading.formats.draft import Draft
@@ -11,7 +11,7 @@ from leitong.text.document import Document
 
 NOTE_MARK = "†"  # As punctuation it splits no passage, yet it shows that the sentence cites.
 MIN_CHARACTERS_PER_PICTURE = 50  # A file with less text gets a warning that it is mostly pictures.
-WORDLESS = ("Equation", "MathType", "PBrush", "Paint.", "Photoshop", "MSPhotoEd", "MS_ClipArt")
+WORDLESS = ("Equation", "MathType", "PBrush", "Paint.", "Photo", "MSPhotoEd", "Word.Picture")
 """Objects of these programs are formulae and pictures, which have no prose to lose."""
 MAX_NAMES = 5
 
@@ -21,12 +21,23 @@ class Transcript(Draft):
         super().__init__()
         self.pictures = 0
         self._slide_starts: list[int] = []
+        self._leftovers: set[str] = set()
         self._unread: set[str] = set()
         self._notices: list[Message] = []
 
     def begin_slide(self) -> None:
         self.end_line()
         self._slide_starts.append(self.length)
+
+    def write_on_slide(self, runs: Sequence[tuple[str, bool]]) -> None:
+        """Write runs of text, hidden or not. What a template leaves on many slides counts once."""
+        if all(hidden for _, hidden in runs):
+            if (whole := "".join(text for text, _ in runs)) in self._leftovers:
+                return
+            self._leftovers.add(whole)
+        for text, hidden in runs:
+            self.write(text, hidden)
+        self.end_line()
 
     def write_lines(self, lines: Iterable[str], hidden: bool = False) -> None:
         for line in lines:
