@@ -133,7 +133,7 @@ def test_sizes_follow_the_user_unit(scale):
 
 
 def test_the_overrun_of_a_line_is_dropped_without_suspicion():
-    document = beside_body(line(PADDING, x=550))
+    document = beside_body(line(PADDING, x=550) + line("nobody", x=750))
     assert "Padding" in document.text
     assert "nobody" not in document.text
     assert not document.warnings

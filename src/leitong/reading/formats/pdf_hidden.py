@@ -24,6 +24,8 @@ from leitong.reading.formats.pdf_objects import (
     Box,
     Painted,
     address,
+    is_within,
+    may_be_clipped,
     outputs,
     unchecked,
 )
@@ -36,7 +38,6 @@ PAGE_PIXELS = 1_000_000
 MAX_RENDERINGS = 4
 MAX_STAMP = 200  # A scan has at most this many visible characters, in a stamp or a running head.
 MAX_SHADOW_POINTS = 4  # A shadow's box is no further than this from that of its text.
-MAX_OVERRUN = 300  # A line that overruns its cell or page by more characters is padded.
 MIN_LETTER_SEGMENTS = 6  # The outlines of letters have more segments than this on average.
 MAX_COPIES = 5  # Pdfium looks this many objects back for a copy.
 MAX_STENCIL = 100  # A stencil is made of at most this many text objects.
@@ -66,15 +67,17 @@ class Canvas:
         width, height = right - left, top - bottom
         scale = sqrt(PAGE_PIXELS / max(width * height, max(width, height, 1) ** 2 / 100))
         self._page, self._scale = page, scale
-        self._left, self._top = max(left, min(lefts)), min(top, max(tops))
-        sides = self._top - max(bottom, min(bottoms)), min(right, max(rights)) - self._left
+        self._left, self._top = max(left, min(lefts) - 2), min(top, max(tops) + 2)
+        sides = self._top - max(bottom, min(bottoms) - 2), min(right, max(rights) + 2) - self._left
         self.shape = [ceil(max(0, side * scale)) for side in sides]
         whole = (left - self._left, self._top - top, width, height)
         self._placement = [round(length * scale) for length in whole]
 
     def area(self, box: Box) -> Area:
         def span(start: float, end: float) -> slice:
-            return slice(*(int(min(PAGE_PIXELS, max(0, at))) for at in (start, end + 1)))
+            slack = end - start < 2  # A thin stroke may be drawn in the next pixel.
+            ends = (start - slack, end + 1 + slack)
+            return slice(*(int(min(PAGE_PIXELS, max(0, at))) for at in ends))
 
         left, top, scale = self._left, self._top, self._scale
         rows = span((top - box[3]) * scale, (top - box[1]) * scale)
@@ -95,7 +98,7 @@ class Canvas:
 def hidden_characters(
     page: Any, text_page: Any, objects: list[Painted], is_picture: bool
 ) -> tuple[set[int], set[int]]:
-    """Return the indices of hidden characters, and of those cut off a run that partly shows."""
+    """Return the indices of hidden characters, and of those among them that an edge cut off."""
     doubtful = _doubtful(objects, page.get_bbox())
     runs = list(_runs(text_page, objects, doubtful)) if doubtful else []
     if not runs:
@@ -106,18 +109,19 @@ def hidden_characters(
     unseen = list(_unseen(runs, canvas, ground, text_page))
     _switch(runs, True)
 
-    cut = {
-        at
-        for run, lost in unseen
-        if len(lost) < min(len(run.characters), MAX_OVERRUN)
-        for at in lost
-    }
-    hidden = [(run, lost) for run, lost in unseen if lost and lost[0] not in cut]
+    hidden = [(run, lost) for run, lost in unseen if lost]
+    cut = {at for run, lost in hidden if _is_cut(run, lost, page.get_bbox()) for at in lost}
     inked = [run for run, _ in hidden if (ground[canvas.area(run.text.box)] < WHITE).any()]
     characters = {at for _, lost in hidden for at in lost}
     if is_picture and _is_scan(characters, inked, text_page):
-        return set(), cut
+        return set(), set()
     return characters.difference(*(run.characters for run in _outlined(inked, objects))), cut
+
+
+def _is_cut(run: Run, lost: list[int], page: Box) -> bool:
+    handle, _, box, _, _ = run.text
+    is_partial = len(lost) < len(run.characters)
+    return is_partial or not is_within(box, page) or may_be_clipped(handle, box, {})
 
 
 def _is_scan(hidden: set[int], inked: list[Run], text_page: Any) -> bool:
@@ -143,19 +147,16 @@ def _outlined(runs: list[Run], objects: list[Painted]) -> Iterator[Run]:
 
 def _doubtful(objects: list[Painted], page: Box) -> set[int]:
     """Return the places in `objects` of the texts that may not show."""
-    left, bottom, right, top = page
     doubtful, plain, shapes = set(), [], []
     for at, (_, kind, box, grey, is_tiny) in enumerate(objects):
         if box[0] >= box[2]:
             continue
         if kind != TEXT:
             shapes.append((*box, at, np.nan if grey is None else grey))
-        elif grey is None or grey > 255 - CLEAR_CONTRAST or is_tiny:
+        elif grey is None or grey > 255 - CLEAR_CONTRAST or is_tiny or not is_within(box, page):
             doubtful.add(at)
-        elif left <= box[0] and bottom <= box[1] and box[2] <= right and box[3] <= top:
-            plain.append((*box, at, grey))
         else:
-            doubtful.add(at)
+            plain.append((*box, at, grey))
     if len(plain) * len(shapes) > MAX_PAIRS:
         return doubtful | {int(text[4]) for text in plain}
     if plain and shapes:

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from math import hypot
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from leitong.reading.formats.draft import TINY_POINTS
 TEXT, PATH, FORM = pdfium.FPDF_PAGEOBJ_TEXT, pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_FORM
 FILLED = {pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE}
 LAYER = "OC\0".encode("utf-16-le")  # Optional content has a mark of this name.
+PATTERN = 0xBF  # Pdfium gives this grey for a tiled pattern, whatever its colours.
 MAX_RULE_POINTS = 2  # A line that is no wider cannot cover text.
 MIN_STRETCH = 0.2  # Letters that are squeezed to less of their width cannot be read.
 MIN_SIDE, MAX_SIDE = 270, 1200  # Pages from a Beamer slide to A2 are read at their own size.
@@ -32,6 +34,10 @@ class Painted(NamedTuple):
     grey: int | None
     """This is the lightness, up to 255. It is None where only a rendering can tell the look."""
     is_tiny: bool
+
+
+def is_within(box: Box, frame: Box) -> bool:
+    return frame[0] <= box[0] and frame[1] <= box[1] and box[2] <= frame[2] and box[3] <= frame[3]
 
 
 def unchecked(function: Any) -> Any:
@@ -97,7 +103,7 @@ def _walk(handles: list[Any], form: Any, tiny: float) -> Iterator[Painted]:
             _font_size(handle, *to_size)
             is_tiny = _is_tiny(abs(size[0]), matrix, box, tiny)
             # A form can be clipped, masked or switched off as a whole, and pdfium does not tell.
-            is_flat = not form and _is_plain(handle) and not _may_be_clipped(handle, box, windows)
+            is_flat = not form and _is_plain(handle) and not may_be_clipped(handle, box, windows)
         elif kind == PATH:
             _draw_mode(handle, *to_draw_mode)
             if not (is_flat := bool(draw_mode[0])):
@@ -109,8 +115,14 @@ def _walk(handles: list[Any], form: Any, tiny: float) -> Iterator[Painted]:
             yield from _walk(children, PdfMatrix(*matrix), tiny)
             continue
         if is_flat and _fill(handle, *to_colour):
-            grey = (3 * colour[0] + 6 * colour[1] + colour[2]) // 10
+            grey = _grey(bytes(colour))
         yield Painted(handle, kind, box, grey, is_tiny)
+
+
+@lru_cache
+def _grey(colour: bytes) -> int | None:
+    red, green, blue, _ = memoryview(colour).cast("I")
+    return None if red == green == blue == PATTERN else (3 * red + 6 * green + blue) // 10
 
 
 def _is_tiny(size: float, matrix: Any, box: Box, tiny: float) -> bool:
@@ -123,15 +135,14 @@ def _is_tiny(size: float, matrix: Any, box: Box, tiny: float) -> bool:
     return (box[3] - box[1] if not b else box[2] - box[0] if not a else 0) < 1.2 * tiny
 
 
-def _may_be_clipped(text: Any, box: Box, windows: dict[int, Box]) -> bool:
+def may_be_clipped(text: Any, box: Box, windows: dict[int, Box]) -> bool:
     """Many texts share a clipping path, so `windows` keeps each by the address of its start."""
     clip = _clip(text)
     count = _count_paths(clip)  # This is -1 for no clip, and 0 for a clip that is made of text.
     for path in range(count):
         if (key := address(_segment(clip, path, 0))) not in windows:
             windows[key] = _rectangle(clip, path)
-        left, bottom, right, top = windows[key]
-        if box[0] < left or box[1] < bottom or box[2] > right or box[3] > top:
+        if not is_within(box, windows[key]):
             return True
     return not count
 

@@ -15,6 +15,7 @@ MARGIN = 0.14  # The top and bottom margins each take this share of the page's h
 PICTURE_SHARE = 0.3  # A page is a picture if images cover more than this share of it.
 OUTLINED_TEXT_PATHS = 300  # A page with more paths is taken for text that was drawn as outlines.
 MAX_PICTURE_CHARACTERS = 400  # A page with more characters is not a picture.
+MAX_OVERRUN = 300  # A line that overruns its cell or page by more characters is padded.
 MIN_COPY = 8  # Fewer hidden characters may stand elsewhere on the page by chance.
 MIN_OVERLAY_LIGHTNESS = 120  # White paper is 255. A lower value takes in ordinary grey text.
 MIN_OVERLAY_SLANT = 5  # A slant of fewer degrees comes from a page that was scanned askew.
@@ -55,7 +56,7 @@ def read_page(page: Any) -> Page:
     unseen, cut = hidden_characters(page, text_page, objects, is_picture)
     lines, hidden, index = [], list[Hidden](), 0
     for line in text.split("\r\n"):
-        visible = _without(unseen, cut, line, index, text_page, hidden) if unseen or cut else line
+        visible = _without(unseen, cut, line, index, text_page, hidden) if unseen else line
         end = index + _units(line)
         origin, height = _place(_character(text_page.raw, index), text_page, box)
         # A column of vertical writing starts in the margin too, but it ends in the body.
@@ -136,12 +137,13 @@ def _without(
     unseen: set[int], cut: set[int], line: str, index: int, text_page: Any, hidden: list[Hidden]
 ) -> str:
     """The end of a line that overruns its cell or page is an accident, so it is not noted."""
-    letters: list[tuple[bool, str]] = []
-    for letter in line:
-        if (character := _character(text_page.raw, index)) not in cut:
-            letters.append((character in unseen, letter))
-        index += _units(letter)
+    starts = accumulate(map(_units, line), initial=index)
+    characters = [_character(text_page.raw, next(starts)) for _ in line]
+    letters = [(at in unseen, letter) for at, letter in zip(characters, line, strict=True)]
     visible = "".join(letter for is_hidden, letter in letters if not is_hidden)
+    lost = unseen.intersection(characters)
+    if visible.strip() and lost <= cut and len(lost) <= MAX_OVERRUN:
+        return visible
     hidden += [
         Hidden("".join(letter for _, letter in alike), visible[: 2 * MAX_BESIDE])
         for is_hidden, alike in groupby(letters, lambda pair: pair[0])
