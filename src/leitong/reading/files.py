@@ -70,7 +70,7 @@ def hidden_root(origin: Origin) -> Origin | None:
     return None
 
 
-def with_hiddenrefused(files: Iterable[File]) -> Iterator[File]:
+def with_hidden_refused(files: Iterable[File]) -> Iterator[File]:
     """A hidden folder stands for all its files, so that it is listed once as unread."""
     roots = set[Origin]()
     for file in files:
