@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +38,8 @@ DROP TABLE earlier;
 PRAGMA user_version = 2;
 COMMIT;
 """
+# An earlier Leitong passes over this table, so it needs no new format.
+SCANS = "CREATE TABLE IF NOT EXISTS scans (number INTEGER PRIMARY KEY, digest TEXT NOT NULL)"
 SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 PRAGMA user_version = {FORMAT};
@@ -127,6 +129,7 @@ class Catalogue:
         if self._rows("PRAGMA user_version")[0][0] == 1:
             with self._connection:
                 self._connection.executescript(FROM_FORMAT_1)
+        self._rows(SCANS)
 
     def layouts(self) -> list[Layout]:
         """Return the layouts of the key files, largest first."""
@@ -199,6 +202,7 @@ class Catalogue:
             parts=tuple(Span(*span) for span in stored["parts"]),
             left_out=tuple(Span(*span) for span in stored["left_out"]),
             page_starts=tuple(stored["page_starts"]),
+            recognised=tuple(stored.get("recognised", ())),
             properties=stored["properties"],
             warnings=tuple(Message("warning.stored", text=text) for text in stored["warnings"]),
             author=author,
@@ -208,6 +212,15 @@ class Catalogue:
 
     def documents(self, numbers: Iterable[int]) -> Iterator[Document]:
         return filter(None, map(self.document, numbers))
+
+    def recognised_pages(self, scan_digest: str) -> dict[int, str] | None:
+        """Return the pages that OCR read in a stored file, or None if the file is not stored."""
+        rows = self._has_scans() and self._rows(
+            "SELECT number FROM scans WHERE digest = ?", scan_digest
+        )
+        for stored in self.documents(number for (number,) in rows or ()):
+            return {page: stored.text[a:b] for page, (a, b) in stored.recognised_spans().items()}
+        return None
 
     def faults(self) -> list[str]:
         """Return what SQLite finds wrong with its own file."""
@@ -228,6 +241,8 @@ class Catalogue:
                     *(number, d.id, place_of(d), digest, d.author, d.year),
                     *(len(d.text), len(text), d.is_code),
                 )
+                if d.scan_digest:
+                    self._rows("INSERT INTO scans VALUES (?, ?)", number, d.scan_digest)
             self._connection.executemany("INSERT INTO texts VALUES (?, ?, ?)", stored)
             self.exchange([], [layout])
 
@@ -242,12 +257,17 @@ class Catalogue:
         for number in numbers:
             self._rows("DELETE FROM documents WHERE number = ?", number)
             self._rows("DELETE FROM texts WHERE number = ?", number)
+            if self._has_scans():
+                self._rows("DELETE FROM scans WHERE number = ?", number)
 
     def exchange(self, old: Sequence[Layout], new: Sequence[Layout]) -> None:
         for layout in old:
             self._rows("DELETE FROM segments WHERE name = ?", layout.name)
         for layout in new:
             self._rows("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)", *layout)
+
+    def _has_scans(self) -> bool:
+        return bool(self._rows("PRAGMA table_info(scans)"))
 
     def _origin(self, id_: str) -> Origin:
         return Origin((self._name, *id_.split("/")), id_.count("/") + 1)
@@ -257,12 +277,20 @@ class Catalogue:
             return self._connection.execute(query, values).fetchall()
 
 
+def recall(folder: Path, scan_digest: str) -> dict[int, str] | None:
+    """Return a scan's pages from the library. If it cannot give them, they are recognised again."""
+    with suppress(JobError), Catalogue.opened(folder) as catalogue:
+        return catalogue.recognised_pages(scan_digest)
+    return None
+
+
 def _structure(document: Document) -> str:
     spans = {
         name: [(span.start, span.end, span.label, span.title) for span in getattr(document, name)]
         for name in ("parts", "left_out")
     }
-    rest = {name: getattr(document, name) for name in ("page_starts", "warnings", "styles")}
+    names = ("page_starts", "recognised", "warnings", "styles")
+    rest = {name: getattr(document, name) for name in names}
     return json.dumps(spans | rest | {"properties": dict(document.properties)})
 
 

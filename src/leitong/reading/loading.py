@@ -1,5 +1,6 @@
 """Turn files, archives included, into documents. A file that fails does not stop the rest."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -13,13 +14,15 @@ from leitong.reading.decoding import read_text
 from leitong.reading.files import File, read_within, with_hidden_refused
 from leitong.reading.formats.registry import FORMATS, format_of
 from leitong.reading.latex_projects import Parts, Project, without_project_parts
+from leitong.reading.ocr.recognition import Recall, Recognition, no_recall, obstacle_to_ocr
+from leitong.reading.ocr.scan import is_prose
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.records.tables import file_records
 from leitong.reading.submissions.side_files import Selection, SideFile
 from leitong.reading.workers import Workers
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message, joined
-from leitong.runtime.progress import ProgressCallback, no_progress, within
+from leitong.runtime.progress import ProgressCallback, no_progress
 from leitong.text.document import Document, Origin
 
 Outcome: TypeAlias = Document | SideFile | Message
@@ -33,6 +36,17 @@ class Loading:
     warnings: tuple[Message, ...] = ()
     cell: str = ""
     """This label tells the cells of one notebook apart."""
+    unless_prose: SideFile | None = None
+    """A picture that may be a screenshot is set aside, unless OCR finds prose in it."""
+
+    def settled(self) -> "Loading":
+        """Wait for the picture's text, since a side file must be known before ids are given."""
+        outcome = self.outcome()
+        if isinstance(outcome, Message):
+            is_screenshot = outcome.arguments.get("advice") == Message("ocr.nothing_found")
+        else:
+            is_screenshot = isinstance(outcome, Document) and not is_prose(outcome.text)
+        return Loading(self.origin, (is_screenshot and self.unless_prose) or outcome)
 
     def outcome(self) -> Outcome:
         answer = self.answer.result() if isinstance(self.answer, Future) else self.answer
@@ -56,6 +70,7 @@ class Loader:
     """If true, a table yields its first rows before the rest are known to be readable."""
     allowance: Allowance | None = None
     nesting: int = 0
+    recall: Recall = no_recall
 
     def load(
         self, files: list[File], on_progress: ProgressCallback = no_progress
@@ -68,7 +83,13 @@ class Loader:
                 wanted.append(file)
         listed, loader = {f.origin.parts: f for f in wanted}, replace(self, selection=selection)
         wanted = list(without_project_parts(wanted))
-        yield from load_each(wanted, partial(loader._load_one, listed), on_progress)
+        doubtful = []
+        for loading in load_each(wanted, partial(loader._load_one, listed), on_progress):
+            if loading.unless_prose:
+                doubtful.append(loading)
+            else:
+                yield loading
+        yield from map(Loading.settled, doubtful)
 
     def unpack(
         self, stream: IO[bytes], origin: Origin, on_progress: ProgressCallback
@@ -120,7 +141,34 @@ class Loader:
             return [Loading(origin, answer, tuple(unread))]
         if self.fields.encoding and not known.magic:
             data = read_text(data, self.fields.encoding).encode("utf-8-sig")
-        return [Loading(origin, self.workers.submit(known.reader, data))]
+        if name == "image" and (side := selection and selection.by_picture(origin, data)):
+            return [Loading(origin, side)]
+        if name == "image" and (obstacle := obstacle_to_ocr(self.fields.ocr)):
+            raise UnreadableError("unread.image", advice=obstacle)
+        side = selection.unless_prose(origin) if selection and name == "image" else None
+        ocr = Recognition(self.workers, self.fields.ocr, self.recall, origin.parts[-1], on_progress)
+        return [Loading(origin, self.workers.submit(known.reader, data, ocr), unless_prose=side)]
+
+
+class Tally:
+    """A tally sums the progress of files that are read at once, since a scan may take minutes."""
+
+    def __init__(self, files: int, on_progress: ProgressCallback) -> None:
+        self._shares, self._sum, self._on_progress = [0.0] * files, 0.0, on_progress
+        self._lock = threading.Lock()
+
+    def report(self, file: int, share: float) -> None:
+        with self._lock:
+            self._sum += share - self._shares[file]
+            self._shares[file] = share
+            self._on_progress(min(self._sum / len(self._shares), 1))
+
+    def finish(self, file: int, answers: list[Future[Document | Message]], *_: object) -> None:
+        """Report the file as done once all of its answers have come."""
+        if waiting := [answer for answer in answers if not answer.done()]:
+            waiting[-1].add_done_callback(partial(self.finish, file, waiting))
+        else:
+            self.report(file, 1)
 
 
 def load_each(
@@ -128,23 +176,29 @@ def load_each(
     load: Callable[[File, IO[bytes], ProgressCallback], Iterable[Loading]],
     on_progress: ProgressCallback,
 ) -> Iterator[Loading]:
+    tally = Tally(len(files), on_progress)
     for number, file in enumerate(files):
-        (file_progress := within(on_progress, number, len(files)))(0)
+        (file_progress := partial(tally.report, number))(0)
+        answers = []
         try:
             with file.open() as stream:
-                yield from load(file, stream, file_progress)
+                for loading in load(file, stream, file_progress):
+                    if isinstance(loading.answer, Future):
+                        answers.append(loading.answer)
+                    yield loading
         except UnreadableError as error:
             yield Loading(file.origin, error.reason)
         except OSError as error:
             yield Loading(file.origin, Message("unread.cannot_read", error=error.strerror))
+        tally.finish(number, answers)
 
 
 def _is_binary_document(stream: IO[bytes], name: str) -> bool:
     """A Word or PDF file is read under any name. An old spreadsheet begins as a .doc file does."""
     with suppress(UnreadableError):
         known = FORMATS[format_of(stream, name)]
-        is_spreadsheet = name.lower().endswith((".xls", ".vsd"))
-        return known.role == "document" and bool(known.magic) and not is_spreadsheet
+        is_other = known == FORMATS["image"] or name.lower().endswith((".xls", ".vsd"))
+        return known.role == "document" and bool(known.magic) and not is_other
     return False
 
 

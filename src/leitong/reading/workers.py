@@ -8,11 +8,13 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 from leitong.reading import limits
+from leitong.reading.ocr.scan import Scan
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
 from leitong.runtime.threads import thread_count
@@ -31,20 +33,20 @@ class Worker:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
 
-    def read(self, reader: str, data: bytes) -> Document | Message:
-        """Return the document or why there is none. A lost process raises `UnreadableError`."""
+    def call(self, request: tuple[object, ...], seconds: float) -> Any:
+        """Return the answer or why there is none. A lost process raises `UnreadableError`."""
         assert self._process.stdin
         assert self._process.stdout
-        watchdog = threading.Timer(limits.READER_SECONDS, self._process.kill)
+        watchdog = threading.Timer(seconds, self._process.kill)
         watchdog.start()
         try:
-            pickle.dump((reader, data), self._process.stdin)
+            pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
-            answer: Document | Message = pickle.load(self._process.stdout)
+            answer = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             watchdog.join(0.1)
             reason = "unread.reader_crashed" if watchdog.is_alive() else "unread.reader_timed_out"
-            raise UnreadableError(reason, limit=round(limits.READER_SECONDS)) from error
+            raise UnreadableError(reason, limit=round(seconds)) from error
         finally:
             watchdog.cancel()
         return answer
@@ -58,34 +60,57 @@ class Workers:
     """Workers are started as they are needed, and one that is lost is replaced."""
 
     def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(thread_count())
-        self._room = threading.Semaphore(2 * thread_count())  # Only a few files wait in memory.
+        self._calls = ThreadPoolExecutor(thread_count())
+        # Each file has a thread that waits for its calls. Only a few files wait in memory.
+        self._files = ThreadPoolExecutor(2 * thread_count())
+        self._room = threading.Semaphore(2 * thread_count())
         self._idle: list[Worker] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        self._threads.shutdown(cancel_futures=failure is not None)
-        for worker in self._idle:
-            worker.close()
-
-    def submit(self, reader: str, data: bytes) -> Future[Document | Message]:
-        self._room.acquire()
-        return self._threads.submit(self._read, reader, data)
-
-    def _read(self, reader: str, data: bytes) -> Document | Message:
         try:
-            try:
-                worker = self._idle.pop()
-            except IndexError:
-                worker = Worker()
-            try:
-                answer = worker.read(reader, data)
-            except UnreadableError as error:
+            self._files.shutdown(wait=failure is None)
+        finally:  # A long scan may be interrupted.
+            self._calls.shutdown(cancel_futures=True)
+            for worker in self._idle:
                 worker.close()
-                return error.reason
-            self._idle.append(worker)
-            return answer
+
+    def submit(
+        self, reader: str, data: bytes, recognise: Callable[[Scan], Document] | None = None
+    ) -> Future[Document | Message]:
+        """Read a file. If its reader finds scanned pages, `recognise` makes the document."""
+        self._room.acquire()
+        return self._files.submit(self._read, reader, data, recognise)
+
+    def call(self, function: str, *arguments: object, seconds: float) -> Future[Any]:
+        """Call a function, named as `module:name`. If it fails, the answer is a `Message`."""
+        return self._calls.submit(self._call, (function, *arguments), seconds)
+
+    def _read(
+        self, reader: str, data: bytes, recognise: Callable[[Scan], Document] | None
+    ) -> Document | Message:
+        try:
+            answer: Document | Scan | Message
+            answer = self.call(reader, data, seconds=limits.READER_SECONDS).result()
+            if isinstance(answer, Scan):
+                return recognise(answer) if recognise else answer.document({})
+        except UnreadableError as error:
+            return error.reason
         finally:
             self._room.release()
+        return answer
+
+    def _call(self, request: tuple[object, ...], seconds: float) -> Any:
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker = Worker()
+        try:
+            answer = worker.call(request, seconds)
+        except UnreadableError as error:
+            worker.close()
+            return error.reason
+        self._idle.append(worker)
+        return answer

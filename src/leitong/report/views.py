@@ -77,6 +77,15 @@ class ProseView:
         self.documents = documents
 
     def html(self, id_: str, start: int, end: int) -> str:
+        html = []
+        for first, last in self.documents[id_].recognised_spans().values():
+            if (first := max(first, start)) < (last := min(last, end)):
+                typed, recognised = self._html(id_, start, first), self._html(id_, first, last)
+                html.append(f"{typed}<span class=ocr>{recognised}</span>")
+                start = last
+        return "".join(html) + self._html(id_, start, end)
+
+    def _html(self, id_: str, start: int, end: int) -> str:
         return escape(self.documents[id_].text[start:end], quote=False)
 
     def place(self, id_: str, start: int, end: int) -> str:

@@ -87,6 +87,10 @@ class Document:
     left_out: tuple[Span, ...] = ()
     """These spans are neither compared nor counted. They are in order, and each label says why."""
     page_starts: tuple[int, ...] = ()
+    recognised: tuple[int, ...] = ()
+    """These pages, counted from 1, were read by OCR."""
+    scan_digest: str = ""
+    """A file that went through OCR has its SHA-256 here, by which a library knows it again."""
     properties: Mapping[str, str] = field(default_factory=dict)
     """The properties are what the file says of its author and dates."""
     warnings: tuple[Message, ...] = ()
@@ -122,6 +126,11 @@ class Document:
     def page_at(self, offset: int) -> int | None:
         """Return the page number, counted from 1, or None in a format without pages."""
         return bisect_right(self.page_starts, offset) or None
+
+    def recognised_spans(self) -> dict[int, tuple[int, int]]:
+        """Return the start and end of each page that was read by OCR."""
+        edges = (*self.page_starts, len(self.text))
+        return {page: (edges[page - 1], edges[page]) for page in self.recognised}
 
     def leaving_out(self, spans: Iterable[Span]) -> "Document":
         """Return a copy that leaves out these spans too. Of overlapping spans, the earlier wins."""

@@ -12,18 +12,19 @@ from leitong.runtime.messages import Message
 from leitong.text.document import Document
 
 
-def answer(reader: str, data: bytes) -> Document | Message:
-    read = resolve_name(reader)
+def answer(function: str, *arguments: object) -> object:
+    """Return what the function returns, or a `Message` that says why it failed."""
     try:
-        document: Document = read(data)
-        limits.require_within(len(document.text), limits.MAX_TEXT_BYTES, "subject.text")
+        result = resolve_name(function)(*arguments)
+        if isinstance(result, Document):
+            limits.require_within(len(result.text), limits.MAX_TEXT_BYTES, "subject.text")
     except UnreadableError as error:
         return error.reason
     except MemoryError:
         return Message("unread.reader_memory", limit=limits.READER_MEMORY_BYTES // limits.MB)
     except Exception as error:  # A damaged file can fail a library in any way.
         return Message("unread.damaged", error=str(error)[:120] or type(error).__name__)
-    return document
+    return result
 
 
 def serve() -> None:

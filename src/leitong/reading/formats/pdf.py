@@ -1,23 +1,24 @@
-"""Read a PDF's text without running heads and watermarks, and note the unreadable pages."""
+"""Read a PDF's text without running heads and watermarks, and find the pages for OCR."""
 
 import ctypes
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from contextlib import closing
 from importlib.resources import files
-from itertools import groupby
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from leitong.reading.formats.draft import Draft
 from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf_page import Line, Page, read_page
+from leitong.reading.formats.pdf_scans import ocr_of
+from leitong.reading.formats.running_heads import bodies
 from leitong.reading.formats.watermarks import tiled, watermarks
+from leitong.reading.ocr.scan import Scan, Sheet, is_mostly_lost
 from leitong.runtime.errors import UnreadableError
-from leitong.runtime.messages import Message
 from leitong.text.document import Document
 
 CJK_CHARSETS = {
@@ -29,11 +30,8 @@ CJK_CHARSETS = {
 STAND_IN = files(__package__).joinpath("stand_in.ttf").read_bytes()
 HANDLE = 1
 
-MAX_UNREAD_SHARE = 0.8  # A file with this share of its pages unread is skipped.
+PAINTER = "leitong.reading.formats.pdf_scans:paint"
 MAX_CAPTION = 50  # A page of pictures with fewer characters than this has only a caption.
-MAX_RUNNING_HEAD = 150  # A margin line with more characters is never taken for a running head.
-ROW_POINTS = 4  # Heights are rounded to this many points, to tell which lines share a row.
-VARYING = re.compile(r"[\W\d_]+|\b[ivxIVX]+\b|[Ⅰ-ⅻ第页共]|\b[Pp]age\b|\bof\b")
 AS_TYPED = {
     # Pdfium has two marks for a hyphen at the end of a line.
     **dict.fromkeys((0x02, 0xFFFE), "\xad"),
@@ -80,7 +78,7 @@ class StandInFonts(pypdfium2.PdfSysfontBase):  # type: ignore[misc]
 StandInFonts().setup()
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes) -> Document | Scan:
     try:
         file = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
@@ -92,31 +90,25 @@ def read(data: bytes) -> Document:
         for page in file:
             pages.append(read_page(page))
             page.close()
-        said = file.get_metadata_dict()
+        said, pages = file.get_metadata_dict(), _without_watermarks(pages)
+        sheets = list(map(_sheet, pages, bodies([page.lines for page in pages])))
+        is_lost = is_mostly_lost(sheets)
+        for number, sheet in enumerate(sheets):
+            if sheet.is_picture or sheet.garbage:
+                with closing(file[number]) as page:
+                    sheets[number] = sheet._replace(ocr=ocr_of(page, sheet, is_lost))
 
-    pages = _without_watermarks(pages)
-    draft, page_starts, pictures, garbled, lost, blank = Draft(), [], [], [], 0, 0
-    for number, (page, body) in enumerate(zip(pages, _bodies(pages), strict=True), 1):
-        page_starts.append(draft.length)
-        draft.hidden += page.hidden
-        text = legible(body.translate(AS_TYPED))
-        if len(text) < len(body):
-            garbled.append(number)
-            lost += 2 * len(text) < len(body)
-        elif page.is_picture and len("".join(text.split())) < MAX_CAPTION:
-            pictures.append(number)
-        elif not text.strip():
-            blank += 1
-        draft.write(text)
-        draft.end_line()
-
-    if len(pictures) + lost >= MAX_UNREAD_SHARE * (len(pages) - blank) > 0:
-        cause = "unread.garbled_fonts" if lost > len(pictures) else "unread.image_pages"
-        raise UnreadableError("unread.needs_ocr", cause=Message(cause))
-    unread = {"warning.image_pages": pictures, "warning.garbled_pages": garbled}
-    warnings = [Message(what, pages=_listed(some)) for what, some in unread.items() if some]
+    hidden = [stretch for page in pages for stretch in page.hidden]
     dates = {"created": _date(said["CreationDate"]), "modified": _date(said["ModDate"])}
-    return draft.finish({"author": said["Author"], **dates}, warnings, page_starts)
+    scan = Scan(data, PAINTER, sheets, hidden, {"author": said["Author"], **dates})
+    return scan if scan.wanted else scan.document({})
+
+
+def _sheet(page: Page, body: str) -> Sheet:
+    text = legible(body.translate(AS_TYPED))
+    if len(text) < len(body):
+        return Sheet(text, garbage=len(body) - len(text))
+    return Sheet(text, is_picture=page.is_picture and len("".join(text.split())) < MAX_CAPTION)
 
 
 def _without_watermarks(pages: list[Page]) -> list[Page]:
@@ -142,27 +134,6 @@ def _without_watermarks(pages: list[Page]) -> list[Page]:
                 yield line
 
     return [page._replace(lines=list(cleared(page))) for page in pages]
-
-
-def _bodies(pages: list[Page]) -> list[str]:
-    """Return each page's text without the margin lines that, numbers aside, recur at one height."""
-
-    def key(line: Line) -> tuple[int, str] | None:
-        if line.margin_height is None or len(line.text) > MAX_RUNNING_HEAD:
-            return None
-        return round(line.margin_height / ROW_POINTS), VARYING.sub("", line.text)
-
-    seen = Counter(found for page in pages for found in set(map(key, page.lines)) if found)
-    running = {found for found, count in seen.items() if count > 1 or not found[1]}
-    # A short chapter's head occurs once, but in the row of all the others.
-    rows = Counter(row for row, words in running if words for _ in range(seen[row, words]))
-    running |= {found for found in seen if rows[found[0]] > len(pages) / 2}
-    return ["\n".join(line.text for line in p.lines if key(line) not in running) for p in pages]
-
-
-def _listed(numbers: list[int]) -> str:
-    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0]))
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def _date(stamp: str) -> str | None:

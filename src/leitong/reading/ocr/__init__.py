@@ -1,0 +1,1 @@
+"""Recognise the text of scanned and photographed pages. Only workers load the models."""
