@@ -3,11 +3,10 @@
 import io
 import pickle
 import sys
-from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 
-from leitong.reading import limits
+from leitong.reading.processes import limit_own_memory
 from leitong.reading.unpacking.events import Events, reason_for
 from leitong.runtime.messages import Message
 
@@ -24,11 +23,7 @@ def events(kind: str, source: Path | bytes) -> Events:
 
 
 def serve() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(ValueError):  # A lower limit is in force already.
-            resource.setrlimit(resource.RLIMIT_DATA, (limits.READER_MEMORY_BYTES,) * 2)
+    limit_own_memory()
     for event in events(*pickle.load(sys.stdin.buffer)):
         pickle.dump(event, sys.stdout.buffer)
         sys.stdout.buffer.flush()

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Generator
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from leitong.reading import limits
+from leitong.reading.processes import started
 from leitong.reading.unpacking.events import Block, Entry
 from leitong.runtime.messages import Message
 
@@ -23,13 +23,7 @@ def events_of(stream: IO[bytes], kind: str) -> Generator[Entry | Block | Message
     seconds = limits.READER_SECONDS + stream.seek(0, os.SEEK_END) / SLOWEST_BYTES_A_SECOND
     stream.seek(0)
     path = getattr(stream, "name", None)
-    process = subprocess.Popen(
-        COMMAND,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-    )
+    process = started(COMMAND)
     assert process.stdin
     assert process.stdout
     watchdog = threading.Timer(seconds, process.kill)

@@ -37,8 +37,8 @@ def unpack(stream: IO[bytes]) -> Events:
     position = archive.afterheader
     for solid, some in groupby(packed, lambda member: member.folder):
         stream.seek(position)
-        yield from _solid_block(stream, solid, inside := list(some))
-        position += sum(inside[0].file_properties()["packsizes"])
+        position += sum((inside := list(some))[0].file_properties()["packsizes"])
+        yield from _solid_block(stream, solid, inside)
 
 
 def _entry(member: Any) -> Entry:
@@ -47,12 +47,15 @@ def _entry(member: Any) -> Entry:
 
 
 def _solid_block(stream: IO[bytes], solid: Any, members: list[Any]) -> Events:
+    size = members[0].compressed
     while members and not _entry(members[-1]).is_wanted:
         members.pop()
     done = 0
     try:
+        decoder = solid.get_decompressor(size)
+        decoder.block_size = READ_BYTES  # Some decoders unpack all that they are given at once.
         for member in members:
-            yield from _content(stream, solid.get_decompressor(members[0].compressed), member)
+            yield from _content(stream, decoder, member)
             done += 1
     except Exception as error:  # Each decoder has errors of its own.
         yield from (Block(member.id, _reason_for(error)) for member in members[done:])
