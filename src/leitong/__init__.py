@@ -1,6 +1,6 @@
 """Find copied and near-duplicate text, Chinese first.
 
-Wherever an input is taken, a `str` is text and a `Path` is a file or a folder.
+Wherever an input is taken, a `str` is text, a `Path` is a file or a folder, and a `Url` is a page.
 """
 
 from importlib import import_module
@@ -20,14 +20,16 @@ if TYPE_CHECKING:
     from leitong.jobs.tune import tune
     from leitong.methods.lsh_index import LSHIndex
     from leitong.methods.sketches import Fingerprints, Signatures, minhash, simhash
+    from leitong.reading.urls import Url
 
 __all__ = ["Library", "check", "compare", "dedup", "evaluate", "pairs", "search", "tune", "unique"]
 __all__ += ["Fingerprints", "LSHIndex", "Signatures", "minhash", "simhash"]
-__all__ += ["LeitongError", "Settings", "SettingsError"]
+__all__ += ["LeitongError", "Settings", "SettingsError", "Url"]
 
 # These names are loaded on first use, so that `leitong --help` does not wait for Numba.
 _HOMES = {"Library": "jobs.library", "unique": "jobs.dedup", "LSHIndex": "methods.lsh_index"}
 _HOMES |= dict.fromkeys(("Fingerprints", "Signatures", "minhash", "simhash"), "methods.sketches")
+_HOMES |= {"Url": "reading.urls"}
 
 
 def __getattr__(name: str) -> object:

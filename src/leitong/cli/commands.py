@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import leitong
 from leitong.cli import advice, tables
 from leitong.cli import options as shared
 from leitong.cli.library import added_lines, library_app
-from leitong.cli.options import command
+from leitong.cli.options import Place, PlaceArgument, PlaceOption, command
 from leitong.cli.tables import show
 from leitong.cli.terminal import note, progress_bar
 from leitong.reading.overwriting import require_spared
@@ -26,7 +26,7 @@ MATCHING = (shared.methods, shared.cutoffs, shared.features, shared.bands)
 PAIR_HEADINGS, HIT_HEADINGS = ("a", "b", "similarity"), ("id", "similarity", "paragraph")
 
 app = typer.Typer(
-    help="Find copied and near-duplicate text, Chinese first. Nothing leaves this machine.",
+    help="Find copied and near-duplicate text, Chinese first. Your text stays on this machine.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -38,11 +38,11 @@ app.add_typer(library_app, name="library")
 
 def _checking(
     against: Annotated[
-        list[Path] | None,
-        Option(help="More sources or a library, not checked themselves. Repeatable."),
+        list[Place] | None,
+        PlaceOption(help="More sources, a web page or a library; not checked. Repeatable."),
     ] = None,
     template: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Text that everyone was given. Repeatable.")
+        list[Place] | None, PlaceOption(help="Text that everyone was given. Repeatable.")
     ] = None,
     authors: Annotated[
         str | None,
@@ -81,7 +81,12 @@ def check(paths: shared.Paths, as_json: shared.Json = False, **options: Any) -> 
 
 
 @command(app, shared.programs, shared.features, shared.reading)
-def compare(a: Path, b: Path, as_json: shared.Json = False, **options: Any) -> None:
+def compare(
+    a: Annotated[Place, PlaceArgument()],
+    b: Annotated[Place, PlaceArgument()],
+    as_json: shared.Json = False,
+    **options: Any,
+) -> None:
     """Show the passages that two documents share, and how alike they are as wholes."""
     show(leitong.compare(a, b, **options), as_json, tables.show_comparison)
 
@@ -98,7 +103,9 @@ def pairs(
 
 
 def _searching(
-    within: Annotated[list[Path], Option("--in", help="Files, folders or a library. Repeatable.")],
+    within: Annotated[
+        list[Place], PlaceOption("--in", help="Files, folders or a library. Repeatable.")
+    ],
     section: Annotated[
         str | None, Option(help="Search only these parts, such as abstract,conclusion.")
     ] = None,
@@ -112,7 +119,7 @@ def _searching(
 
 @command(app, _searching, shared.methods, shared.features, shared.reading)
 def search(
-    file: Annotated[Path | None, Argument(help="The document to search for.")] = None,
+    file: Annotated[Place | None, PlaceArgument(help="The document to search for.")] = None,
     text: Annotated[str | None, Option(help="The text to search for, in place of a file.")] = None,
     csv: shared.Csv = None,
     as_json: shared.Json = False,
@@ -144,8 +151,10 @@ def _deduplicating(
         ),
     ] = None,
     against: Annotated[
-        list[Path] | None,
-        Option(help="Also drop what duplicates this corpus or library. Repeatable."),
+        list[Place] | None,
+        PlaceOption(
+            metavar="PATH", help="Also drop what duplicates this corpus or library. Repeatable."
+        ),
     ] = None,
     containment: Annotated[
         bool, Option("--containment", help="Drop the rows that contain an item of --against.")

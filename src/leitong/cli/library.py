@@ -11,6 +11,7 @@ from leitong.cli import options as shared
 from leitong.cli.options import command
 from leitong.cli.tables import show
 from leitong.cli.terminal import print_table, printable, progress_bar
+from leitong.reading.urls import MAX_PAGES
 from leitong.results.library import AddResult, Listing, Removal, Verification
 
 library_app = typer.Typer(
@@ -28,7 +29,17 @@ def _describing(
 ) -> None: ...
 
 
-@command(library_app, _describing, shared.side_files, shared.programs, shared.reading)
+def _crawling(
+    follow: Annotated[
+        int, Option(metavar="N", help="Also store a site's articles, up to N links from its page.")
+    ] = 0,
+    max_pages: Annotated[
+        int, Option(metavar="N", help="With --follow, the most pages to fetch from an address.")
+    ] = MAX_PAGES,
+) -> None: ...
+
+
+@command(library_app, _describing, _crawling, shared.side_files, shared.programs, shared.reading)
 def add(
     library: Folder,
     paths: shared.Paths,

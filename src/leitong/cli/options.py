@@ -9,13 +9,26 @@ from typing import Annotated, Any, Literal, TypeAlias
 from typer import Argument, Option, Typer
 
 from leitong.methods import METHODS
+from leitong.reading.urls import SCHEME, Url
 from leitong.runtime.settings import Settings, Unit, Weighting
 
 Function: TypeAlias = Callable[..., None]
 MethodName: TypeAlias = Literal[tuple(METHODS)]  # type: ignore[valid-type]
+Place: TypeAlias = str
+"""An argument of this type arrives as a `Path` or a `Url`. Typer takes no union."""
+
+
+def place(argument: str) -> Path | Url:
+    return Url(argument) if SCHEME.match(argument) else Path(argument)
+
+
+PlaceArgument = partial(Argument, parser=place)
+PlaceOption = partial(Option, parser=place, metavar="PATH|URL")
 Paths = Annotated[
-    list[Path],
-    Argument(metavar="PATH...", help="Files, folders, libraries, or - for a pipe.", readable=False),
+    list[Place],
+    PlaceArgument(
+        metavar="PATH...", help="Files, folders, libraries, web addresses, or - for a pipe."
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, not a table.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the result as CSV.")]

@@ -50,8 +50,8 @@ def check(
 ) -> CheckResult:
     """Find the passages that each input shares with the other inputs and with `against`.
 
-    `against` gives further sources, or a library. The text of `template` is left out. `code` is
-    True for programs, or names their language if no extension tells it.
+    `against` gives further sources, such as a library or a `Url`. The text of `template` is left
+    out. `code` is True for programs, or names their language if no extension tells it.
 
     `authors` says which files have one author: it is "folder", a regular expression that picks the
     author out of an id, or a mapping from some ids to their authors. Side files, such as code and
@@ -72,7 +72,9 @@ def check(
     fields = Fields.of(text_field, id_field, lines, encoding, ocr)
     on_progress = partial(progress, Message("stage.reading"))
     reading = Reading(fields, Selection.of(include, exclude), code, on_progress)
-    given, sources, templates = map(Given.of, (inputs, against, template))
+    given, sources, templates = (
+        Given.of(one).require_no_bare_addresses() for one in (inputs, against, template)
+    )
     paths = [path for one in (given, sources, templates) for path in one.paths + one.libraries]
     with nullcontext() if output is None else report_folder(Path(output), paths):
         loaded = read_check_inputs(given, sources, templates, reading)

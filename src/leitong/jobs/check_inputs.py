@@ -59,7 +59,7 @@ def read_check_inputs(
         references.documents,
         libraries,
         checked.skipped + _without_reports(checked),
-        references.skipped,
+        references.skipped + _partial_pages(references),
         summed_up(checked.side_files + references.side_files),
         [document for document in given.documents if document.id in ids],
     )
@@ -86,6 +86,16 @@ def _without_templates(checked: Batch, templates: list[Document]) -> Batch:
         if d.origin.parts in files
     ]
     return Batch(without_template(papers, templates), checked.skipped + spared, checked.side_files)
+
+
+def _partial_pages(references: Batch) -> list[Skipped]:
+    """A report shows no source's warnings, but a part of a page must not pass for the whole."""
+    return [
+        Skipped(page.id, Message("unread.in_part", cause=warning), page.origin)
+        for page in references.documents
+        for warning in page.warnings
+        if warning.id in ("warning.behind_wall", "warning.teasers")
+    ]
 
 
 def _without_reports(batch: Batch) -> list[Skipped]:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from leitong.reading.batch import Batch
 from leitong.reading.inputs import Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.structure.evasion import evasion_flags
+from leitong.reading.urls import Url
 from leitong.results import Notice
 from leitong.results.check import Comparison, Scores
 from leitong.runtime.messages import Message
@@ -49,7 +49,8 @@ def compare(
     """
     features = Options(unit=unit, ngram=ngram, stopwords=stopwords, user_dict=user_dict)
     settings = settings_from(features)
-    places = [Path(side).resolve() for side in (a, b) if isinstance(side, os.PathLike)]
+    places = [os.path.realpath(side) for side in (a, b) if isinstance(side, os.PathLike)]
+    places += [side.key for side in (a, b) if isinstance(side, Url)]
     sides = [a] if places[1:] and places[0] == places[1] else [a, b]
     reading = Reading(Fields.of(text_field, id_field, lines, encoding, ocr), code=code)
     given = (Given.of(side, "whole") for side in sides)

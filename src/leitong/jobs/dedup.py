@@ -26,7 +26,7 @@ from leitong.reading.inputs import Given, Inputs
 from leitong.reading.memory import InMemory, kept_of
 from leitong.reading.records.fields import Fields, TextField
 from leitong.results.dedup import DedupResult
-from leitong.runtime.errors import LeitongError, SettingsError, is_full_disk
+from leitong.runtime.errors import JobError, LeitongError, SettingsError, is_full_disk
 from leitong.runtime.progress import Progress, no_progress
 from leitong.runtime.settings import Options, dedup_defaults
 from leitong.text.items import listed
@@ -73,6 +73,8 @@ def dedup(
     if isinstance(inputs, str | bytes) or isinstance(against, str | bytes):
         raise TypeError("give a Path, or a list of texts, not one text")
     own, others = Given.of(inputs), Given.of(against)
+    if own.urls or others.urls:
+        raise JobError("error.no_pages_in_dedup")
     is_in_memory = own.data is not None or others.data is not None
     if cluster and (is_in_memory or folder is None):
         raise SettingsError("a cluster needs files and an output folder, all on shared storage")

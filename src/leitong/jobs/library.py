@@ -7,20 +7,22 @@ from itertools import chain, islice
 from pathlib import Path
 
 from leitong.jobs.documents import divided, notices, read_in_steps, with_words
-from leitong.library.catalogue import Catalogue
+from leitong.library.catalogue import Catalogue, ExactCopy, digest_of
 from leitong.library.metadata import Metadata, require_year
 from leitong.library.reader import examine
 from leitong.library.writer import writing
 from leitong.reading.batch import Batch
-from leitong.reading.inputs import Given, Inputs, Reading
+from leitong.reading.inputs import Crawl, Given, Inputs, Reading
 from leitong.reading.records.fields import Fields, TextField
 from leitong.reading.submissions.names import is_paperwork
 from leitong.reading.submissions.side_files import Globs, Selection, SideFile, summed_up
+from leitong.reading.urls import MAX_PAGES, Url, is_fetchable
 from leitong.results import Notice, Skipped
 from leitong.results.library import AddResult, Listing, Removal, Verification
 from leitong.runtime.errors import JobError, SettingsError
 from leitong.runtime.messages import Message
 from leitong.runtime.progress import Progress, no_progress
+from leitong.runtime.settings import require_whole
 from leitong.text.document import Document
 
 
@@ -46,6 +48,8 @@ class Library(os.PathLike[str]):
         author: str | None = None,
         year: int | None = None,
         metadata: Path | str | None = None,
+        follow: int = 0,
+        max_pages: int = MAX_PAGES,
         include: Globs = None,
         exclude: Globs = None,
         code: bool | str = False,
@@ -61,7 +65,15 @@ class Library(os.PathLike[str]):
         `author` and `year` apply to all the documents. `metadata` is a CSV file with the columns
         id, and author or year or both. These values correct what is stored for a document that is
         added again. Side files are set aside, as they are by `check`.
+
+        With `follow`, the articles up to that many links away from each `Url` are stored too, if
+        they are on its site and robots.txt allows. At most `max_pages` are fetched for each `Url`.
         """
+        require_whole("follow", follow, 0)
+        require_whole("max-pages", max_pages, 1)
+        given = Given.of(inputs, "entries").require_no_bare_addresses()
+        if follow and not given.urls:
+            raise SettingsError("follow applies to a web address")
         described = Metadata(author, year, None if metadata is None else Path(metadata))
         fields = Fields.of(text_field, id_field, lines, encoding, ocr)
         on_progress = partial(progress, Message("stage.adding"))
@@ -69,7 +81,7 @@ class Library(os.PathLike[str]):
         skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()
 
         def papers() -> Iterator[Document]:
-            batches = read_in_steps(Given.of(inputs, "entries"), reading)
+            batches = read_in_steps(given._replace(crawl=Crawl(follow, max_pages)), reading)
             for batch in map(with_words, map(divided, batches)):
                 skipped.extend(batch.skipped)
                 side_files.extend(batch.side_files)
@@ -79,11 +91,8 @@ class Library(os.PathLike[str]):
         rest = papers()
         first = Batch(list(islice(rest, 1)), skipped, side_files).required("purpose.add")
         with writing(self.folder, create=True) as writer:
-            # A second 论文.docx with the same text, from another folder, is another student's.
-            added, known = writer.add(
-                chain(first.documents, rest),
-                lambda d: writer.catalogue.earlier_copies(d, by_id=not is_paperwork(d.id)),
-            )
+            earlier = partial(_earlier_copies, writer.catalogue)
+            added, known = writer.add(chain(first.documents, rest), earlier)
         warnings += [Notice(id_, Message("warning.unused_metadata")) for id_ in described.unused]
         return AddResult(
             tuple(added), tuple(known), tuple(skipped), summed_up(side_files), tuple(warnings)
@@ -128,6 +137,15 @@ class Library(os.PathLike[str]):
         with writing(self.folder) as writer:
             writer.rebuild([one for one in found.unsound if one in writer.catalogue.layouts()])
         return Verification(found.documents, (), tuple(found.of_keys))
+
+
+def _earlier_copies(catalogue: Catalogue, document: Document) -> list[ExactCopy]:
+    # A second 论文.docx with the same text, from another folder, is another student's.
+    copies = catalogue.earlier_copies(document, by_id=not is_paperwork(document.id))
+    if is_fetchable(document.id):  # One page may have several addresses on its site.
+        pages = (c for c in catalogue.copies(digest_of(document.text)) if is_fetchable(c.id))
+        copies += [page for page in pages if Url(page.id).site == Url(document.id).site]
+    return copies
 
 
 def _numbers(catalogue: Catalogue, ids: Iterable[str] | str) -> dict[str, int]:

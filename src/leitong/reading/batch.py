@@ -105,6 +105,14 @@ def _load_all(
     # Paths are loaded together, so that `*.tex` is one project as its folder would be.
     files = unseen((file for path in given.paths for file in on_disk(path)), seen)
     yield from loader.load(list(files), on_progress)
+    if given.urls:
+        from leitong.reading.websites.crawling import Crawler  # Few runs need an HTTP client.
+
+        urls = []
+        for url in given.urls:
+            urls += [url] * (url.key not in seen)
+            seen.add(url.key)
+        yield from Crawler(loader, given.crawl).load(urls, on_progress)
     yield from in_memory(given.data, loader.fields, numbers)
 
 

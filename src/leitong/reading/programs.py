@@ -22,7 +22,7 @@ from leitong.reading.loading import Loader, Loading, load_each
 from leitong.reading.submissions.side_files import USUAL_SELECTION, SideFile
 from leitong.reading.workers import Workers
 from leitong.results import Skipped
-from leitong.runtime.errors import SettingsError, UnreadableError
+from leitong.runtime.errors import JobError, SettingsError, UnreadableError
 from leitong.runtime.messages import Message
 from leitong.runtime.progress import ProgressCallback, no_progress, within
 from leitong.text.document import CODE_FILE, Document, Origin, Span
@@ -41,6 +41,8 @@ STUDENT_NUMBER = re.compile(r"\d{6,}")
 
 def read_programs(*groups: Given, reading: Reading) -> list[Batch]:
     fields, selection, code, on_progress = reading
+    if any(given.urls for given in groups):
+        raise JobError("error.no_pages_as_code")
     language = code if isinstance(code, str) else None
     if language is not None:
         require_language(language)

@@ -12,6 +12,7 @@ from leitong.jobs.library import Library
 from leitong.jobs.search import search
 from leitong.reading.inputs import Given
 from leitong.reading.limits import MAX_FILE_BYTES
+from leitong.reading.urls import Url
 from leitong.report.pages import asset, templates
 from leitong.report.wording import set_aside
 from leitong.runtime.errors import JobError, LeitongError, cause_of
@@ -113,8 +114,10 @@ async def read(
     batch: CurrentBatch,
     code: Annotated[bool, Body()],
     library: Annotated[bool, Body()],
+    addresses: Annotated[str, Body()] = "",
 ) -> None:
-    batch.read(state.library if library and state.library_size(code) else None, code)
+    urls = [Url(address) for address in addresses.split()]
+    batch.read(state.library if library and state.library_size(code) else None, urls, code)
 
 
 @router.post("/batches/{batch_id}/check")

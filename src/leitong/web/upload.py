@@ -23,6 +23,7 @@ from leitong.reading.limits import MAX_MEMBERS, MB
 from leitong.reading.records.fields import USUAL_FIELDS
 from leitong.reading.submissions.authors import Authorship
 from leitong.reading.submissions.side_files import USUAL_SELECTION
+from leitong.reading.urls import Url
 from leitong.report.folder import write_report
 from leitong.results.library import AddResult
 from leitong.runtime.errors import JobError, LeitongError, cause_of
@@ -73,7 +74,7 @@ class Upload:
             self.discard()
             raise JobError(self.error) from error
 
-    def read(self, library: Path | None, is_code: bool) -> None:
+    def read(self, library: Path | None, urls: list[Url], is_code: bool) -> None:
         self._require("uploading")
 
         on_progress = partial(self._report_progress, Message("stage.reading"))
@@ -83,7 +84,7 @@ class Upload:
             papers, template, earlier = (
                 [path] if (path := self._uploads(role)).exists() else [] for role in get_args(Role)
             )
-            given, against = Given.of(papers), Given.of([*earlier, library] if library else earlier)
+            given, against = Given.of(papers), Given.of(filter(None, [*earlier, *urls, library]))
             try:
                 loaded = read_check_inputs(given, against, Given.of(template), reading)
             finally:

@@ -130,7 +130,8 @@ function showStatus({ stage, authors, skipped, side_files }) {
 one("#read").onclick = attempt(async () => {
   showProgress(words.uploading, 0);
   await upload();
-  await ask("POST", `batches/${batch}/read`, { code: one("#code").checked, library: Boolean(one("#against")?.checked) });
+  const [code, library] = [one("#code").checked, Boolean(one("#against")?.checked)];
+  await ask("POST", `batches/${batch}/read`, { code, library, addresses: one("#addresses").value });
   showStatus(await follow());
 }, "files");
 
@@ -145,6 +146,7 @@ for (const button of all(".again")) {
   button.onclick = attempt(async () => {
     await forget();
     for (const zone of all(".zone")) choose(zone, null);
+    one("#addresses").value = "";
     show("files");
   });
 }
@@ -157,7 +159,7 @@ one("#file")?.addEventListener("click", attempt(async () => {
 }));
 
 one("#search")?.addEventListener("submit", attempt(async () => {
-  const { hits } = await ask("POST", "search", { text: one("textarea").value });
+  const { hits } = await ask("POST", "search", { text: one("#search textarea").value });
   const rows = hits.map(({ id, similarity, paragraph, held, holds }) => {
     const excerpt = make("p", "quiet small", [...(paragraph?.text ?? "")].slice(0, 300).join(""));
     return make("tr", "", make("td", "", make("b", "", id), " ", holds ? make("span", "holds small", words.holds.replace("#", `${Math.round(100 * held)}%`)) : "", excerpt), make("td", "figure", similarity.toFixed(3)));

@@ -1,0 +1,1 @@
+"""Fetch the web pages that the user names. Nothing else in Leitong reaches another site."""
