@@ -6,6 +6,7 @@ import struct
 import numpy as np
 
 from leitong.reading.formats import pdf
+from leitong.reading.ocr.scan import Scan
 from leitong.runtime.errors import UnreadableError
 from leitong.text.document import Document
 
@@ -19,7 +20,7 @@ LOST_PARENT = (
 )
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes) -> Document | Scan:
     return pdf.read(pdf_in(data))
 
 
