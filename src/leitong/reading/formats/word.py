@@ -26,7 +26,6 @@ WORD_XML = re.compile(rb"<(\w+:)?(wordDocument|package|document)\s[^>]*schemas\.
 MARKUP = re.compile(rb"(?i)<(!doctype|html|head|body|meta|div|p|span|table|h\d|[uo]l|br)\b")
 FLAT = "{http://schemas.microsoft.com/office/2006/xmlPackage}"
 HEAD_BYTES = 4096
-CHUNK_COST = 4  # HTML and RTF are slower to read than XML, so they get less of the limit.
 
 
 def read(data: bytes) -> Document:
@@ -39,12 +38,12 @@ def _read(data: bytes, budget: Budget, nesting: int) -> Document:
         raise UnreadableError("unread.too_deep", limit=limits.MAX_NESTING)
     if data.startswith(COMPOUND):
         return _read_compound(data)
-    head = data[:HEAD_BYTES].replace(b"\0", b"")
     if data.startswith(ZIP):
         return _read_package(Package(data, budget), nesting)
+    budget.spend(0 if nesting else len(data))  # A chunk was counted when it was unpacked.
+    head = data[:HEAD_BYTES].replace(b"\0", b"")
     if WORD_XML.search(head) and not MIME.search(head):
         return _read_package(Package(_zipped(data, budget), budget), nesting)
-    budget.spend((CHUNK_COST - 1) * len(data) * bool(nesting))
     if head.lstrip().startswith(rb"{\rtf"):
         return rtf.read(data)
     if MIME.search(head):

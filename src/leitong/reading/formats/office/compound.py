@@ -18,14 +18,14 @@ FIRST_YEAR = 1980  # An earlier date stands for none.
 
 class Compound:
     def __init__(self, data: bytes) -> None:
-        self._file, self._size = olefile.OleFileIO(io.BytesIO(data)), len(data)
+        self.data, self._file = data, olefile.OleFileIO(io.BytesIO(data))
 
     def __contains__(self, name: str) -> bool:
         return bool(self._file.exists(name))
 
     def read(self, name: str) -> bytes:
         # The library would follow a circle of sectors for as long as the stream claims to be.
-        if max(self._file.get_size(name), self._file.root.size) > self._size:
+        if max(self._file.get_size(name), self._file.root.size) > len(self.data):
             raise OSError(f"{name} is larger than its file")
         return bytes(self._file.openstream(name).read())
 
@@ -48,4 +48,5 @@ def _text(value: object, code_page: int) -> str | None:
                 return codecs.decode(value, f"cp{code_page}")
         with suppress(UnreadableError):
             return read_text(value)
-    return value.strip("\0") if isinstance(value, str) else None
+    # The library reads on past the end of the wide strings that WPS writes.
+    return value.partition("\0")[0] if isinstance(value, str) else None

@@ -8,7 +8,6 @@ from struct import iter_unpack, unpack_from
 from typing import NamedTuple
 
 from leitong.reading import limits
-from leitong.reading.decoding import read_text
 from leitong.reading.formats.office.compound import Compound
 from leitong.reading.formats.office.doc_styles import PARAGRAPH, Stylesheet, laid, look_of
 from leitong.reading.formats.office.fields import Fields
@@ -20,7 +19,7 @@ from leitong.runtime.errors import UnreadableError
 
 STORIES = ("body", "footnotes", "headers", "macros", "comments", "endnotes", "text boxes")
 STSHF, CHPX_PAGES, PAPX_PAGES, CLX = 1, 12, 13, 33  # These are places in the FIB's list of tables.
-IS_FAST_SAVED, IS_ENCRYPTED, HAS_TABLE_1 = 0x4, 0x100, 0x200
+IS_ENCRYPTED, HAS_TABLE_1 = 0x100, 0x200
 LAST_WORD_95, IS_COMPRESSED, PAGE = 105, 1 << 30, 512
 PARAGRAPH_ENDS = ("\r", "\x07", "\x0c")
 FIELD_MARKS = {"\x13": "begin", "\x14": "separate", "\x15": "end"}
@@ -49,10 +48,9 @@ def write(file: Compound, transcript: Transcript) -> None:
     if flags & IS_ENCRYPTED:
         raise UnreadableError("unread.encrypted")
     if version <= LAST_WORD_95:
-        if flags & IS_FAST_SAVED:
-            raise ValueError("Word 95")
-        start, end = unpack_from("<2I", stream, 0x18)
-        transcript.write(read_text(stream[start:end]).translate(SHOWN_AS))
+        import office_oxide  # It loses hidden text and pinyin, which is why it reads no newer file.
+
+        transcript.write(office_oxide.Document.from_bytes(file.data, "doc").plain_text())
         return
     text = _Text(stream, file.read("1Table" if flags & HAS_TABLE_1 else "0Table"))
     writer = _Writer(Stylesheet(text.table(STSHF)), transcript)

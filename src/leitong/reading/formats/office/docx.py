@@ -28,6 +28,7 @@ UNSHOWN = {
     *("pPr", "rPr", "tblPr", "trPr", "tcPr", "sectPr", "sdtPr", "tblGrid"),
 }
 UNSHOWN_IN_2003 = ("Word.Deletion", "Word.Comment")
+CHUNK_COST = 3  # HTML and RTF are slower to read than XML, so they count this many times more.
 MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -62,6 +63,12 @@ class _Walker:
         self._notes: dict[tuple[str, str | None], bool] = {}  # A cited note may be hidden.
 
     def write(self) -> None:
+        package = self._main.package
+        for chunk in self._main.xml.iter(
+            W + "altChunk"
+        ):  # Too many are refused before any is read.
+            name = self._main.linked(chunk.get(R + "id")).name
+            package.budget.spend(CHUNK_COST * package.size_of(name))
         for body in self._main.xml.iterfind(W + "body"):
             self._visit(body, self._page)
         for kind in ("footnote", "endnote"):

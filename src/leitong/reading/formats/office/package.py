@@ -36,7 +36,7 @@ PROPERTIES = {
     "modified": "modified",
 }
 MIN_NODE_BYTES = 32  # A tag or an attribute counts this much, since each takes memory once parsed.
-MIN_PART_BYTES = 4096  # A part counts this much, so that none is read without end.
+MIN_PART_BYTES = 16_384  # A part counts this much, so that none is read without end.
 
 
 @dataclass
@@ -99,12 +99,15 @@ class Package:
     def __contains__(self, name: str) -> bool:
         return _key(name) in self._members
 
+    def size_of(self, name: str) -> int:
+        return max(self._members[_key(name)].file_size if name in self else 0, MIN_PART_BYTES)
+
     def read(self, name: str) -> bytes:
         member = self._members.get(_key(name))
         # Python unpacks the other methods without a bound on memory, and Office writes none.
         if not member or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise UnreadableError("unread.damaged_office", error=name)
-        self.budget.spend(max(member.file_size, MIN_PART_BYTES))
+        self.budget.spend(self.size_of(name))
         try:
             with self._zip.open(member) as stream:
                 return stream.read(member.file_size)

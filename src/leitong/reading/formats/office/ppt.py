@@ -16,6 +16,7 @@ from leitong.reading.formats.office.ppt_records import (
 )
 from leitong.reading.formats.office.sight import CLEAR, Box, Canvas, Paint, is_unseen
 from leitong.reading.formats.office.transcript import Transcript
+from leitong.runtime.errors import UnreadableError
 
 DOCUMENT_ATOM, SLIDE_ATOM, SLIDE_PERSIST, DRAWING, SCHEME = 1001, 1007, 1011, 1036, 2032
 OBJECTS, EMBEDDED, STRING, PROGRAM = 1033, 4044, 4026, 2
@@ -29,6 +30,7 @@ SETS_FILLED, IS_FILLED, IS_HIDDEN, IS_SCHEME = 0x100000, 0x10, 0x20002, 8
 FOLLOWS_SCHEME, FOLLOWS_BACKGROUND = 2, 4
 RECTANGLES = (1, 2, 202)
 MARGINAL = (7, 8, 9, 10)  # These placeholders are the date, number, footer and header.
+DUAL = "PP97_DUALSTORAGE"  # A file for PowerPoint 95 as well keeps its newer copy here.
 MAX_MASTERS = 2  # A title master follows a main one.
 
 
@@ -50,7 +52,11 @@ class _Sheet(NamedTuple):
 
 
 def write(file: Compound, transcript: Transcript) -> None:
-    document, records = live_records(file.read("PowerPoint Document"), file.read("Current User"))
+    folder = f"{DUAL}/" if DUAL in file else ""
+    if not folder and "PersistentStorage Directory" in file:
+        raise UnreadableError("unread.old_slides")
+    streams = (file.read(folder + name) for name in ("PowerPoint Document", "Current User"))
+    document, records = live_records(*streams)
     slides, masters, notes = (_sheets(document, kind, records) for kind in (SLIDES, MASTERS, NOTES))
     page, budget = Box(0, 0, *document.child(DOCUMENT_ATOM).fields("2i")), Budget()
     for sheet in slides.values():

@@ -118,7 +118,7 @@ class Styles:
 
     def _chain(self, kind: str, name: str | None) -> list[Element]:
         chain: list[Element] = []
-        style = self._by_id.get(name, self._usual.get(kind))
+        style = self._by_id.get(name or "", self._usual.get(kind))
         while style is not None and len(chain) < MAX_CHAIN:
             chain.append(style)
             style = self._by_id.get(value_at(style, "w:basedOn") or "")
