@@ -128,6 +128,15 @@ def test_a_source_that_is_cut_short_by_a_login_is_named(site):
     assert site.causes(leitong.check([PAPERS["01"]], against=site("/"))) == {"/": "unread.in_part"}
 
 
+def test_a_number_in_an_address_names_no_student(site, folder, library):
+    site.pages = dict.fromkeys(("/p/2021001234.html", "/q/2021001234.html"), post(PAPERS["01"]))
+    assert len(leitong.check(map(site, site.pages)).submissions) == 2
+    library.add(site("/p/2021001234.html"))
+    papers = folder({"2021001234.txt": PAPERS["01"], "2021001235.txt": PAPERS["04"]})
+    result = leitong.check(papers, against=[library, site("/q/2021001234.html")])
+    assert not any(source.own for paper in result.documents for source in paper.sources)
+
+
 def test_a_str_is_never_fetched(site, library):
     with pytest.raises(JobError, match=r"leitong\.Url"):
         leitong.check([PAPERS["01"]], against=site.root)

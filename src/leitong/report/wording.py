@@ -47,7 +47,7 @@ def title(submission: Submission) -> str:
 
 
 def file_name(id_: str) -> str:
-    return id_.rpartition("/")[2]
+    return id_ if "://" in id_ else id_.rpartition("/")[2]
 
 
 class ResultLookup:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from leitong.reading.submissions.names import Clues, clues_along, clues_in, stem_of
 from leitong.reading.submissions.students import find_students, is_one_person
+from leitong.reading.urls import SCHEME
 from leitong.results import Skipped
 from leitong.results.check import Author, Grouping
 from leitong.runtime.errors import JobError, SettingsError
@@ -107,6 +108,8 @@ class _OwnWork:
                     self._by_number[number].append(author)
 
     def by_number(self, source: Document, label: str) -> str | None:
+        if SCHEME.match(label):
+            return None
         theirs = clues_along([label, source.origin.parts[-1]])
         if not theirs.numbers:
             theirs = clues_along([label, *source.origin.steps[-2:]])
@@ -153,8 +156,10 @@ def _authors(files: Sequence[File], rule: AuthorRule) -> tuple[dict[str, str], d
     if isinstance(rule, str):
         return _by_pattern(files, rule), {}
     authors, names = dict[str, str](), dict[str, str]()
-    for student in find_students([file.origin for file in files]):
-        ids = [files[n].id for n in sorted(student.files)]
+    # The numbers and names in a web address are not a student's.
+    papers = [file for file in files if not SCHEME.match(file.id)]
+    for student in find_students([file.origin for file in papers]):
+        ids = [papers[n].id for n in sorted(student.files)]
         authors |= dict.fromkeys(ids, student.label or ids[0])
         names[student.label or ids[0]] = student.name
     stored = {file.id: file.author for file in files if isinstance(file, Document) and file.author}
