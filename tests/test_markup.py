@@ -59,7 +59,7 @@ def test_rtf_shows(body, text):
     "padding",
     [
         *(r"\v x\v0", r"\v x\plain", r"{\cf1 x}", r"{\fs2 x}", r"{\charscalex1 x}", r"{\cs2 x}"),
-        *(r"{\s4 x}", r"{\cf2\highlight2 x}", box(r"\cf1 x"), r"{\v{\footnote x}}"),
+        *(r"\s4 x\par\pard", r"{\cf2\highlight2 x}", box(r"\cf1 x"), r"{\v{\footnote x}}"),
         r"{\trowd\clcbpat2\cellx1\cellx2\intbl\cell\cf1 x\cell\row}",
     ],
 )
@@ -272,6 +272,8 @@ def test_an_epub_follows_its_spine_and_its_style_sheets():
         (html.read, b"<i>" * 2000, "more tags"),
         (html.read, b"<style>" + b"a{}" * 1000, "CSS"),
         (opendocument.read, odt("<text:p/>" * 2000), "more tags"),
+        (opendocument.read, odt("a" * 20_000), "larger than"),
+        (epub.read, book({"a": "a"}, **{"OPS/b.css": "a{}" * 1000}), "CSS"),
         (opendocument.read, odt("", "spreadsheet"), "spreadsheet"),
         (opendocument.read, odt("", **{"META-INF/manifest.xml": "<encryption-data/>"}), "password"),
     ],

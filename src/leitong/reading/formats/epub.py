@@ -34,7 +34,7 @@ def read(data: bytes) -> Document:
 
     transcript, size, tags = Transcript(), 0, 0
     for name in chapters:
-        markup = None
+        markup = page = None
         with transcript.attempt(Part(package, name), name):
             markup = package.read(name)
         if markup:
@@ -43,8 +43,9 @@ def read(data: bytes) -> Document:
             html.require_few_tags(tags)
             with transcript.attempt(Part(package, name), name):
                 page = html.parse(read_text(markup))
-                transcript.pictures += sum(e.tag in ("img", "image") for e in page.iter())
-                html.write_page(page, transcript, partial(linked_sheet, name))
+        if page is not None:
+            transcript.pictures += sum(e.tag in ("img", "image") for e in page.iter())
+            html.write_page(page, transcript, partial(linked_sheet, name))
     modified = contents.xml.findtext(".//{*}meta[@property='dcterms:modified']")
     author, created = (contents.xml.findtext(".//{*}" + tag) for tag in ("creator", "date"))
     return transcript.document({"author": author, "created": created, "modified": modified})

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from leitong.reading import limits
 from leitong.reading.formats.html import require_few_tags
 from leitong.reading.formats.office.package import Budget, Element, Package, Part, name_of, parse
 from leitong.reading.formats.office.transcript import NOTE_MARK, Transcript
@@ -36,6 +37,7 @@ def read(data: bytes) -> Document:
     body = content.find("{*}body")
     if body is None or not {"text", "presentation", "drawing"} & set(map(name_of, body)):
         raise UnreadableError("unread.office")
+    limits.require_within(sum(map(len, body.itertext())), limits.MAX_TEXT_BYTES, "subject.text")
     transcript, sheets, properties = Transcript(), [content], {}
     if (styles := Part(package, "styles.xml")).name in package:
         sheets.insert(0, styles.xml)

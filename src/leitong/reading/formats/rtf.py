@@ -33,10 +33,10 @@ STARRED = DESTINATIONS | {"cs", "ud", "shppict", "shp", "shpgrp", "moMath", "moM
 SCRIPTS = {"loch", "hich", "dbch", "rtlch", "ltrch"}  # Each has a font of its own.
 SHADINGS = ("highlight", "chcbpat", "cb", "cbpat")  # The first lies on top.
 LOOKS = {"v", "fs", "charscalex", "cf", *SHADINGS, "outlinelevel"}
-PARAGRAPH = {"cbpat", "outlinelevel", "intbl", "itap"}
-CHARACTER = (LOOKS - PARAGRAPH) | SCRIPTS | {"f", "script", "deleted", "mvf"}
+PARAGRAPH = {"s", "cbpat", "outlinelevel", "intbl", "itap"}
+CHARACTER = (LOOKS - PARAGRAPH) | SCRIPTS | {"s", "cs", "f", "script", "deleted", "mvf"}
 RGB, TIME = ("red", "green", "blue"), ("yr", "mo", "dy", "hr", "min")
-SETTINGS = LOOKS | PARAGRAPH | {"deleted", "mvf", "uc", "upr", "sbasedon", *RGB, *TIME}
+SETTINGS = LOOKS | {"cs", "intbl", "itap", "deleted", "mvf", "uc", "upr", "sbasedon", *RGB, *TIME}
 BREAKS = {"par", "\n", "\r", "sect", "page", "column", "cell", "nestcell", "row"}
 SYMBOLS = {
     **{"line": "\n", "tab": "\t", "~": " ", "_": "-", "emdash": "—", "endash": "–", "bullet": "•"},
@@ -144,10 +144,9 @@ class _Reader:
             self._state = state | {"script": word}
         elif word in ("f", "af"):
             self._state = state | {word: number, state.get("script", "ltrch"): number}
-        elif word in ("s", "cs") and place.name == "stylesheet":
-            self._state = state | {"s": number}
-        elif word in ("s", "cs"):
-            self._state = state | self._styles.get(number, {})
+        elif word == "s":  # The style's part for the paragraph outlasts a `plain`.
+            style = self._styles.get(number, {})
+            self._state = state | {"s": number} | {k: style[k] for k in PARAGRAPH & style.keys()}
         elif word in ("plain", "pard"):
             reset = CHARACTER if word == "plain" else PARAGRAPH
             self._state = {name: value for name, value in state.items() if name not in reset}
@@ -243,16 +242,18 @@ class _Reader:
         looks = self._styles.get(state.get("sbasedon", -1), {})
         if heading := HEADING.match(name):
             looks = looks | {"outlinelevel": int(heading[1]) - 1}
-        self._styles[state.get("s", 0)] = looks | {key: state[key] for key in LOOKS & state.keys()}
+        number: int = state.get("cs") or state.get("s") or 0
+        self._styles[number] = looks | {key: state[key] for key in LOOKS & state.keys()}
 
     def _is_unseen(self) -> bool:
-        state = self._state
+        outer, inner = (self._styles.get(self._state.get(kind, -1), {}) for kind in ("s", "cs"))
+        state = outer | inner | self._state
         points = (state.get("fs") or 24) / 2 * min(state.get("charscalex") or 100, 100) / 100
         ink = self._colours.get(state.get("cf", -1))
-        return bool(state.get("v")) or is_unseen(ink, points, ink and self._ground())
+        return bool(state.get("v")) or is_unseen(ink, points, ink and self._ground(state))
 
-    def _ground(self) -> Paint:
-        state, place = self._state, self._state["in"]
+    def _ground(self, state: State) -> Paint:
+        place = state["in"]
         shadings = [state.get(name) for name in SHADINGS]
         if state.get("itap", 0) > 1:  # A nested table gives its shading only after its text.
             return None
