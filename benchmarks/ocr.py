@@ -22,7 +22,8 @@ RAPIDOCR = """
 import sys, pypdfium2, rapidocr
 from importlib.resources import files
 models = files("rapidocr") / "models"
-paths = {f"{s}.model_path": str(next(models.glob(f"*_{s.lower()}_*"))) for s in ("Det", "Cls", "Rec")}
+steps = "Det", "Cls", "Rec"
+paths = {f"{s}.model_path": str(next(models.glob(f"*_{s.lower()}_*"))) for s in steps}
 engine = rapidocr.RapidOCR(params=paths | {"Global.log_level": "error"})
 for page in pypdfium2.PdfDocument(sys.argv[1]):
     print(*engine(page.render(150 / 72).to_pil()).txts or (), sep="\\n")

@@ -13,7 +13,7 @@ from contextlib import closing
 import numpy as np
 import pypdfium2
 import pytest
-from handins import SCAN, column, pdf, shown
+from handins import SCAN, column, pdf, shown, zipped
 from PIL import Image, ImageDraw, ImageFont
 from samples import PAPERS, read_batch
 
@@ -81,6 +81,32 @@ def test_a_page_whose_font_gives_garbage_is_read(folder):
     assert "Rain" not in pypdfium2.PdfDocument(data)[0].get_textpage().get_text_range()
     [document] = read_batch(folder({"a.pdf": data})).documents
     assert document.text.splitlines() == [*LINES, "这一行的字体没有嵌入"]
+
+
+def test_a_word_file_of_pasted_pages_is_read(folder):
+    ooxml = "http://schemas.openxmlformats.org/"
+    drawings = "".join(
+        f'<p><r><drawing><d:inline><d:extent cy="{centimetres * 360_000}"/><c:pic>'
+        '<a:blip r:embed="x"/></c:pic></d:inline></drawing></r></p>'
+        for centimetres in (22, 8)
+    )
+    parts = {
+        "[Content_Types].xml": "<Types/>",
+        "word/document.xml": f'<document xmlns="{ooxml}wordprocessingml/2006/main" '
+        f'xmlns:a="{ooxml}drawingml/2006/main" xmlns:r="{ooxml}officeDocument/2006/relationships" '
+        f'xmlns:c="{ooxml}drawingml/2006/picture" '
+        f'xmlns:d="{ooxml}drawingml/2006/wordprocessingDrawing"><body>{drawings}</body></document>',
+        "word/_rels/document.xml.rels": '<all><Relationship Id="x" Target="1.png"/></all>',
+        "word/1.png": saved(picture(), "PNG"),
+    }
+    [document] = read_batch(folder({"a.docx": zipped(parts)})).documents
+    assert document.text.strip() == PROSE
+
+
+def test_a_report_of_captioned_screenshots_keeps_its_captions(folder):
+    page = drawn(picture(TERMINAL), 0.7) + shown("图 1 运行结果")
+    [document] = read_batch(folder({"a.pdf": pdf(page)})).documents
+    assert "运行结果" in document.text and not document.recognised
 
 
 def test_photographs_are_read_whichever_way_up(folder):

@@ -96,7 +96,7 @@ class Loader:
     ) -> list[Loading]:
         """Load an archive. If it exceeds its allowance at any depth, refuse the whole of it."""
         allowance, loadings = self.allowance or Allowance.for_archive(stream), []
-        members = in_archive(stream, origin, allowance, self.nesting)
+        members = in_archive(stream, origin, allowance, self.nesting, self.fields.encoding)
         inside = replace(self, allowance=allowance, nesting=self.nesting + 1)
         for loading in inside.load(members, on_progress):
             allowance.require_kept()

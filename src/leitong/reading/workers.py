@@ -74,6 +74,7 @@ class Workers:
             self._files.shutdown(wait=failure is None)
         finally:  # A long scan may be interrupted.
             self._calls.shutdown(cancel_futures=True)
+            self._files.shutdown()
             for worker in self._idle:
                 worker.close()
 
@@ -92,15 +93,15 @@ class Workers:
         self, reader: str, data: bytes, recognise: Callable[[Scan], Document] | None
     ) -> Document | Message:
         try:
-            answer: Document | Scan | Message
-            answer = self.call(reader, data, seconds=limits.READER_SECONDS).result()
-            if isinstance(answer, Scan):
-                return recognise(answer) if recognise else answer.document({})
+            call: Future[Document | Scan | Message]
+            call = self.call(reader, data, seconds=limits.READER_SECONDS)
+            if not isinstance(answer := call.result(), Scan):
+                return answer
+            return recognise(answer) if recognise else answer.document({})
         except UnreadableError as error:
             return error.reason
         finally:
             self._room.release()
-        return answer
 
     def _call(self, request: tuple[object, ...], seconds: float) -> Any:
         try:

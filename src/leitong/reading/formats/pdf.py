@@ -14,7 +14,7 @@ import pypdfium2.raw as pdfium
 
 from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf_page import Line, Page, read_page
-from leitong.reading.formats.pdf_scans import ocr_of
+from leitong.reading.formats.pdf_scans import ocr_of, picture_of
 from leitong.reading.formats.running_heads import bodies
 from leitong.reading.formats.watermarks import tiled, watermarks
 from leitong.reading.ocr.scan import Scan, Sheet, is_mostly_lost
@@ -30,7 +30,6 @@ CJK_CHARSETS = {
 STAND_IN = files(__package__).joinpath("stand_in.ttf").read_bytes()
 HANDLE = 1
 
-PAINTER = "leitong.reading.formats.pdf_scans:paint"
 MAX_CAPTION = 50  # A page of pictures with fewer characters than this has only a caption.
 AS_TYPED = {
     # Pdfium has two marks for a hyphen at the end of a line.
@@ -100,8 +99,14 @@ def read(data: bytes) -> Document | Scan:
 
     hidden = [stretch for page in pages for stretch in page.hidden]
     dates = {"created": _date(said["CreationDate"]), "modified": _date(said["ModDate"])}
-    scan = Scan(data, PAINTER, sheets, hidden, {"author": said["Author"], **dates})
+    scan = Scan(data, f"{__name__}:paint", sheets, hidden, {"author": said["Author"], **dates})
     return scan if scan.wanted else scan.document({})
+
+
+def paint(data: bytes, sheet: Sheet, number: int) -> Any:
+    """A worker finds this here, so that it has the stand-in fonts before it draws a page."""
+    with pypdfium2.PdfDocument(data) as file:
+        return picture_of(file[number - 1], sheet)
 
 
 def _sheet(page: Page, body: str) -> Sheet:

@@ -6,14 +6,13 @@ leaves much of the page empty, and a scan fills the page.
 
 from typing import Any, Literal
 
-import pypdfium2
 import pypdfium2.raw as pdfium
 
 from leitong.reading.ocr.scan import Sheet
 
 MIN_SCAN_SHARE = 0.8  # Screenshots in real reports cover up to three quarters of a page.
 MIN_PASTED_SHARE = 0.55  # A pasted page takes this share of both the width and the height.
-DOTS_PER_POINT, MAX_PIXELS = 200 / 72, 16_000_000
+PAINTED_WIDTH, MAX_PIXELS = 1650, 16_000_000  # This is 200 dpi on A4.
 
 
 def ocr_of(page: Any, sheet: Sheet, is_mostly_lost: bool) -> Literal["never", "if prose", "always"]:
@@ -30,16 +29,14 @@ def ocr_of(page: Any, sheet: Sheet, is_mostly_lost: bool) -> Literal["never", "i
     return "if prose" if is_like_a_page and is_upright and not has_caption else "never"
 
 
-def paint(data: bytes, sheet: Sheet, number: int) -> Any:
-    with pypdfium2.PdfDocument(data) as file:
-        page = file[number - 1]
-        if sheet.garbage and not _fill_a_page(_picture_shares(page)):
-            for screenshot in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
-                pdfium.FPDFPageObj_SetIsActive(screenshot.raw, False)
-        width, height = page.get_size()
-        # Some scanners make a page of one point for each dot, and others a tiny one.
-        scale = DOTS_PER_POINT * 595 / min(width, height)
-        return page.render(min(scale, (MAX_PIXELS / width / height) ** 0.5)).to_pil().copy()
+def picture_of(page: Any, sheet: Sheet) -> Any:
+    """Draw the page as a Pillow image. A garbled page is drawn without its screenshots."""
+    if sheet.garbage and not _fill_a_page(_picture_shares(page)):
+        for screenshot in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
+            pdfium.FPDFPageObj_SetIsActive(screenshot.raw, False)
+    width, height = page.get_size()
+    scale = min(PAINTED_WIDTH / min(width, height), (MAX_PIXELS / width / height) ** 0.5)
+    return page.render(scale).to_pil().copy()
 
 
 def _picture_shares(page: Any) -> list[tuple[float, float]]:

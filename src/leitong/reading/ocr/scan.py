@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from leitong.reading import limits
 from leitong.reading.formats.draft import Draft, Hidden
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
@@ -69,7 +70,9 @@ class Scan:
         unread = {n: sheet for n, sheet in enumerate(self.sheets, 1) if n not in recovered}
         pictures = [number for number, sheet in unread.items() if sheet.is_picture]
         garbled = [number for number, sheet in unread.items() if sheet.garbage]
-        if not recovered and is_mostly_lost(self.sheets):
+        # Once OCR has found only screenshots, their captions are all the text that there is.
+        has_captions = not obstacle and any(unread[number].text.strip() for number in pictures)
+        if not recovered and not has_captions and is_mostly_lost(self.sheets):
             cause = "unread.garbled_fonts" if len(garbled) > len(pictures) else "unread.image_pages"
             advice = obstacle or Message("ocr.nothing_found")
             raise UnreadableError("unread.needs_ocr", cause=Message(cause), advice=advice)
@@ -80,6 +83,7 @@ class Scan:
             page_starts.append(draft.length)
             draft.write(recovered.get(number, sheet.text))
             draft.end_line()
+        limits.require_within(draft.length, limits.MAX_TEXT_BYTES, "subject.text")
         noted = {
             "warning.recognised_pages": sorted(recovered),
             "warning.image_pages": pictures,
