@@ -6,7 +6,7 @@ if the page looks the same without it. Rendering is slow, so plain text on clear
 
 import ctypes
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from math import ceil, dist, sqrt
 from typing import Any, NamedTuple
@@ -18,14 +18,11 @@ from pypdfium2 import PdfBitmap
 
 from leitong.reading.formats.draft import WHITE
 from leitong.reading.formats.pdf_objects import (
-    NOWHERE,
     PATH,
     TEXT,
     Box,
-    Painted,
+    Objects,
     address,
-    is_within,
-    may_be_clipped,
     outputs,
     unchecked,
 )
@@ -53,7 +50,10 @@ _character_box = unchecked(pdfium.FPDFText_GetCharBox)
 class Run(NamedTuple):
     """A run is a text object with its characters, and any copies that make a shadow or halo."""
 
-    text: Painted
+    place: int
+    """This is its row among the page's objects."""
+    box: Box
+    is_tiny: bool
     characters: list[int]
     handles: list[Any]
 
@@ -96,32 +96,31 @@ class Canvas:
 
 
 def hidden_characters(
-    page: Any, text_page: Any, objects: list[Painted], is_picture: bool
+    page: Any, text_page: Any, objects: Objects, is_picture: bool
 ) -> tuple[set[int], set[int]]:
     """Return the indices of hidden characters, and of those among them that an edge cut off."""
-    doubtful = _doubtful(objects, page.get_bbox())
+    doubtful = _doubtful(objects)
     runs = list(_runs(text_page, objects, doubtful)) if doubtful else []
     if not runs:
         return set(), set()
-    canvas = Canvas(page, (run.text.box for run in runs))
+    canvas = Canvas(page, (run.box for run in runs))
     _switch(runs, False)
     ground = canvas.render()
     unseen = list(_unseen(runs, canvas, ground, text_page))
     _switch(runs, True)
 
     hidden = [(run, lost) for run, lost in unseen if lost]
-    cut = {at for run, lost in hidden if _is_cut(run, lost, page.get_bbox()) for at in lost}
-    inked = [run for run, _ in hidden if (ground[canvas.area(run.text.box)] < WHITE).any()]
+    cut = {
+        at
+        for run, lost in hidden
+        if (len(lost) < len(run.characters) or objects.is_cut[run.place])
+        for at in lost
+    }
+    inked = [run for run, _ in hidden if (ground[canvas.area(run.box)] < WHITE).any()]
     characters = {at for _, lost in hidden for at in lost}
     if is_picture and _is_scan(characters, inked, text_page):
         return set(), set()
     return characters.difference(*(run.characters for run in _outlined(inked, objects))), cut
-
-
-def _is_cut(run: Run, lost: list[int], page: Box) -> bool:
-    handle, _, box, _, _ = run.text
-    is_partial = len(lost) < len(run.characters)
-    return is_partial or not is_within(box, page) or may_be_clipped(handle, box, {})
 
 
 def _is_scan(hidden: set[int], inked: list[Run], text_page: Any) -> bool:
@@ -131,64 +130,58 @@ def _is_scan(hidden: set[int], inked: list[Run], text_page: Any) -> bool:
     return is_over_ink and sum(_is_letter(text_page, at) for at in others) <= MAX_STAMP
 
 
-def _outlined(runs: list[Run], objects: list[Painted]) -> Iterator[Run]:
+def _outlined(runs: list[Run], objects: Objects) -> Iterator[Run]:
     """Chrome draws some bold letters as paths, and then lays their text over them unseen."""
-    places = {id(run.text): run for run in runs}
-    outline, segments = NOWHERE, 0
-    for one in objects if runs else ():
-        if one.kind == PATH:
-            outline, segments = one.box, pdfium.FPDFPath_CountSegments(one.handle)
-        elif run := places.get(id(one)):
-            segments -= MIN_LETTER_SEGMENTS * len(run.characters)
-            x, y = (one.box[0] + one.box[2]) / 2, (one.box[1] + one.box[3]) / 2
-            if segments >= 0 and outline[0] <= x <= outline[2] and outline[1] <= y <= outline[3]:
+    paths, spent = np.flatnonzero(objects.kinds == PATH), Counter[int]()
+    for run in runs:
+        if before := paths.searchsorted(run.place):
+            path = int(paths[before - 1])
+            spent[path] += MIN_LETTER_SEGMENTS * len(run.characters)
+            left, bottom, right, top = objects.boxes[path]
+            x, y = (run.box[0] + run.box[2]) / 2, (run.box[1] + run.box[3]) / 2
+            is_over = left <= x <= right and bottom <= y <= top
+            if is_over and spent[path] <= pdfium.FPDFPath_CountSegments(objects.handles[path]):
                 yield run
 
 
-def _doubtful(objects: list[Painted], page: Box) -> set[int]:
-    """Return the places in `objects` of the texts that may not show."""
-    doubtful, plain, shapes = set(), [], []
-    for at, (_, kind, box, grey, is_tiny) in enumerate(objects):
-        if box[0] >= box[2]:
-            continue
-        if kind != TEXT:
-            shapes.append((*box, at, np.nan if grey is None else grey))
-        elif grey is None or grey > 255 - CLEAR_CONTRAST or is_tiny or not is_within(box, page):
-            doubtful.add(at)
-        else:
-            plain.append((*box, at, grey))
-    if len(plain) * len(shapes) > MAX_PAIRS:
-        return doubtful | {int(text[4]) for text in plain}
-    if plain and shapes:
-        text, shape = np.array(plain, np.float32).T[..., None], np.array(shapes, np.float32).T
+def _doubtful(objects: Objects) -> list[int]:
+    """Return the rows of the texts that may not show."""
+    boxes, greys, is_text = objects.boxes, objects.greys, objects.kinds == TEXT
+    has_width = boxes[:, 0] < boxes[:, 2]
+    is_plain = is_text & (greys <= 255 - CLEAR_CONTRAST) & ~objects.is_tiny & ~objects.is_cut
+    texts, shapes = np.flatnonzero(is_plain)[:, None], np.flatnonzero(~is_text & has_width)
+    if len(texts) * len(shapes) > MAX_PAIRS:
+        is_plain[:] = False
+    elif len(shapes):
+        text, shape = boxes.T[:, texts], boxes.T[:, shapes]
         reach = MIN_OVERLAP * np.minimum(text[2] - text[0], text[3] - text[1])
         across = np.minimum(text[2], shape[2]) - np.maximum(text[0], shape[0])
         down = np.minimum(text[3], shape[3]) - np.maximum(text[1], shape[1])
-        is_clear_ground = (shape[4] < text[4]) & (abs(shape[5] - text[5]) >= CLEAR_CONTRAST)
-        is_touched = ((np.minimum(across, down) > reach) & ~is_clear_ground).any(axis=1)
-        doubtful.update(text[4, is_touched, 0].astype(int).tolist())
-    return doubtful
+        is_clear_ground = (shapes < texts) & (abs(greys[shapes] - greys[texts]) >= CLEAR_CONTRAST)
+        is_plain[texts[:, 0]] = ((np.minimum(across, down) <= reach) | is_clear_ground).all(axis=1)
+    return list(map(int, np.flatnonzero(is_text & has_width & ~is_plain)))
 
 
-def _runs(text_page: Any, objects: list[Painted], doubtful: set[int]) -> Iterator[Run]:
+def _runs(text_page: Any, objects: Objects, doubtful: list[int]) -> Iterator[Run]:
     """Pdfium gives the characters of text that is drawn twice to the first copy alone."""
     owned = defaultdict(list)
     for character in range(text_page.count_chars()):
         owned[address(_owner(text_page.raw, character))].append(character)
-    for at in sorted(doubtful):
-        text = objects[at]
-        if characters := owned.get(address(text.handle)):
-            copies = [
-                other.handle
-                for other in objects[at + 1 : at + 1 + MAX_COPIES]
-                if dist(other.box, text.box) <= MAX_SHADOW_POINTS and other.kind == TEXT
-                if address(other.handle) not in owned
+    handles, kinds, boxes = objects.handles, objects.kinds.tolist(), objects.boxes.tolist()
+    for at in doubtful:
+        if characters := owned.get(address(handles[at])):
+            after = range(at + 1, len(handles))
+            rows = [
+                other
+                for other in after[:MAX_COPIES]
+                if dist(boxes[other], boxes[at]) <= MAX_SHADOW_POINTS and kinds[other] == TEXT
+                if address(handles[other]) not in owned
             ]
-            if pdfium.FPDFTextObj_GetTextRenderMode(text.handle) == pdfium.FPDF_TEXTRENDERMODE_CLIP:
+            if pdfium.FPDFTextObj_GetTextRenderMode(handles[at]) == pdfium.FPDF_TEXTRENDERMODE_CLIP:
                 # Such text is a stencil, which shows only by what is painted through it.
-                after = objects[at + 1 : at + 1 + MAX_STENCIL]
-                copies += [other.handle for other in after if other.kind != TEXT][:1]
-            yield Run(text, characters, [text.handle, *copies])
+                rows += [other for other in after[:MAX_STENCIL] if kinds[other] != TEXT][:1]
+            own = [handles[row] for row in (at, *rows)]
+            yield Run(at, boxes[at], objects.is_tiny[at], characters, own)
 
 
 def _unseen(
@@ -198,7 +191,7 @@ def _unseen(
     edges, (left, bottom, right, top) = outputs(ctypes.c_double, 4)
 
     def unchanged(run: Run, changed: NDArray[np.bool_]) -> list[int]:
-        lost, shows = [], bool(changed[canvas.area(run.text.box)].any())
+        lost, shows = [], bool(changed[canvas.area(run.box)].any())
         if not shows or len(run.characters) == 1:
             return [] if shows else run.characters
         for at in run.characters:
@@ -213,7 +206,7 @@ def _unseen(
     drawn = []
     for run in runs:
         modes = set(map(pdfium.FPDFTextObj_GetTextRenderMode, run.handles))
-        if run.text.is_tiny or modes == {pdfium.FPDF_TEXTRENDERMODE_INVISIBLE}:
+        if run.is_tiny or modes == {pdfium.FPDF_TEXTRENDERMODE_INVISIBLE}:
             yield run, run.characters
         else:
             drawn.append(run)
@@ -230,7 +223,7 @@ def _layers(runs: list[Run], canvas: Canvas) -> list[list[Run]]:
     taken = np.zeros((MAX_RENDERINGS, *canvas.shape), bool)
     layers = defaultdict(list)
     for run in runs:
-        area = canvas.area(run.text.box)
+        area = canvas.area(run.box)
         free = next((at for at, layer in enumerate(taken) if not layer[area].any()), -1)
         taken[free][area] = True
         layers[free].append(run)

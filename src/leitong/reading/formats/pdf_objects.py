@@ -1,43 +1,47 @@
-"""List what a PDF page paints, in the order of painting and in the page's own coordinates."""
+"""List what a PDF page paints, in the order of painting and in the page's own coordinates.
+
+A page has thousands of objects and none may be passed over, so they are handled by the column.
+"""
 
 import ctypes
+from collections import deque
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import pairwise
-from math import hypot
+from functools import cache
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
+import numpy as np
 import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
 from pypdfium2 import PdfMatrix
 
 from leitong.reading.formats.draft import TINY_POINTS
 
 TEXT, PATH, FORM = pdfium.FPDF_PAGEOBJ_TEXT, pdfium.FPDF_PAGEOBJ_PATH, pdfium.FPDF_PAGEOBJ_FORM
-FILLED = {pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE}
-LAYER = "OC\0".encode("utf-16-le")  # Optional content has a mark of this name.
+FILL, FILL_STROKE = pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE
+LAYER = tuple(b"OC\0")  # Optional content has a mark of this name.
 PATTERN = 0xBF  # Pdfium gives this grey for a tiled pattern, whatever its colours.
 MAX_RULE_POINTS = 2  # A line that is no wider cannot cover text.
 MIN_STRETCH = 0.2  # Letters that are squeezed to less of their width cannot be read.
 MIN_SIDE, MAX_SIDE = 270, 1200  # Pages from a Beamer slide to A2 are read at their own size.
 SPARE = 1.0  # Text that loses this many points to a clip is still legible.
+ROWS = 512  # Pdfium writes its answers about this many objects before they are copied.
 NOWHERE = (0.0, 0.0, 0.0, 0.0)
 
 Box = tuple[float, float, float, float]
-Name = ctypes.c_char * len(LAYER)
+Column = NDArray[Any]
 
 
-class Painted(NamedTuple):
-    handle: Any
-    kind: int
-    box: Box
+class Objects(NamedTuple):
+    handles: list[Any]
+    kinds: Column
+    boxes: Column
     """A thin line or frame covers nothing, so its box is `NOWHERE`."""
-    grey: int | None
-    """This is the lightness, up to 255. It is None where only a rendering can tell the look."""
-    is_tiny: bool
-
-
-def is_within(box: Box, frame: Box) -> bool:
-    return frame[0] <= box[0] and frame[1] <= box[1] and box[2] <= frame[2] and box[3] <= frame[3]
+    greys: Column
+    """This is the lightness, up to 255. It is NaN where only a rendering can tell the look."""
+    is_tiny: Column
+    is_cut: Column
+    """This tells whether a text reaches beyond the page or its clip."""
 
 
 def unchecked(function: Any) -> Any:
@@ -76,75 +80,113 @@ _mark = unchecked(pdfium.FPDFPageObj_GetMark)
 _mark_name = unchecked(pdfium.FPDFPageObjMark_GetName)
 
 
-def painted(page: Any) -> list[Painted]:
+def painted(page: Any) -> Objects:
     # Pdfium ignores UserUnit, and a viewer fits a page to its window, so odd sizes are scaled.
     side = min(page.get_size())
     tiny = TINY_POINTS * side / min(max(side, MIN_SIDE), MAX_SIDE)
+    handles, matrices, boxes, kinds, in_form = _leaves(page)
+    is_text = kinds == TEXT
+    texts, paths = np.flatnonzero(is_text), np.flatnonzero(kinds == PATH)
+    of_texts, of_paths = ([handles[at] for at in some.tolist()] for some in (texts, paths))
+    is_flat, is_tiny, is_cut = np.zeros((3, len(handles)), bool)
+
+    sizes = abs(_ask(_font_size, of_texts, ctypes.c_float)[:, 0])
+    is_tiny[texts] = _is_tiny(sizes, matrices[texts], boxes[texts], tiny)
+    is_cut[texts] = _is_clipped(of_texts, boxes[texts]) | ~_is_within(boxes[texts], page.get_bbox())
+    # A form can be clipped, masked or switched off as a whole, and pdfium does not tell.
+    is_flat[texts] = _is_plain(of_texts) & ~in_form[texts]
+    if of_paths:
+        is_flat[paths] = _ask(_draw_mode, of_paths, ctypes.c_int, 2)[:, 0]
+        pens = _ask(_pen_width, of_paths, ctypes.c_float)[:, 0] * np.hypot(*matrices[paths, :2].T)
+        boxes[paths[~is_flat[paths] & (pens <= MAX_RULE_POINTS)]] = NOWHERE
+
+    colours = _ask(_fill, handles, ctypes.c_uint, 4)[:, :3]
+    is_flat &= (colours != PATTERN).any(axis=1)
+    greys = np.where(is_flat, colours @ (0.3, 0.6, 0.1), np.nan)
+    return Objects(handles, kinds, boxes, greys, is_tiny, is_cut)
+
+
+def _leaves(page: Any) -> tuple[list[Any], Column, Column, Column, Column]:
+    """Return the objects with forms opened, their matrices, boxes and kinds, and if in a form."""
     count = pdfium.FPDFPage_CountObjects(page.raw)
-    return list(_walk([_page_object(page.raw, at) for at in range(count)], None, tiny))
+    handles = list(map(_page_object, repeat(page.raw), range(count)))
+    kinds, forms = list(map(_kind, handles)), list[Any]()
+    if FORM in kinds:
+        opened = list(_opened(handles, None))
+        handles, forms = [handle for handle, _ in opened], [form for _, form in opened]
+        kinds = list(map(_kind, handles))
+    matrices = _ask(_matrix, handles, ctypes.c_float, 6, is_one_struct=True)
+    boxes, in_form = _ask(_bounds, handles, ctypes.c_float, 4), np.zeros(len(handles), bool)
+    for at, form in enumerate(forms):
+        if form:
+            matrices[at] = PdfMatrix(*matrices[at].tolist()).multiply(form).get()
+            boxes[at], in_form[at] = form.on_rect(*boxes[at].tolist()), True
+    return handles, matrices, boxes, np.array(kinds, int), in_form
 
 
-def _walk(handles: list[Any], form: Any, tiny: float) -> Iterator[Painted]:
-    """`form` is the matrix of the forms around the objects. Pdfium limits their depth."""
-    edges, to_edges = outputs(ctypes.c_float, 4)
-    colour, to_colour = outputs(ctypes.c_uint, 4)
-    size, to_size = outputs(ctypes.c_float, 1)
-    entries, _ = outputs(ctypes.c_float, 6)
-    draw_mode, to_draw_mode = outputs(ctypes.c_int, 2)
-    windows: dict[int, Box] = {}
+def _opened(handles: list[Any], form: Any) -> Iterator[tuple[Any, Any]]:
+    """Yield each object with the matrix of the forms around it. Pdfium limits their depth."""
     for handle in handles:
-        kind = _kind(handle)
-        _matrix(handle, entries)
-        _bounds(handle, *to_edges)
-        matrix = PdfMatrix(*entries).multiply(form).get() if form else entries[:]
-        box = form.on_rect(*edges) if form else edges[:]
-        grey, is_flat, is_tiny = None, False, False
-        if kind == TEXT:
-            _font_size(handle, *to_size)
-            is_tiny = _is_tiny(abs(size[0]), matrix, box, tiny)
-            # A form can be clipped, masked or switched off as a whole, and pdfium does not tell.
-            is_flat = not form and _is_plain(handle) and not may_be_clipped(handle, box, windows)
-        elif kind == PATH:
-            _draw_mode(handle, *to_draw_mode)
-            if not (is_flat := bool(draw_mode[0])):
-                _pen_width(handle, *to_size)
-                box = box if size[0] * hypot(*matrix[:2]) > MAX_RULE_POINTS else NOWHERE
-        elif kind == FORM:
-            inside = range(pdfium.FPDFFormObj_CountObjects(handle))
-            children = [pdfium.FPDFFormObj_GetObject(handle, at) for at in inside]
-            yield from _walk(children, PdfMatrix(*matrix), tiny)
-            continue
-        if is_flat and _fill(handle, *to_colour):
-            grey = _grey(bytes(colour))
-        yield Painted(handle, kind, box, grey, is_tiny)
+        if _kind(handle) == FORM:
+            own, count = pdfium.FS_MATRIX(), pdfium.FPDFFormObj_CountObjects(handle)
+            pdfium.FPDFPageObj_GetMatrix(handle, own)
+            inside = [pdfium.FPDFFormObj_GetObject(handle, at) for at in range(count)]
+            yield from _opened(inside, PdfMatrix.from_raw(own).multiply(form or PdfMatrix()))
+        else:
+            yield handle, form
 
 
-@lru_cache
-def _grey(colour: bytes) -> int | None:
-    red, green, blue, _ = memoryview(colour).cast("I")
-    return None if red == green == blue == PATTERN else (3 * red + 6 * green + blue) // 10
+def _ask(
+    function: Any,
+    handles: list[Any],
+    kind: Any,
+    count: int = 1,
+    *rest: Any,
+    is_one_struct: bool = False,
+) -> Column:
+    """Return a row for each handle, with the values that a function writes through pointers."""
+    table, pointers = _table(kind, count)
+    arguments = [*(pointers[:1] if is_one_struct else pointers), *map(repeat, rest)]
+    rows = np.empty((len(handles), count))
+    for start in range(0, len(handles), ROWS):
+        some = handles[start : start + ROWS]
+        table.fill(0)
+        deque(map(function, some, *arguments), maxlen=0)
+        rows[start : start + ROWS] = table[: len(some)]
+    return rows
 
 
-def _is_tiny(size: float, matrix: Any, box: Box, tiny: float) -> bool:
-    a, b, c, d, _, _ = matrix
-    upward = hypot(c, d)
-    if size * upward >= tiny:
-        along = hypot(a, b)
-        return along < MIN_STRETCH * upward and size * along < tiny
+@cache
+def _table(kind: Any, count: int) -> tuple[Column, list[list[Any]]]:
+    values, pointers = outputs(kind, ROWS * count)
+    return np.asarray(values).reshape(ROWS, count), [pointers[at::count] for at in range(count)]
+
+
+def _is_tiny(sizes: Column, matrices: Column, boxes: Column, tiny: float) -> Column:
+    a, b, c, d, _, _ = matrices.T
+    along, upward = sizes * np.hypot(a, b), sizes * np.hypot(c, d)
     # A bitmap font can be of any nominal size, so the drawn height decides.
-    return (box[3] - box[1] if not b else box[2] - box[0] if not a else 0) < 1.2 * tiny
+    drawn = (b == 0) * (boxes[:, 3] - boxes[:, 1]) + (a == 0) * (boxes[:, 2] - boxes[:, 0])
+    is_squeezed = (along < MIN_STRETCH * upward) & (along < tiny)
+    return np.where(upward < tiny, drawn < 1.2 * tiny, is_squeezed)
 
 
-def may_be_clipped(text: Any, box: Box, windows: dict[int, Box]) -> bool:
-    """Many texts share a clipping path, so `windows` keeps each by the address of its start."""
-    clip = _clip(text)
-    count = _count_paths(clip)  # This is -1 for no clip, and 0 for a clip that is made of text.
-    for path in range(count):
-        if (key := address(_segment(clip, path, 0))) not in windows:
-            windows[key] = _rectangle(clip, path)
-        if not is_within(box, windows[key]):
-            return True
-    return not count
+def _is_within(boxes: Column, frames: Any) -> Column:
+    return np.asarray(((boxes - frames) * (1, 1, -1, -1) >= 0).all(axis=1))
+
+
+def _is_clipped(texts: list[Any], boxes: Column) -> Column:
+    """Many texts share a clipping path, so each is measured once, and known by its address."""
+    clips = list(map(_clip, texts))
+    counts = np.fromiter(map(_count_paths, clips), int)
+    is_clipped: Column = counts == 0  # Such a clip is made of text. Without a clip it is -1.
+    for path in range(counts.max(initial=0)):
+        some = np.flatnonzero(counts > path)
+        own = [clips[at] for at in some.tolist()]
+        keys = list(map(bytes, map(_segment, own, repeat(path), repeat(0))))
+        windows = {key: _rectangle(c, path) for key, c in dict(zip(keys, own, strict=True)).items()}
+        is_clipped[some] |= ~_is_within(boxes[some], [windows[key] for key in keys])
+    return is_clipped
 
 
 def _rectangle(clip: Any, path: int) -> Box:
@@ -161,12 +203,16 @@ def _rectangle(clip: Any, path: int) -> Box:
     return left - SPARE, bottom - SPARE, right + SPARE, top + SPARE
 
 
-def _is_plain(text: Any) -> bool:
-    if _mode(text) not in FILLED or _is_blended(text):
-        return False
-    for at in range(_count_marks(text)):
-        name = Name()
-        _mark_name(_mark(text, at), name, len(LAYER), (ctypes.c_ulong * 1)())
-        if name.raw == LAYER:
-            return False
-    return True
+def _is_plain(texts: list[Any]) -> Column:
+    """Plain text is filled, is opaque, and is in no layer that can be switched off."""
+    modes, blends, marks = (
+        np.fromiter(map(f, texts), int) for f in (_mode, _is_blended, _count_marks)
+    )
+    is_plain: Column = ((modes == FILL) | (modes == FILL_STROKE)) & (blends == 0)
+    length = ctypes.byref(ctypes.c_ulong())
+    for depth in range(marks.max(initial=0)):
+        some = np.flatnonzero(marks > depth)
+        own = [_mark(texts[at], depth) for at in some.tolist()]
+        names = _ask(_mark_name, own, ctypes.c_uint16, 3, 6, length, is_one_struct=True)
+        is_plain[some] &= (names != LAYER).any(axis=1)
+    return is_plain

@@ -9,7 +9,7 @@ import pypdfium2.raw as pdfium
 
 from leitong.reading.formats.draft import MAX_BESIDE, Hidden, is_white
 from leitong.reading.formats.pdf_hidden import hidden_characters
-from leitong.reading.formats.pdf_objects import PATH, Box, Painted, outputs, painted, unchecked
+from leitong.reading.formats.pdf_objects import PATH, Box, Objects, outputs, painted, unchecked
 
 MARGIN = 0.14  # The top and bottom margins each take this share of the page's height.
 PICTURE_SHARE = 0.3  # A page is a picture if images cover more than this share of it.
@@ -123,13 +123,13 @@ def _angle(text_page: Any, character: int) -> int:
     return round(degrees(atan2(matrix[1], matrix[0])))
 
 
-def _is_picture(objects: list[Painted], page: Box) -> bool:
+def _is_picture(objects: Objects, page: Box) -> bool:
     def area(box: Box) -> float:
         width = min(box[2], page[2]) - max(box[0], page[0])
         return max(width, 0) * max(min(box[3], page[3]) - max(box[1], page[1]), 0)
 
-    covered = sum(area(one.box) for one in objects if one.kind == pdfium.FPDF_PAGEOBJ_IMAGE)
-    paths = sum(one.kind == PATH for one in objects)
+    covered = sum(map(area, objects.boxes[objects.kinds == pdfium.FPDF_PAGEOBJ_IMAGE].tolist()))
+    paths = int((objects.kinds == PATH).sum())
     return covered > PICTURE_SHARE * area(page) or paths > OUTLINED_TEXT_PATHS
 
 
