@@ -29,6 +29,7 @@ UNSHOWN = {
 }
 UNSHOWN_IN_2003 = ("Word.Deletion", "Word.Comment")
 CHUNK_COST = 3  # HTML and RTF are slower to read than XML, so they count this many times more.
+TEXT, RUN_PROPERTIES = W + "t", W + "rPr"
 MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -115,11 +116,18 @@ class _Walker:
                 self._visit(element, its_place)
 
     def _run(self, run: Element, place: _Place) -> None:
-        own, look = look_of(run.find(W + "rPr")), place.look
+        children, look = run[:], place.look
+        settings = [child for child in children if child.tag == RUN_PROPERTIES]
+        own = look_of(settings[0]) if settings else {}
         if "rStyle" in own:
             look = styled(look, self._styles.look("character", own["rStyle"]))
         look = look | own
         hidden = place.is_in_hidden or is_hidden(look, place.ground)
+        if (
+            len(children) == len(settings) + 1 and children[-1].tag == TEXT
+        ):  # Nearly every run is this simple.
+            self._transcript.write(children[-1].text, hidden)
+            return
         # Size and colour hide a run's own text, but not a text box that is anchored in it.
         is_gone = place.is_in_hidden or look.get("vanish", False)
         self._visit(run, _Place(place.part, place.look, place.ground, hidden, is_gone))

@@ -1,6 +1,7 @@
 """Work out how a run in a .docx file looks, from the defaults, its styles and its own settings."""
 
 import re
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from leitong.reading.formats.office.drawing import MIN_OPACITY, share
@@ -19,6 +20,7 @@ Look: TypeAlias = dict[str, Any]
 """A look holds only what was set, so that `|` lays one over another."""
 
 
+@lru_cache(maxsize=256)
 def _number(value: str | None, default: float) -> float:
     number = re.match(r"(\d+(?:\.\d+)?)(pt)?", value or "")
     return float(number[1]) * (2 if number[2] else 1) if number else default
@@ -69,7 +71,7 @@ NAMES = {tag: tag.rpartition("}")[2] for tag in SETTINGS}
 def look_of(properties: Element | None) -> Look:
     if properties is None:
         return {}
-    return {NAMES[tag]: SETTINGS[tag](it) for it in properties if (tag := it.tag) in SETTINGS}
+    return {NAMES[tag]: SETTINGS[tag](it) for it in properties[:] if (tag := it.tag) in SETTINGS}
 
 
 def over(ground: Paint, *fills: Paint) -> Paint:
@@ -78,7 +80,8 @@ def over(ground: Paint, *fills: Paint) -> Paint:
 
 
 def is_hidden(look: Look, ground: Paint) -> bool:
-    ground = over(ground, look.get("shd", CLEAR), look.get("highlight", CLEAR))
+    if "shd" in look or "highlight" in look:
+        ground = over(ground, look.get("shd", CLEAR), look.get("highlight", CLEAR))
     ink = None if look.get("textOutline") else CLEAR if look.get("textFill") else look.get("color")
     return look.get("vanish") or is_unseen(ink, look.get("sz", 10) * look.get("w", 1), ground)
 
