@@ -7,7 +7,7 @@ import ctypes
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise, repeat
+from itertools import compress, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ FILL, FILL_STROKE = pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_
 LAYER = tuple(b"OC\0")  # Optional content has a mark of this name.
 PATTERN = 0xBF  # Pdfium gives this grey for a tiled pattern, whatever its colours.
 MAX_RULE_POINTS = 2  # A line that is no wider cannot cover text.
+MAX_DARK = 120  # White paper is 255. Text from here up may be a watermark.
 MIN_STRETCH = 0.2  # Letters that are squeezed to less of their width cannot be read.
 MIN_SIDE, MAX_SIDE = 270, 1200  # Pages from a Beamer slide to A2 are read at their own size.
 SPARE = 1.0  # Text that loses this many points to a clip is still legible.
@@ -42,13 +43,13 @@ class Objects(NamedTuple):
     is_tiny: Column
     is_cut: Column
     """This tells whether a text reaches beyond the page or its clip."""
+    is_ordinary: bool
+    """This tells whether all the text is upright and dark, as on most pages."""
 
 
 def unchecked(function: Any) -> Any:
-    """Return a pdfium function without ctypes' argument checks, which take most of a call."""
-    bare = type(function)(ctypes.cast(function, ctypes.c_void_p).value)
-    bare.restype = function.restype
-    return bare
+    """Return a pdfium function without argument checks or release of the GIL, which cost most."""
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(function.restype))
 
 
 def outputs(kind: Any, count: int) -> tuple[Any, list[Any]]:
@@ -87,7 +88,8 @@ def painted(page: Any) -> Objects:
     handles, matrices, boxes, kinds, in_form = _leaves(page)
     is_text = kinds == TEXT
     texts, paths = np.flatnonzero(is_text), np.flatnonzero(kinds == PATH)
-    of_texts, of_paths = ([handles[at] for at in some.tolist()] for some in (texts, paths))
+    of_texts = list(compress(handles, is_text.tolist()))
+    of_paths = [handles[at] for at in paths]
     is_flat, is_tiny, is_cut = np.zeros((3, len(handles)), bool)
 
     sizes = abs(_ask(_font_size, of_texts, ctypes.c_float)[:, 0])
@@ -100,10 +102,14 @@ def painted(page: Any) -> Objects:
         pens = _ask(_pen_width, of_paths, ctypes.c_float)[:, 0] * np.hypot(*matrices[paths, :2].T)
         boxes[paths[~is_flat[paths] & (pens <= MAX_RULE_POINTS)]] = NOWHERE
 
-    colours = _ask(_fill, handles, ctypes.c_uint, 4)[:, :3]
+    colours, alphas = np.hsplit(_ask(_fill, handles, ctypes.c_uint, 4), [3])
+    is_dark = (colours[:, 0] < MAX_DARK) & (alphas[:, 0] == 255)
+    is_upright = (matrices[:, 0] > 0) & (matrices[:, 1] == 0)
     is_flat &= (colours != PATTERN).any(axis=1)
     greys = np.where(is_flat, colours @ (0.3, 0.6, 0.1), np.nan)
-    return Objects(handles, kinds, boxes, greys, is_tiny, is_cut)
+    return Objects(
+        handles, kinds, boxes, greys, is_tiny, is_cut, bool((is_dark & is_upright)[texts].all())
+    )
 
 
 def _leaves(page: Any) -> tuple[list[Any], Column, Column, Column, Column]:
@@ -168,7 +174,7 @@ def _is_tiny(sizes: Column, matrices: Column, boxes: Column, tiny: float) -> Col
     # A bitmap font can be of any nominal size, so the drawn height decides.
     drawn = (b == 0) * (boxes[:, 3] - boxes[:, 1]) + (a == 0) * (boxes[:, 2] - boxes[:, 0])
     is_squeezed = (along < MIN_STRETCH * upward) & (along < tiny)
-    return np.where(upward < tiny, drawn < 1.2 * tiny, is_squeezed)
+    return np.asarray(np.where(upward < tiny, drawn < 1.2 * tiny, is_squeezed))
 
 
 def _is_within(boxes: Column, frames: Any) -> Column:

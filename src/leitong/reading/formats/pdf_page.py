@@ -9,7 +9,15 @@ import pypdfium2.raw as pdfium
 
 from leitong.reading.formats.draft import MAX_BESIDE, Hidden, is_white
 from leitong.reading.formats.pdf_hidden import hidden_characters
-from leitong.reading.formats.pdf_objects import PATH, Box, Objects, outputs, painted, unchecked
+from leitong.reading.formats.pdf_objects import (
+    MAX_DARK,
+    PATH,
+    Box,
+    Objects,
+    outputs,
+    painted,
+    unchecked,
+)
 
 MARGIN = 0.14  # The top and bottom margins each take this share of the page's height.
 PICTURE_SHARE = 0.3  # A page is a picture if images cover more than this share of it.
@@ -17,7 +25,6 @@ OUTLINED_TEXT_PATHS = 300  # A page with more paths is taken for text that was d
 MAX_PICTURE_CHARACTERS = 400  # A page with more characters is not a picture.
 MAX_OVERRUN = 300  # A line that overruns its cell or page by more characters is padded.
 MIN_COPY = 8  # Fewer hidden characters may stand elsewhere on the page by chance.
-MIN_OVERLAY_LIGHTNESS = 120  # White paper is 255. A lower value takes in ordinary grey text.
 MIN_OVERLAY_SLANT = 5  # A slant of fewer degrees comes from a page that was scanned askew.
 
 _character = unchecked(pdfium.FPDFText_GetCharIndexFromTextIndex)
@@ -58,14 +65,15 @@ def read_page(page: Any) -> Page:
     for line in text.split("\r\n"):
         visible = _without(unseen, cut, line, index, text_page, hidden) if unseen else line
         end = index + _units(line)
-        origin, height = _place(_character(text_page.raw, index), text_page, box)
+        first = _character(text_page.raw, index)
+        turns = 0 if objects.is_ordinary else round(_angle(text_page, first) / 90)
+        origin, height = _place(first, turns, text_page, box)
         # A column of vertical writing starts in the margin too, but it ends in the body.
-        if (
-            height is not None
-            and _place(_character(text_page.raw, end - 1), text_page, box)[1] is None
-        ):
-            height = None
-        lines.append(Line(visible, origin, _overlay(line, index, text_page), height))
+        if height is not None:
+            last = _character(text_page.raw, max(index, end - 1))
+            height = None if _place(last, turns, text_page, box)[1] is None else height
+        overlay = None if objects.is_ordinary else _overlay(line, index, text_page)
+        lines.append(Line(visible, origin, overlay, height))
         index = end + 2
     text_page.close()
     if hidden:  # A designer may paint over a paragraph and set it again, which hides nothing.
@@ -77,12 +85,13 @@ def read_page(page: Any) -> Page:
     return Page(lines, hidden, is_picture and length < MAX_PICTURE_CHARACTERS)
 
 
-def _place(character: int, text_page: Any, page: Box) -> tuple[tuple[int, int], float | None]:
+def _place(
+    character: int, turns: int, text_page: Any, page: Box
+) -> tuple[tuple[int, int], float | None]:
     """Return a character's origin and margin height, with the page turned to set it upright."""
     _origin(text_page.raw, character, *_TO_ORIGIN)
     (x, y), (left, bottom, right, top) = _ORIGIN[:], page
     sides = (top - y, x - left, y - bottom, right - x)
-    turns = round(_angle(text_page, character) / 90)
     above, below = sides[turns % 4], sides[(turns + 2) % 4]
     is_in_margin = min(above, below) < MARGIN * (above + below)
     return (round(x), round(y)), (above if above < below else -below) if is_in_margin else None
@@ -112,7 +121,7 @@ def _overlay_style(text_page: Any, character: int) -> tuple[int, ...] | None:
     lightness = 255 - (255 - min(colour)) * alpha / 255
     angle = _angle(text_page, character)
     is_slanted = MIN_OVERLAY_SLANT <= angle % 90 <= 90 - MIN_OVERLAY_SLANT
-    is_light = lightness >= MIN_OVERLAY_LIGHTNESS and not is_white(colour)
+    is_light = lightness >= MAX_DARK and not is_white(colour)
     return (angle, *colour, alpha) if is_slanted or is_light else None
 
 
