@@ -19,8 +19,8 @@ from samples import PAPERS, read_batch
 
 import leitong
 from leitong.library.catalogue import recall
+from leitong.reading.formats.scan import Sheet
 from leitong.reading.ocr import layout, recognition
-from leitong.reading.ocr.scan import Sheet
 
 LINES = [
     "Rain gardens hold the water where it falls on the",

@@ -13,9 +13,9 @@ from leitong.reading.archives import Allowance, in_archive, require_bounded_pack
 from leitong.reading.decoding import read_text
 from leitong.reading.files import File, read_within, with_hidden_refused
 from leitong.reading.formats.registry import FORMATS, format_of
+from leitong.reading.formats.scan import is_prose
 from leitong.reading.latex_projects import Parts, Project, without_project_parts
 from leitong.reading.ocr.recognition import Recall, Recognition, no_recall, obstacle_to_ocr
-from leitong.reading.ocr.scan import is_prose
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.records.tables import file_records
 from leitong.reading.submissions.side_files import Selection, SideFile

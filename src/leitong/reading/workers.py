@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from leitong.reading import limits
-from leitong.reading.ocr.scan import Scan
+from leitong.reading.formats.scan import Scan
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
 from leitong.runtime.threads import thread_count

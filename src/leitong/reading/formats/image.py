@@ -4,7 +4,7 @@ import io
 
 from PIL import Image, ImageOps, ImageSequence
 
-from leitong.reading.ocr.scan import Scan, Sheet
+from leitong.reading.formats.scan import Scan, Sheet
 from leitong.runtime.errors import UnreadableError
 
 KINDS = ("JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP")

@@ -16,8 +16,8 @@ from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf_page import Line, Page, read_page
 from leitong.reading.formats.pdf_scans import ocr_of, picture_of
 from leitong.reading.formats.running_heads import bodies
+from leitong.reading.formats.scan import Scan, Sheet, is_mostly_lost
 from leitong.reading.formats.watermarks import tiled, watermarks
-from leitong.reading.ocr.scan import Scan, Sheet, is_mostly_lost
 from leitong.runtime.errors import UnreadableError
 from leitong.text.document import Document
 

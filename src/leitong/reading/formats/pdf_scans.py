@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import pypdfium2.raw as pdfium
 
-from leitong.reading.ocr.scan import Sheet
+from leitong.reading.formats.scan import Sheet
 
 MIN_SCAN_SHARE = 0.8  # Screenshots in real reports cover up to three quarters of a page.
 MIN_PASTED_SHARE = 0.55  # A pasted page takes this share of both the width and the height.

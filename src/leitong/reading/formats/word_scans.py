@@ -2,7 +2,7 @@
 
 from leitong.reading.formats import word
 from leitong.reading.formats.office.package import NAMESPACES, Budget, Package, Part, R
-from leitong.reading.ocr.scan import Scan, Sheet
+from leitong.reading.formats.scan import Scan, Sheet
 from leitong.text.document import Document
 
 MIN_PAGE_HEIGHT = 14 * 360_000  # This is 14 cm. Screenshots are seldom so tall.

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from leitong.reading.formats.scan import RecognisedLine
 from leitong.reading.ocr.layout import (
     Boxes,
     angle_of,
@@ -21,7 +22,6 @@ from leitong.reading.ocr.layout import (
     margin_heights,
     squared,
 )
-from leitong.reading.ocr.scan import RecognisedLine
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads this as it loads.
 

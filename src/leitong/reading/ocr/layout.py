@@ -53,19 +53,14 @@ def in_reading_order(boxes: Boxes) -> Iterator[list[int]]:
     places = left.min() + width * np.linspace(0.4, 0.6, 41)[:, None]
     crossing = (left < places) & (places < right)
     gutter = np.argmin(crossing.sum(axis=1))
-    is_left, is_wide = left < places[gutter], right - left > MIN_COLUMN_SHARE * width
-    downwards = np.argsort(boxes[..., 1].mean(axis=1))
-    run: list[int] = []
-    for _, numbers in groupby(downwards, lambda number: crossing[gutter, number]):
-        band = np.array(list(numbers))
-        columns = band[is_left[band]], band[~is_left[band]]
-        if all(is_wide[column].sum() >= MIN_COLUMN_LINES for column in columns):
-            for part in (run, *columns):
-                yield from _rows(boxes, list(part))
-            run = []
-        else:
-            run += list(band)
-    yield from _rows(boxes, run)
+    spans, is_left = crossing[gutter], left < places[gutter]
+    is_wide = ~spans & (right - left > MIN_COLUMN_SHARE * width)
+    has_columns = min(is_wide[is_left].sum(), is_wide[~is_left].sum()) >= MIN_COLUMN_LINES
+    downwards = np.argsort(boxes[..., 1].mean(axis=1)).tolist()
+    for is_whole, numbers in groupby(downwards, lambda number: spans[number] or not has_columns):
+        band = list(numbers)
+        yield from _rows(boxes, [number for number in band if is_whole or is_left[number]])
+        yield from _rows(boxes, [number for number in band if not (is_whole or is_left[number])])
 
 
 def _rows(boxes: Boxes, downwards: list[int]) -> Iterator[list[int]]:

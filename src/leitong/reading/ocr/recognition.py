@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from typing import TypeAlias
 
 from leitong.reading.formats.running_heads import bodies
-from leitong.reading.ocr.scan import RecognisedLine, Scan, Sheet, listed
+from leitong.reading.formats.scan import RecognisedLine, Scan, Sheet, listed
 from leitong.reading.workers import Workers
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
