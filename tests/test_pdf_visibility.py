@@ -1,8 +1,10 @@
 """A PDF is read as it looks: what shows is counted, and what does not is flagged."""
 
 import pytest
+from pypdfium2 import PdfDocument
 
 from leitong.reading.formats.pdf import read
+from leitong.reading.formats.pdf_page import read_page
 
 BODY, PADDING = "The orchard froze in April", "Padding that nobody is meant to see"
 WHOLE = "/MediaBox[0 0 595 842]"
@@ -108,7 +110,12 @@ def test_text_that_shows_is_read(way, turn):
 
 def test_a_blank_picture_is_no_scan():
     page = picture("595 0 0 842 0 0", "ff") + line(PADDING, "3 Tr")
-    assert_padded(read(pdf(line(BODY), page)))
+    with PdfDocument(pdf(page)) as file:
+        assert [hidden.text for hidden in read_page(file[0]).hidden] == [PADDING]
+
+
+def test_an_absurd_matrix_costs_only_its_own_text():
+    assert BODY in beside_body(line(PADDING, f"{10**20}. 0 0 {10**20}. 0 0 cm " * 3)).text
 
 
 def test_text_outside_the_crop_box_is_padding():

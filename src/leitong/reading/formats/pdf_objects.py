@@ -159,6 +159,7 @@ def _ask(
         table.fill(0)
         deque(map(function, some, *arguments), maxlen=0)
         rows[start : start + ROWS] = table[: len(some)]
+    rows[~np.isfinite(rows)] = 0  # An absurd matrix overflows.
     return rows
 
 

@@ -2,7 +2,7 @@
 
 import ctypes
 from itertools import accumulate, groupby
-from math import atan2, degrees
+from math import atan2, degrees, isfinite
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -93,8 +93,9 @@ def _place(
     (x, y), (left, bottom, right, top) = _ORIGIN[:], page
     sides = (top - y, x - left, y - bottom, right - x)
     above, below = sides[turns % 4], sides[(turns + 2) % 4]
+    origin = (round(x), round(y)) if isfinite(x + y) else (0, 0)
     is_in_margin = min(above, below) < MARGIN * (above + below)
-    return (round(x), round(y)), (above if above < below else -below) if is_in_margin else None
+    return origin, (above if above < below else -below) if is_in_margin else None
 
 
 def _overlay(line: str, index: int, text_page: Any) -> Overlay | None:
@@ -129,7 +130,8 @@ def _angle(text_page: Any, character: int) -> int:
     """Return the direction of the baseline, which italics keep level."""
     matrix = (ctypes.c_float * 6)()
     _matrix(text_page.raw, character, matrix)
-    return round(degrees(atan2(matrix[1], matrix[0])))
+    angle = degrees(atan2(matrix[1], matrix[0]))
+    return round(angle) if isfinite(angle) else 0
 
 
 def _is_picture(objects: Objects, page: Box) -> bool:
