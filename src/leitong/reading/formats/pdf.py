@@ -13,6 +13,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from leitong.reading.formats.garbled import legible
+from leitong.reading.formats.pdf_fields import filled_pages
 from leitong.reading.formats.pdf_page import Line, Page, read_page
 from leitong.reading.formats.pdf_scans import ocr_of, picture_of
 from leitong.reading.formats.running_heads import bodies
@@ -86,7 +87,7 @@ def read(data: bytes) -> Document | Scan:
         raise UnreadableError("unread.damaged_pdf") from error
     with file:
         pages = []
-        for page in file:
+        for page in filled_pages(file):
             pages.append(read_page(page))
             page.close()
         said, pages = file.get_metadata_dict(), _without_watermarks(pages)
