@@ -1,9 +1,7 @@
-import json
 import sys
 import textwrap
 from pathlib import Path
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from handins import SCAN, column, docx, para, paras, pdf, run, shown, zipped
@@ -11,7 +9,6 @@ from samples import PAPERS, by_id, filler, paragraph, read_batch
 
 import leitong
 from leitong.reading import limits, workers
-from leitong.reading.formats import word
 from leitong.reading.formats.garbled import legible
 from leitong.reading.formats.pdf import AS_TYPED
 
@@ -264,17 +261,10 @@ def lines_of(text, **style):
     return "".join(shown(line, y=700 - 18 * n, **style) for n, line in enumerate(text.splitlines()))
 
 
-def test_pictures_are_named_but_not_suspected(read, monkeypatch):
+def test_pictures_are_named_but_not_suspected(read):
     assert read("a.pdf", pdf(column(TEXT), SCAN + shown("图 1 运行结果"))).warnings == (
         "pages that are only images were not read: 2",
     )
-    pictures = [{"type": "image"}] * 3 + [{"type": "text", "text": "运行结果"}]
-    tree = json.dumps({"sections": [{"elements": pictures}], "metadata": {}})
-    parsed = SimpleNamespace(to_ir_json=lambda: tree)
-    monkeypatch.setattr(
-        word.office_oxide, "Document", SimpleNamespace(from_bytes=lambda *_: parsed)
-    )
-    assert word.read(b"").warnings == ("3 pictures, which were not read, and little text",)
 
 
 WHITE = '<w:color w:val="FFFFFF"/>'

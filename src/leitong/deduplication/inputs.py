@@ -69,7 +69,7 @@ def sources_of(
     sources = list[RowSource]()
     for are_documents, run in groupby(found, lambda one: isinstance(one, DocumentFile)):
         ones = list(run)
-        sources += _grouped(ones, are_own) if are_documents else ones  # type: ignore[arg-type]
+        sources += _grouped(ones, fields, are_own) if are_documents else ones  # type: ignore[arg-type]
     return sources
 
 
@@ -88,11 +88,12 @@ def _source(file: File, name: str, fields: Fields, is_own: bool) -> RowSource | 
     return DocumentFile(name, str(path), file.origin)
 
 
-def _grouped(files: list[DocumentFile], are_own: bool) -> Iterator[RowSource]:
+def _grouped(files: list[DocumentFile], fields: Fields, are_own: bool) -> Iterator[RowSource]:
     for first in range(0, len(files), MAX_DOCUMENTS_PER_SOURCE):
         group = tuple(files[first : first + MAX_DOCUMENTS_PER_SOURCE])
         size = sum(Path(file.path).stat().st_size for file in group)
-        yield Documents(group[0].name, size, group, with_members=not are_own)
+        reading = Fields(encoding=fields.encoding, ocr=fields.ocr)
+        yield Documents(group[0].name, size, group, with_members=not are_own, fields=reading)
 
 
 def parts_of(sources: Sequence[RowSource], numbers: range) -> list[list[SourceExtent]]:

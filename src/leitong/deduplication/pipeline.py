@@ -76,6 +76,8 @@ class Plan:
             "ignore_field": [*fields.ignored],
             "id_field": fields.id,
             "lines": fields.lines,
+            "encoding": fields.encoding,
+            "ocr": fields.ocr,
         }
 
 

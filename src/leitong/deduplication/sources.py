@@ -18,7 +18,7 @@ from leitong.deduplication.workspace import Task
 from leitong.reading.files import disk_file
 from leitong.reading.loading import Loader, Outcome
 from leitong.reading.memory import InMemory
-from leitong.reading.records.fields import USUAL_FIELDS
+from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.records.rows import MALFORMED, Rows
 from leitong.reading.records.tables import Extent, Table, Writing
 from leitong.reading.workers import Workers
@@ -156,13 +156,15 @@ class Documents(RowSource):
     files: tuple[DocumentFile, ...]
     with_members: bool
     """If this is set, an archive gives a row for each member, and cannot be written again."""
+    fields: Fields
 
     def read(self, extent: Extent, block: int, on_progress: ProgressCallback) -> Iterator[Rows]:
         with Workers() as workers:
+            loader = Loader(workers, self.fields)
             for first in range(0, len(self.files), FILES_AT_A_TIME):
                 on_progress(first / len(self.files))
                 loaded = [
-                    (file, list(Loader(workers).load([disk_file(file.path, file.origin)])))
+                    (file, list(loader.load([disk_file(file.path, file.origin)])))
                     for file in self.files[first : first + FILES_AT_A_TIME]
                 ]
                 outcomes = list[tuple[str, Outcome]]()

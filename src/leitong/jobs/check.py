@@ -10,6 +10,7 @@ from typing import get_args
 
 from leitong.jobs.check_inputs import CheckInputs, read_check_inputs
 from leitong.jobs.stored import LibrarySources, store_batch
+from leitong.library.catalogue import recall
 from leitong.library.metadata import require_year
 from leitong.library.writer import ensure_usable
 from leitong.passages.ratios import DocumentScorer
@@ -72,6 +73,8 @@ def check(
     fields = Fields.of(text_field, id_field, lines, encoding, ocr)
     on_progress = partial(progress, Message("stage.reading"))
     reading = Reading(fields, Selection.of(include, exclude), code, on_progress)
+    if add_to is not None:
+        reading = reading._replace(recall=partial(recall, Path(add_to)))
     given, sources, templates = (
         Given.of(one).require_no_bare_addresses() for one in (inputs, against, template)
     )

@@ -81,7 +81,8 @@ def dedup(
     with_rows = folder is not None and bool(own.paths or own.libraries) and not dry_run
 
     with _folder(folder) as target, ExitStack() as cleanup:
-        ours, theirs = _find_files(own, others, target, spool := Spool(target, lines, cleanup))
+        spool = Spool(target, lines, cleanup, fields.encoding)
+        ours, theirs = _find_files(own, others, target, spool)
         paths = [Path(str(file.real_path)) for file in ours.files + theirs.files]
         paths += [path / LIBRARY_CATALOGUE for path in own.libraries + others.libraries]
         files = InputFiles(paths, spool.digests)

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from leitong.jobs.documents import divided, notices, read_in_steps, with_words
-from leitong.library.catalogue import Catalogue, ExactCopy, digest_of
+from leitong.library.catalogue import Catalogue, ExactCopy, digest_of, recall
 from leitong.library.metadata import Metadata, require_year
 from leitong.library.reader import examine
 from leitong.library.writer import writing
@@ -77,7 +77,8 @@ class Library(os.PathLike[str]):
         described = Metadata(author, year, None if metadata is None else Path(metadata))
         fields = Fields.of(text_field, id_field, lines, encoding, ocr)
         on_progress = partial(progress, Message("stage.adding"))
-        reading = Reading(fields, Selection.of(include, exclude), code, on_progress)
+        selection = Selection.of(include, exclude)
+        reading = Reading(fields, selection, code, on_progress, partial(recall, self.folder))
         skipped, side_files, warnings = list[Skipped](), list[SideFile](), list[Notice]()
 
         def papers() -> Iterator[Document]:

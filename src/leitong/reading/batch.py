@@ -58,7 +58,7 @@ def read_batches(*groups: Given, reading: Reading) -> list[Batch]:
     """Read groups of inputs, with ids distinct across them. A file named twice is read once."""
     numbers, seen = count(), set[str | None]()
     with Workers() as workers:
-        loader = Loader(workers, reading.fields, reading.selection)
+        loader = Loader(workers, reading.fields, reading.selection, recall=reading.recall)
         loadings = []
         for number, given in enumerate(groups):
             on_progress = no_progress if number else reading.on_progress
@@ -71,7 +71,9 @@ def read_batches(*groups: Given, reading: Reading) -> list[Batch]:
 def read_gradually(given: Given, reading: Reading) -> Iterator[Batch]:
     """Yield a few documents at a time, for inputs larger than memory. Ids may repeat."""
     with Workers() as workers:
-        loader = Loader(workers, reading.fields, reading.selection, is_gradual=True)
+        loader = Loader(
+            workers, reading.fields, reading.selection, is_gradual=True, recall=reading.recall
+        )
         loadings = _load_all(given, count(), set(), loader, reading.on_progress)
         while some := list(islice(loadings, DOCUMENTS_AT_A_TIME)):
             yield _batch(some, (id_of(one.origin) for one in some if not _is_side(one)))

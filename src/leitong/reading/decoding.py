@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 import cchardet
@@ -43,7 +43,9 @@ def encoding_of(data: bytes, chosen: str | None = None) -> str:
         return "utf-8"
     if chosen:  # It is only for the other files, since a class hands in both kinds.
         return chosen
-    sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), SAMPLE_LINES))
+    sample = b"".join(
+        islice((line for line in io.BytesIO(data) if not line.isascii()), SAMPLE_LINES)
+    )
     found = cchardet.detect((sample + b"\n") * (REPEATS if len(sample) < MAX_REPEATED else 1))
     try:
         return codecs.lookup(CODECS.get(found["encoding"], found["encoding"])).name

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from leitong.reading.files import LIBRARY_CATALOGUE
 from leitong.reading.memory import is_table
+from leitong.reading.ocr.recognition import Recall, no_recall
 from leitong.reading.records.fields import USUAL_FIELDS, Fields
 from leitong.reading.submissions.side_files import Selection
 from leitong.reading.urls import Url, is_fetchable
@@ -89,3 +90,5 @@ class Reading(NamedTuple):
     """True reads the inputs as programs. A string also names the language to fall back on."""
     on_progress: ProgressCallback = no_progress
     """The callback follows only the first group of inputs."""
+    recall: Recall = no_recall
+    """This finds the scans that a library has recognised already."""

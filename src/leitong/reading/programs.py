@@ -40,7 +40,7 @@ STUDENT_NUMBER = re.compile(r"\d{6,}")
 
 
 def read_programs(*groups: Given, reading: Reading) -> list[Batch]:
-    fields, selection, code, on_progress = reading
+    fields, selection, code, on_progress, _ = reading
     if any(given.urls for given in groups):
         raise JobError("error.no_pages_as_code")
     language = code if isinstance(code, str) else None

@@ -3,9 +3,7 @@
 The processes are started as `python -m`, so a caller's script needs no `__main__` guard.
 """
 
-import os
 import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
@@ -15,6 +13,7 @@ from typing import Any, Self
 
 from leitong.reading import limits
 from leitong.reading.formats.scan import Scan
+from leitong.reading.processes import started
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
 from leitong.runtime.threads import thread_count
@@ -25,13 +24,7 @@ COMMAND = [sys.executable, "-P", "-m", "leitong.reading.formats"]
 
 class Worker:
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            COMMAND,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
+        self._process = started(COMMAND)
 
     def call(self, request: tuple[object, ...], seconds: float) -> Any:
         """Return the answer or why there is none. A lost process raises `UnreadableError`."""

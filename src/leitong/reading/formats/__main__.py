@@ -7,6 +7,7 @@ from contextlib import suppress
 from pkgutil import resolve_name
 
 from leitong.reading import limits
+from leitong.reading.processes import limit_own_memory
 from leitong.runtime.errors import UnreadableError
 from leitong.runtime.messages import Message
 from leitong.text.document import Document
@@ -28,11 +29,7 @@ def answer(function: str, *arguments: object) -> object:
 
 
 def serve() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(ValueError):  # A lower limit is in force already.
-            resource.setrlimit(resource.RLIMIT_DATA, (limits.READER_MEMORY_BYTES,) * 2)
+    limit_own_memory()
     # Whatever a library prints must not end up among the answers.
     with os.fdopen(os.dup(1), "wb") as answers, suppress(EOFError):
         os.dup2(2, 1)

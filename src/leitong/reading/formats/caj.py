@@ -6,7 +6,7 @@ import struct
 import numpy as np
 
 from leitong.reading.formats import pdf
-from leitong.reading.ocr.scan import Scan
+from leitong.reading.formats.scan import Scan
 from leitong.runtime.errors import UnreadableError
 from leitong.text.document import Document
 

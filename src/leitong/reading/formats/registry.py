@@ -48,7 +48,7 @@ FORMATS = {
     "wet": Format("table", TABLES + "wet:WetTable", rb"WARC/\d\.\d+\r?\n"),
     "xlsx": Format("table", TABLES + "workbooks:WorkbookTable", ZIP, r"xl/workbook\.xml"),
     "docx": Format(
-        "document", DOCUMENTS + "word:read", ZIP, r"(?s:\[Content_Types\]\.xml\n.*^word/.*)"
+        "document", DOCUMENTS + "word_scans:read", ZIP, r"(?s:\[Content_Types\]\.xml\n.*^word/.*)"
     ),
     "pptx": Format("document", DOCUMENTS + "slides:read", ZIP, r"ppt/presentation\.xml"),
     "epub": Format(
@@ -87,8 +87,8 @@ FORMATS = {
     ),
     "heic": Format("refused", "unread.heic", rb"\0...ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])"),
     "word xml": Format(
-        "refused",
-        "unread.word_xml",
+        "document",
+        DOCUMENTS + "word:read",
         rb"\W{,4}xml.{,200}mso-application|MIME-Version:.{,400}multipart/related",
     ),
     "wrapped pdf": Format(

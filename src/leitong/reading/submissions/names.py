@@ -8,7 +8,8 @@ from typing import NamedTuple
 from leitong.reading.ids import printable
 
 EXTENSION = re.compile(
-    r"(?i)(\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|markdown|html?|pptx?|xlsx?|png|jpe?g|zip|rar|7z))+$"
+    r"(?i)(\.(docx?|wps|rtf|pdf|caj|te?xt|tex|md|markdown|html?|pptx?|xlsx?|od[tp]|epub|kdh"
+    r"|png|jpe?g|webp|bmp|tiff?|zip|rar|7z|tar|t?gz|bz2|xz|zst))+$"
 )
 # A number after a colon is a row's, and one before 班 is a class's.
 NUMBER = re.compile(
