@@ -38,6 +38,7 @@ AS_TYPED = {
     # Many fonts map 文 and 目 to the radicals that look the same, which would hide a heading.
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)},
 }
+MISTYPED = re.compile(f"[{''.join(map(chr, AS_TYPED))}]")
 DATE = re.compile(r"D:(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)")
 
 
@@ -111,7 +112,7 @@ def paint(data: bytes, sheet: Sheet, number: int) -> Any:
 
 
 def _sheet(page: Page, body: str) -> Sheet:
-    text = legible(body.translate(AS_TYPED))
+    text = legible(MISTYPED.sub(lambda found: AS_TYPED[ord(found[0])], body))
     if len(text) < len(body):
         return Sheet(text, garbage=len(body) - len(text))
     return Sheet(text, is_picture=page.is_picture and len("".join(text.split())) < MAX_CAPTION)

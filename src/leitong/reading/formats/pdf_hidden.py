@@ -17,15 +17,8 @@ from numpy.typing import NDArray
 from pypdfium2 import PdfBitmap
 
 from leitong.reading.formats.draft import WHITE
-from leitong.reading.formats.pdf_objects import (
-    PATH,
-    TEXT,
-    Box,
-    Objects,
-    address,
-    outputs,
-    unchecked,
-)
+from leitong.reading.formats.pdf_calls import address, handles_from, outputs, page_object, unchecked
+from leitong.reading.formats.pdf_objects import PATH, TEXT, Box, Objects
 
 CLEAR_CONTRAST = 40  # Text that differs this much from its ground, out of 255, needs no rendering.
 MIN_CONTRAST = 255 - WHITE  # A character shows if it changes some pixel by more than this.
@@ -42,7 +35,6 @@ MAX_STENCIL = 100  # A stencil is made of at most this many text objects.
 Pixels = NDArray[np.uint8]
 Area = tuple[slice, slice]
 
-_owner = unchecked(pdfium.FPDFText_GetTextObject)
 _unicode = unchecked(pdfium.FPDFText_GetUnicode)
 _character_box = unchecked(pdfium.FPDFText_GetCharBox)
 
@@ -140,7 +132,8 @@ def _outlined(runs: list[Run], objects: Objects) -> Iterator[Run]:
             left, bottom, right, top = objects.boxes[path]
             x, y = (run.box[0] + run.box[2]) / 2, (run.box[1] + run.box[3]) / 2
             is_over = left <= x <= right and bottom <= y <= top
-            if is_over and spent[path] <= pdfium.FPDFPath_CountSegments(objects.handles[path]):
+            segments = pdfium.FPDFPath_CountSegments(page_object(objects.handles[path]))
+            if is_over and spent[path] <= segments:
                 yield run
 
 
@@ -164,23 +157,25 @@ def _doubtful(objects: Objects) -> list[int]:
 
 def _runs(text_page: Any, objects: Objects, doubtful: list[int]) -> Iterator[Run]:
     """Pdfium gives the characters of text that is drawn twice to the first copy alone."""
-    owned = defaultdict(list)
-    for character in range(text_page.count_chars()):
-        owned[address(_owner(text_page.raw, character))].append(character)
-    handles, kinds, boxes = objects.handles, objects.kinds.tolist(), objects.boxes.tolist()
+    owned, every = defaultdict(list), np.arange(text_page.count_chars())
+    owners = handles_from(pdfium.FPDFText_GetTextObject, address(text_page.raw), every)
+    for character, owner in enumerate(owners.tolist()):
+        owned[owner].append(character)
+    handles, kinds, boxes = objects.handles.tolist(), objects.kinds.tolist(), objects.boxes.tolist()
     for at in doubtful:
-        if characters := owned.get(address(handles[at])):
+        if characters := owned.get(handles[at]):
             after = range(at + 1, len(handles))
             rows = [
                 other
                 for other in after[:MAX_COPIES]
                 if dist(boxes[other], boxes[at]) <= MAX_SHADOW_POINTS and kinds[other] == TEXT
-                if address(handles[other]) not in owned
+                if handles[other] not in owned
             ]
-            if pdfium.FPDFTextObj_GetTextRenderMode(handles[at]) == pdfium.FPDF_TEXTRENDERMODE_CLIP:
+            mode = pdfium.FPDFTextObj_GetTextRenderMode(page_object(handles[at]))
+            if mode == pdfium.FPDF_TEXTRENDERMODE_CLIP:
                 # Such text is a stencil, which shows only by what is painted through it.
                 rows += [other for other in after[:MAX_STENCIL] if kinds[other] != TEXT][:1]
-            own = [handles[row] for row in (at, *rows)]
+            own = [page_object(handles[row]) for row in (at, *rows)]
             yield Run(at, boxes[at], objects.is_tiny[at], characters, own)
 
 

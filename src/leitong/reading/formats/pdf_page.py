@@ -8,16 +8,9 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium
 
 from leitong.reading.formats.draft import MAX_BESIDE, Hidden, is_white
+from leitong.reading.formats.pdf_calls import outputs, unchecked
 from leitong.reading.formats.pdf_hidden import hidden_characters
-from leitong.reading.formats.pdf_objects import (
-    MAX_DARK,
-    PATH,
-    Box,
-    Objects,
-    outputs,
-    painted,
-    unchecked,
-)
+from leitong.reading.formats.pdf_objects import MAX_DARK, PATH, Box, Objects, painted
 
 MARGIN = 0.14  # The top and bottom margins each take this share of the page's height.
 PICTURE_SHARE = 0.3  # A page is a picture if images cover more than this share of it.
