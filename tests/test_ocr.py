@@ -137,6 +137,13 @@ def test_photographs_beside_a_readme_are_a_hand_in_and_screenshots_are_not(folde
     assert [(side.kind, side.count) for side in result.side_files] == [("pictures", 3)]
 
 
+def test_dedup_keeps_pictures_that_share_only_a_caption(folder):
+    files = {f"{n}.png": saved(picture("Stock photo", (400, 300 + n)), "PNG") for n in range(2)}
+    files |= {"a.txt": PROSE, "b.jpg": saved(picture(), "JPEG")}
+    result = leitong.dedup(folder(files), threshold=0.8)
+    assert [duplicate.id for duplicate in result.duplicates] == ["b.jpg"]
+
+
 @pytest.mark.parametrize(("ocr", "advice"), [(True, 'pip install ".[ocr]"'), (False, "--no-ocr")])
 def test_without_ocr_the_message_says_how_to_get_it(folder, monkeypatch, ocr, advice):
     monkeypatch.setattr(recognition, "PACKAGES", ("not_installed",) if ocr else ())

@@ -190,13 +190,16 @@ class Documents(RowSource):
 
 
 def _rows_of(outcomes: list[tuple[str, Outcome]]) -> Rows:
-    # A file that was read only in part may differ from a similar file in the unread part.
-    faults = {
-        row: joined(outcome.warnings) if isinstance(outcome, Document) else outcome
-        for row, (_, outcome) in enumerate(outcomes)
-        if isinstance(outcome, Message) or (isinstance(outcome, Document) and outcome.warnings)
-    }
+    faults = {row: fault for row, (_, outcome) in enumerate(outcomes) if (fault := _fault(outcome))}
     texts = ("" if row in faults else getattr(o, "text", "") for row, (_, o) in enumerate(outcomes))
     kinds = np.zeros(len(outcomes), np.uint8)
     kinds[list(faults)] = MALFORMED
     return Rows(Texts.utf8(texts), Texts.utf8(name for name, _ in outcomes), kinds, faults)
+
+
+def _fault(outcome: Outcome) -> Message | None:
+    """A file that was read only in part may differ from a similar file in the unread part."""
+    if not isinstance(outcome, Document):
+        return outcome if isinstance(outcome, Message) else None
+    gaps = [warning for warning in outcome.warnings if warning.id != "warning.recognised_pages"]
+    return joined(gaps) if gaps else None

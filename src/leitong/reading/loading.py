@@ -36,8 +36,8 @@ class Loading:
     warnings: tuple[Message, ...] = ()
     cell: str = ""
     """This label tells the cells of one notebook apart."""
-    unless_prose: SideFile | None = None
-    """A picture that may be a screenshot is set aside, unless OCR finds prose in it."""
+    unless_prose: SideFile | Message | None = None
+    """A picture that may be no page has this outcome, unless OCR finds prose in it."""
 
     def settled(self) -> "Loading":
         """Wait for the picture's text, since a side file must be known before ids are given."""
@@ -141,13 +141,20 @@ class Loader:
             return [Loading(origin, answer, tuple(unread))]
         if self.fields.encoding and not known.magic:
             data = read_text(data, self.fields.encoding).encode("utf-8-sig")
-        if name == "image" and (side := selection and selection.by_picture(origin, data)):
-            return [Loading(origin, side)]
-        if name == "image" and (obstacle := obstacle_to_ocr(self.fields.ocr)):
-            raise UnreadableError("unread.image", advice=obstacle)
-        side = selection.unless_prose(origin) if selection and name == "image" else None
         ocr = Recognition(self.workers, self.fields.ocr, self.recall, origin.parts[-1], on_progress)
-        return [Loading(origin, self.workers.submit(known.reader, data, ocr), unless_prose=side)]
+        if name == "image":
+            return [self._picture(origin, known.reader, data, ocr)]
+        return [Loading(origin, self.workers.submit(known.reader, data, ocr))]
+
+    def _picture(self, origin: Origin, reader: str, data: bytes, ocr: Recognition) -> Loading:
+        if side := self.selection and self.selection.by_picture(origin, data):
+            return Loading(origin, side)
+        if obstacle := obstacle_to_ocr(self.fields.ocr):
+            raise UnreadableError("unread.image", advice=obstacle)
+        # Two photographs with one caption or watermark are not duplicates.
+        no_page = Message("unread.image", advice=Message("ocr.nothing_found"))
+        otherwise = self.selection.unless_prose(origin) if self.selection else no_page
+        return Loading(origin, self.workers.submit(reader, data, ocr), unless_prose=otherwise)
 
 
 class Tally:
