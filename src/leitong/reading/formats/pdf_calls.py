@@ -9,14 +9,12 @@ from typing import Any
 
 import numpy as np
 import pypdfium2.raw as pdfium
-from llvmlite import ir
-from numba import int64
-from numba.extending import intrinsic
 
 from leitong.runtime.arrays import F64, I32, I64
 from leitong.runtime.kernels import kernel
 
 ARGUMENTS = 5  # On every 64-bit system, a C function ignores the arguments that it does not take.
+ANY_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * ARGUMENTS)
 
 
 def unchecked(function: Any) -> Any:
@@ -63,24 +61,14 @@ def written_by(function: Any, handles: I64, kind: Any, count: int = 1, pointers:
 
 
 @cache
-def _entry(name: str) -> int | None:
-    return ctypes.cast(getattr(pdfium, name), ctypes.c_void_p).value
+def _entry(name: str) -> Any:
+    return ctypes.cast(getattr(pdfium, name), ANY_FUNCTION)
 
 
 @kernel
-def _call_each(entry: int | None, arguments: I64) -> I64:
+def _call_each(function: Any, arguments: I64) -> I64:
     results = np.empty(arguments.shape[1], np.int64)
     for row in range(len(results)):
         given = arguments[:, row]
-        results[row] = _call(entry, given[0], given[1], given[2], given[3], given[4])
+        results[row] = function(given[0], given[1], given[2], given[3], given[4])
     return results
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _call(_: Any, entry: Any, a: Any, b: Any, c: Any, d: Any, e: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        word = ir.IntType(64)
-        pointer = ir.FunctionType(word, [word] * ARGUMENTS).as_pointer()
-        return builder.call(builder.inttoptr(values[0], pointer), values[1:])
-
-    return int64(*[int64] * (1 + ARGUMENTS)), generate
