@@ -92,8 +92,7 @@ def _grouped(files: list[DocumentFile], fields: Fields, are_own: bool) -> Iterat
     for first in range(0, len(files), MAX_DOCUMENTS_PER_SOURCE):
         group = tuple(files[first : first + MAX_DOCUMENTS_PER_SOURCE])
         size = sum(Path(file.path).stat().st_size for file in group)
-        reading = Fields(encoding=fields.encoding, ocr=fields.ocr)
-        yield Documents(group[0].name, size, group, with_members=not are_own, fields=reading)
+        yield Documents(group[0].name, size, group, not are_own, fields.for_documents())
 
 
 def parts_of(sources: Sequence[RowSource], numbers: range) -> list[list[SourceExtent]]:

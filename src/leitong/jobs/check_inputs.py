@@ -11,7 +11,6 @@ from leitong.passages.templates import without_template
 from leitong.reading.batch import Batch
 from leitong.reading.ids import id_of
 from leitong.reading.inputs import Given, Reading
-from leitong.reading.records.fields import Fields
 from leitong.reading.submissions.authors import AuthorRule, Authorship
 from leitong.reading.submissions.names import clues_along, clues_in
 from leitong.reading.submissions.side_files import summed_up
@@ -66,7 +65,7 @@ def read_check_inputs(
 
 
 def _read_templates(template: Given, reading: Reading) -> list[Document]:
-    code, fields = reading.code, Fields(encoding=reading.fields.encoding, ocr=reading.fields.ocr)
+    code, fields = reading.code, reading.fields.for_documents()
     (batch,) = read_documents(template, reading=Reading(fields, code=code))
     # An unread template would make every ratio too high. But starter code may have other files.
     if batch.skipped and not (code and batch.documents):

@@ -112,8 +112,9 @@ def _load_all(
 
         urls = []
         for url in given.urls:
-            urls += [url] * (url.key not in seen)
-            seen.add(url.key)
+            if url.key not in seen:
+                seen.add(url.key)
+                urls.append(url)
         yield from Crawler(loader, given.crawl).load(urls, on_progress)
     yield from in_memory(given.data, loader.fields, numbers)
 

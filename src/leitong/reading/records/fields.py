@@ -50,6 +50,10 @@ class Fields:
             raise SettingsError("give lines or text-field, not both")
         return cls(_names(text), id_ or cls.id, lines, encoding and codec_named(encoding), ocr)
 
+    def for_documents(self) -> "Fields":
+        """Keep the choices that apply to any file, and drop those that describe records."""
+        return Fields(encoding=self.encoding, ocr=self.ocr)
+
     def by_parts(self, ignored: TextField, rank: str | None, is_verbatim: bool) -> "Fields":
         names = _names(ignored)
         return replace(self, ignored=names, rank=rank, in_parts=True, is_verbatim=is_verbatim)
